@@ -1,0 +1,23 @@
+import { FixwatchError } from '../domain/errors.ts';
+import { recordToJson } from '../formats/jsonl/write.ts';
+import { deviceOfFile, newReadNotes, type ReadOptions, readRecording } from '../sources/recording.ts';
+import { print, printNotes } from './terminal.ts';
+
+export async function decode(file: string, options: ReadOptions): Promise<void> {
+  const notes = newReadNotes();
+  const device = deviceOfFile(file);
+  let usable = false;
+  try {
+    for await (const batch of readRecording(file, options, notes)) {
+      usable ||= batch.some(
+        (record) => record.epoch !== null || record.navigation !== null || record.clockOffset !== null,
+      );
+      await print(batch.map((record) => `${recordToJson(record, device)}\n`).join(''));
+    }
+    if (!usable) throw new FixwatchError('bad-input', `no GNSS data in this ${notes.format} file`);
+  } catch (error) {
+    throw error instanceof FixwatchError ? new FixwatchError(error.code, `${file}: ${error.message}`) : error;
+  } finally {
+    printNotes(file, notes);
+  }
+}

@@ -1,0 +1,20 @@
+import type { Command } from 'commander';
+import { withExample, withReadOptions, withSiteOptions } from '../options.ts';
+
+export function addScan(program: Command): void {
+  const command = program
+    .command('scan')
+    .description('check recordings; exit status 0: no alarm, 1: alarm, 2: a file could not be judged')
+    .argument('<file...>', 'recordings, and navigation files that serve them all')
+    .option('--json', 'print alert lines as JSON, and nothing else')
+    .option('--track <file>', "write one device's trusted track, as .csv or .geojson")
+    .option('--report <file>', 'write a self-contained HTML report')
+    .action(async (files, options) => {
+      process.exitCode = await (await import('../../app/scan.ts')).scan(files, options);
+    });
+  withExample(
+    withReadOptions(withSiteOptions(command)),
+    'fixwatch scan --fixed rooftop.ubx',
+    'fixwatch scan --track track.csv flight.ulg',
+  );
+}

@@ -1,0 +1,41 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { FixwatchError } from '../domain/errors.ts';
+import { packageFile } from '../domain/package-files.ts';
+import { addDecode } from './commands/decode.ts';
+import { addDemo } from './commands/demo.ts';
+import { addDoctor } from './commands/doctor.ts';
+import { addEvaluate } from './commands/evaluate.ts';
+import { addInject } from './commands/inject.ts';
+import { addKafka } from './commands/kafka.ts';
+import { addScan } from './commands/scan.ts';
+import { addTrain } from './commands/train.ts';
+import { addWatch } from './commands/watch.ts';
+
+const { version, description } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
+const program = new Command('fixwatch')
+  .description(description)
+  .version(version)
+  .showHelpAfterError('Add --help to see the options and an example.')
+  .addHelpText('after', '\nExample:\n  fixwatch scan --fixed rooftop.ubx')
+  .exitOverride();
+
+for (const add of [addScan, addWatch, addDemo, addDoctor, addDecode, addKafka, addInject, addEvaluate, addTrain]) {
+  add(program);
+}
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
+  console.error(error instanceof FixwatchError ? `fixwatch: ${error.message}` : error);
+  // Status 1 means an alarm, so no failure may end with it.
+  process.exit(2);
+}

@@ -1,0 +1,35 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { parseTime } from '../domain/time.ts';
+
+export function numberIn(min: number, max: number): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === '' ? Number.NaN : Number(text);
+    if (value >= min && value <= max) return value;
+    throw new InvalidArgumentError(`Give a number from ${min} to ${max}.`);
+  };
+}
+
+function dateMs(text: string): number {
+  const timeMs = parseTime(text);
+  if (Number.isNaN(timeMs)) throw new InvalidArgumentError('Write it as 2026-01-31.');
+  return timeMs;
+}
+
+/** `--topology`, `--inventory` and `--fixed`. */
+export function withSiteOptions(command: Command): Command {
+  return command
+    .option('--topology <name|file>', 'default, timing-site, drone-fleet or a YAML file', 'default')
+    .option('--inventory <file>', 'YAML file with the sites, surveyed positions and tolerances of devices')
+    .option('--fixed', 'the antennas do not move');
+}
+
+/** `--date` and `--mapping`. */
+export function withReadOptions(command: Command): Command {
+  return command
+    .option('--date <yyyy-mm-dd>', 'the day of a recording whose format has no full date', dateMs)
+    .option('--mapping <name|file>', 'columns and units of a CSV file');
+}
+
+export function withExample(command: Command, ...lines: string[]): Command {
+  return command.addHelpText('after', `\nExample:\n${lines.map((line) => `  ${line}`).join('\n')}`);
+}

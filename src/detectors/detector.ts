@@ -1,0 +1,37 @@
+import type { Parameters, Settings } from '../domain/parameters.ts';
+import type { DeviceKind, Frame, Vote } from '../domain/records.ts';
+import type { FeatureStep, Rows } from '../features/step.ts';
+
+/**
+ * State plus a function from a frame to votes. It does no I/O, reads no clock and never changes the frame.
+ * State is plain data (objects, arrays, Maps, typed arrays), and `judge` updates it in place.
+ */
+export interface Detector<State = unknown> {
+  /** Operators in front of `judge`, in order. */
+  features?: FeatureStep[];
+  /** Names what gives the state its shape, such as the model. State saved under another fingerprint is dropped. */
+  fingerprint?: string;
+  start(): State;
+  /**
+   * One vote per check that applies to the device, abstentions included. A check stays crossed for as long as
+   * it believes that the fault lasts: a clear vote is evidence of recovery, and an abstention is none.
+   */
+  judge(state: State, frame: Frame, rows: Rows): Vote[];
+}
+
+export interface DetectorDefinition<P extends Parameters = Parameters> {
+  name: string;
+  doc: string;
+  kinds: readonly DeviceKind[];
+  /** Learned models never make an alert critical, and do not corroborate each other. */
+  learned?: boolean;
+  /** Raise it when saved state can no longer be read. */
+  stateVersion: number;
+  parameters: P;
+  /** Runs once at start-up, and may load a model. */
+  create(settings: Settings<P>): Detector | Promise<Detector>;
+}
+
+export function defineDetector<P extends Parameters>(definition: DetectorDefinition<P>): DetectorDefinition<P> {
+  return definition;
+}

@@ -1,0 +1,18 @@
+import type { DetectorDefinition } from './detector.ts';
+import { flightDetectors } from './flight/index.ts';
+import { inertialDetectors } from './inertial/index.ts';
+import { learnedDetectors } from './learned/index.ts';
+import { link } from './link.ts';
+import { positionDetectors } from './position/index.ts';
+import { signalDetectors } from './signal/index.ts';
+import { timingDetectors } from './timing/index.ts';
+
+export const builtInDetectors: readonly DetectorDefinition[] = [
+  link,
+  ...signalDetectors,
+  ...timingDetectors,
+  ...positionDetectors,
+  ...flightDetectors,
+  ...inertialDetectors,
+  ...learnedDetectors,
+];

@@ -1,0 +1,3 @@
+import type { DetectorDefinition } from '../detector.ts';
+
+export const signalDetectors: DetectorDefinition[] = [];

@@ -1,0 +1,43 @@
+import { createHash } from 'node:crypto';
+import type { Alert, Vote } from './records.ts';
+import { formatTime } from './time.ts';
+import { causeName, isAttack } from './votes.ts';
+
+/** Detections and false alarms are both counted in these. */
+export function isAlarm({ state, severity, cause }: Pick<Alert, 'state' | 'severity' | 'cause'>): boolean {
+  return state === 'firing' && (severity === 'critical' || (severity === 'warning' && isAttack(cause)));
+}
+
+/** From what identifies the record that opened the alert, so that a replay gives the same id. */
+export function alertId(...identity: (string | number | null)[]): string {
+  return createHash('sha256').update(JSON.stringify(identity)).digest('hex').slice(0, 16);
+}
+
+function evidenceJson(vote: Vote): Record<string, unknown> {
+  const { detector, check, aspect, statistic, threshold, unit, weight, finding, error } = vote;
+  return { detector, check, aspect, statistic, threshold, unit, weight, cause: causeName(vote.cause), finding, error };
+}
+
+/** An alert line as every JSON output writes it. */
+export function alertJson(alert: Alert): Record<string, unknown> {
+  return {
+    id: alert.id,
+    revision: alert.revision,
+    state: alert.state,
+    severity: alert.severity,
+    cause: causeName(alert.cause),
+    affects: alert.affects,
+    devices: alert.devices,
+    gnssTime: formatTime(alert.gnssTimeMs),
+    uptimeS: alert.uptimeS,
+    receivedAt: formatTime(alert.receivedAtMs),
+    sinceOnsetS: Math.round((alert.timeS - alert.onsetS) * 1000) / 1000,
+    scope: alert.scope,
+    site: alert.site,
+    labels: alert.labels,
+    area: alert.area,
+    summary: alert.summary,
+    evidence: alert.evidence.map(evidenceJson),
+    missingDetectors: alert.missingDetectors,
+  };
+}

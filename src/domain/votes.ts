@@ -1,0 +1,19 @@
+import type { Cause, Vote } from './records.ts';
+
+export function isAttack(cause: Cause): boolean {
+  return cause === 'spoofing' || cause === 'meaconing' || cause === 'jamming';
+}
+
+export function crossed(vote: Vote): boolean {
+  return vote.abstains === null && vote.statistic >= vote.threshold;
+}
+
+/** 1 at the threshold; null when the vote abstains. */
+export function ratioOf(vote: Vote): number | null {
+  return vote.abstains === null ? vote.statistic / vote.threshold : null;
+}
+
+/** As people and alert lines spell it: `signal-loss`. */
+export function causeName(cause: Cause): string {
+  return cause.replace('_', '-');
+}

@@ -1,0 +1,124 @@
+import {
+  type ClockOffset,
+  type Frame,
+  type InputRecord,
+  type Navigation,
+  newSite,
+  type Signal,
+  type Site,
+  type TimedSample,
+} from '../domain/records.ts';
+import { advance, startTimeline, type Timeline } from './timeline.ts';
+
+export interface FramingState {
+  timeline: Timeline;
+  /** The highest sequence number of each recent session. */
+  sequences: Map<string, number>;
+  frames: number;
+  frameAtS: number;
+  site: Site;
+  slots: Map<number, number>;
+  samples: TimedSample[];
+  navigation: Navigation[];
+  clockOffsets: ClockOffset[];
+}
+
+/** Several times what a receiver of all constellations and bands meets in a day. */
+export const maxSlots = 4096;
+const maxPending = 4096;
+const maxSessions = 8;
+/** A little over a second, so that a 1 Hz fix with some jitter still closes its own frame. */
+const withoutEpochS = 1.25;
+
+export function startFraming(): FramingState {
+  return {
+    timeline: startTimeline(),
+    sequences: new Map(),
+    frames: 0,
+    frameAtS: 0,
+    site: newSite(),
+    slots: new Map(),
+    samples: [],
+    navigation: [],
+    clockOffsets: [],
+  };
+}
+
+/** Records without a session are not numbered. */
+function isRepeat({ sequences }: FramingState, { session, sequence }: InputRecord): boolean {
+  if (session === '') return false;
+  if (sequence <= (sequences.get(session) ?? -1)) return true;
+  sequences.set(session, sequence);
+  if (sequences.size > maxSessions) sequences.delete(sequences.keys().next().value as string);
+  return false;
+}
+
+function slotOf(slots: Map<number, number>, { satellite, code }: Signal): number {
+  const key =
+    ((satellite.charCodeAt(0) & 31) << 20) |
+    ((satellite.charCodeAt(1) & 15) << 16) |
+    ((satellite.charCodeAt(2) & 15) << 12) |
+    ((code.charCodeAt(0) & 15) << 8) |
+    (code.charCodeAt(1) & 255);
+  let slot = slots.get(key);
+  if (slot === undefined) {
+    slot = Math.min(slots.size, maxSlots - 1);
+    if (slots.size < maxSlots) slots.set(key, slot);
+  }
+  return slot;
+}
+
+function closeFrame(state: FramingState, record: InputRecord): Frame {
+  const line = state.timeline;
+  const frame: Frame = {
+    device: record.device,
+    kind: record.kind,
+    index: state.frames++,
+    session: record.session,
+    sequence: record.sequence,
+    timeS: line.timeS,
+    stepS: line.timeS - state.frameAtS,
+    intervalS: line.intervalS,
+    gnssTimeMs: record.gnssTimeMs,
+    uptimeS: record.uptimeS ?? line.uptimeS,
+    receivedAtMs: record.receivedAtMs,
+    monotonicS: record.monotonicS,
+    claimedJumpS: line.claimedJumpS,
+    independentClock: line.uptimeS !== null || line.receivedAtMs !== null || line.monotonicS !== null,
+    rebooted: line.rebooted,
+    control: record.control,
+    site: state.site,
+    epoch: record.epoch,
+    slots: record.epoch?.signals.map((signal) => slotOf(state.slots, signal)) ?? [],
+    samples: state.samples,
+    navigation: state.navigation,
+    clockOffsets: state.clockOffsets,
+  };
+  line.claimedJumpS = 0;
+  line.rebooted = false;
+  state.frameAtS = line.timeS;
+  state.samples = [];
+  state.navigation = [];
+  state.clockOffsets = [];
+  return frame;
+}
+
+function isDue(state: FramingState, { epoch, control }: InputRecord): boolean {
+  const pending = state.samples.length + state.navigation.length + state.clockOffsets.length;
+  if (epoch !== null || pending >= maxPending) return true;
+  if (control !== null) return control !== 'end' || state.samples.length > 0;
+  return state.samples.length > 0 && state.timeline.timeS - state.frameAtS >= withoutEpochS;
+}
+
+/** Takes the device's next record, and gives the frame that it closes, if any. */
+export function frameRecord(state: FramingState, record: InputRecord): Frame | null {
+  if (isRepeat(state, record)) return null;
+  advance(state.timeline, record);
+  // Samples from before a reboot must not be integrated with those after it.
+  if (state.timeline.rebooted && state.samples[0]?.timeS < state.timeline.timeS - withoutEpochS) state.samples = [];
+  if (record.site !== null) state.site = record.site;
+  if (record.sample !== null) state.samples.push({ timeS: state.timeline.timeS, sample: record.sample });
+  if (record.navigation !== null) state.navigation.push(record.navigation);
+  if (record.clockOffset !== null) state.clockOffsets.push(record.clockOffset);
+  return isDue(state, record) ? closeFrame(state, record) : null;
+}

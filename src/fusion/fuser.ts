@@ -1,0 +1,63 @@
+import type { Judged, Outputs } from '../domain/outputs.ts';
+import type { AspectTrust, Epoch } from '../domain/records.ts';
+import { type AlertingState, missingDetectorsOf, startAlerting, updateAlert } from './alerting.ts';
+import type { FusionRules } from './rules.ts';
+import { extendTrack, startTrack, type TrackState } from './track.ts';
+import { type CheckedAt, noteChecks, trustOf } from './trust.ts';
+
+export interface FuserState {
+  alerting: AlertingState;
+  track: TrackState;
+  checkedAtS: CheckedAt;
+  trust: AspectTrust | null;
+  statusAtS: number;
+  epoch: Epoch | null;
+}
+
+export function startFuser(): FuserState {
+  const never = Number.NEGATIVE_INFINITY;
+  return {
+    alerting: startAlerting(),
+    track: startTrack(),
+    checkedAtS: { position: never, time: never, signal: never },
+    trust: null,
+    statusAtS: never,
+    epoch: null,
+  };
+}
+
+function sameTrust(one: AspectTrust, other: AspectTrust | null): boolean {
+  return one.position === other?.position && one.time === other.time && one.signal === other.signal;
+}
+
+/** Adds the alert line, status and track points of one judged frame to `outputs`. */
+export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outputs: Outputs): void {
+  const { frame } = judged;
+  const line = updateAlert(state.alerting, judged, rules);
+  if (line !== null) outputs.alerts.push(line);
+  noteChecks(state.checkedAtS, judged, rules);
+  const trust = trustOf(state.alerting, state.checkedAtS, judged);
+  extendTrack(state.track, judged, state.alerting.open, trust, outputs.tracks);
+  state.epoch = frame.epoch ?? state.epoch;
+
+  const due = frame.timeS - state.statusAtS >= rules.statusS || frame.control !== null;
+  if (!due && line === null && sameTrust(trust, state.trust)) return;
+  state.trust = trust;
+  state.statusAtS = frame.timeS;
+  outputs.statuses.push({
+    device: frame.device,
+    kind: frame.kind,
+    site: frame.site,
+    timeS: frame.timeS,
+    intervalS: frame.intervalS,
+    gnssTimeMs: frame.gnssTimeMs,
+    uptimeS: frame.uptimeS,
+    receivedAtMs: frame.receivedAtMs,
+    trust,
+    alert: state.alerting.open,
+    votes: judged.ballots.flatMap((ballot) => ballot.votes),
+    missingDetectors: missingDetectorsOf(judged),
+    epoch: state.epoch,
+    trustedPosition: state.track.position,
+  });
+}

@@ -1,0 +1,34 @@
+import type { Cause, Vote } from '../domain/records.ts';
+import type { Verdict } from './verdict.ts';
+
+const headlines: Record<Cause, string> = {
+  spoofing: 'Spoofing',
+  meaconing: 'Meaconing',
+  jamming: 'Jamming',
+  signal_loss: 'Signal loss',
+  position_fault: 'Wrong position',
+  time_fault: 'Wrong time',
+  silent: 'No data',
+  id_clash: 'Shared id',
+};
+
+function findingOf({ finding, detector, check, statistic, threshold, unit }: Vote): string {
+  return (
+    finding ?? `${detector} ${check} is at ${statistic.toPrecision(3)} ${unit} against ${threshold.toPrecision(3)}`
+  );
+}
+
+/** One sentence. `evidence` has its strongest vote first. */
+export function summarize(device: string, { cause, severity }: Verdict, evidence: Vote[]): string {
+  const findings = [...new Set(evidence.map(findingOf))].slice(0, 2).join('; ');
+  if (severity === 'info') return `Unconfirmed receiver warning on ${device}: ${findings}.`;
+  const open = (cause === 'position_fault' || cause === 'time_fault') && !evidence.some((vote) => vote.explained);
+  return `${headlines[cause]} on ${device}: ${findings}${open ? '; the evidence does not tell a fault from an attack' : ''}.`;
+}
+
+export function summarizeEnd(device: string, cause: Cause, durationS: number, accepted: boolean): string {
+  const reason = accepted
+    ? 'an operator accepted its present state, and it is relearning'
+    : 'its checks have recovered';
+  return `${headlines[cause]} on ${device} ended after ${Math.round(durationS)} s: ${reason}.`;
+}

@@ -1,0 +1,52 @@
+import { isAlarm } from '../domain/alerts.ts';
+import type { Judged } from '../domain/outputs.ts';
+import type { Aspect, AspectTrust, Trust } from '../domain/records.ts';
+import type { AlertingState } from './alerting.ts';
+import { standsAlone } from './evidence.ts';
+import type { FusionRules } from './rules.ts';
+
+/** When each aspect was last judged by any check. */
+export type CheckedAt = Record<Aspect, number>;
+
+/** Feeds spread their messages over a few epochs, so a check may skip some. */
+const freshIntervals = 3;
+
+export function noteChecks(checkedAtS: CheckedAt, { frame, ballots }: Judged, rules: FusionRules): void {
+  for (const { detector, votes } of ballots) {
+    if (rules.shadow.has(detector)) continue;
+    for (const { abstains, aspect, cause } of votes) {
+      // That records arrive says nothing about what is in them.
+      if (abstains !== null || cause === 'silent' || cause === 'id_clash') continue;
+      if (aspect === 'signal') checkedAtS.signal = frame.timeS;
+      else if (aspect === 'time') checkedAtS.time = frame.timeS;
+      else checkedAtS.position = frame.timeS;
+    }
+  }
+}
+
+export function trustOf(
+  { open, evidence }: AlertingState,
+  checkedAtS: CheckedAt,
+  { frame, ballots }: Judged,
+): AspectTrust {
+  const blind = frame.control === 'silence' || ballots.some((ballot) => ballot.failure !== null);
+  const oldestS = frame.timeS - freshIntervals * Math.max(1, frame.intervalS);
+
+  function of(aspect: Aspect, atS: number): Trust {
+    if (open !== null && open.severity !== 'info') {
+      const shown = evidence.some(({ vote }) => vote.aspect === aspect && standsAlone(vote));
+      if (open.cause === 'silent') return 'unknown';
+      if (open.cause === 'spoofing' || open.cause === 'meaconing') return 'untrusted';
+      if (shown && isAlarm(open)) return 'untrusted';
+      // Time and position both rest on the signals.
+      if (shown || open.affects.includes('signal') || open.cause === 'signal_loss') return 'suspect';
+    }
+    return blind || atS < oldestS ? 'unknown' : 'trusted';
+  }
+
+  return {
+    position: of('position', checkedAtS.position),
+    time: of('time', checkedAtS.time),
+    signal: of('signal', checkedAtS.signal),
+  };
+}

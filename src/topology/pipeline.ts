@@ -1,0 +1,81 @@
+import { connect, map, type Observable, type OperatorFunction, Subject, zip } from 'rxjs';
+import type { Judged, Outputs } from '../domain/outputs.ts';
+import type { Ballot, Frame, InputRecord } from '../domain/records.ts';
+import type { FusionRules } from '../fusion/rules.ts';
+import { type DetectorStage, detectorStage, fuseStage, prepareStage, type Stage } from './stages.ts';
+import type { DetectorEntry, Topology } from './topology.ts';
+
+/** All stages of a topology in one graph, with no device seen yet. */
+export interface Pipeline {
+  stages: Stage[];
+  process(records: InputRecord[]): Outputs;
+}
+
+/** Calls an operator like a function. RxJS has no back-pressure, so each batch drains before the next is taken. */
+export function driver<In, Out>(operator: OperatorFunction<In, Out>): (batch: In) => Out {
+  const input = new Subject<In>();
+  let output: { value: Out } | { error: unknown };
+  input.pipe(operator).subscribe({
+    next: (value) => {
+      output = { value };
+    },
+    error: (error) => {
+      output = { error };
+    },
+  });
+  return (batch) => {
+    input.next(batch);
+    if ('error' in output) throw output.error;
+    return output.value;
+  };
+}
+
+function inParallel(detectors: DetectorStage[]): OperatorFunction<Frame[], Judged[]> {
+  function join([frames, ...columns]: [Frame[], ...(Ballot | null)[][]]): Judged[] {
+    return frames.map((frame, index) => {
+      const ballots: Ballot[] = [];
+      for (const column of columns) {
+        const ballot = column[index];
+        if (ballot !== null) ballots.push(ballot);
+      }
+      return { frame, ballots };
+    });
+  }
+  return connect((frames: Observable<Frame[]>) =>
+    zip(frames, ...detectors.map((stage) => frames.pipe(stage.operator))).pipe(map(join)),
+  );
+}
+
+export function fusionRulesOf({ fusion, detectors }: Topology): FusionRules {
+  const names = (wanted: (entry: DetectorEntry) => boolean): Set<string> =>
+    new Set(detectors.filter(wanted).map((entry) => entry.name));
+  return {
+    ...fusion,
+    learned: names((entry) => entry.definition.learned === true),
+    shadow: names((entry) => entry.shadow),
+  };
+}
+
+/** Loads the detector's model, if it has one. Each call of the result gives a stage with no device seen yet. */
+export async function compileDetector({ name, definition, settings }: DetectorEntry): Promise<() => DetectorStage> {
+  const detector = await definition.create(settings);
+  const fingerprint = JSON.stringify([definition.name, definition.stateVersion, detector.fingerprint ?? null]);
+  return () => detectorStage(name, definition, detector, fingerprint);
+}
+
+/** Loads the models once. Each call of the result gives a new pipeline. */
+export async function compileTopology(topology: Topology): Promise<() => Pipeline> {
+  const makers = await Promise.all(topology.detectors.map(compileDetector));
+  const rules = fusionRulesOf(topology);
+  return () => {
+    const prepare = prepareStage();
+    const detectors = makers.map((make) => make());
+    const fuse = fuseStage(rules);
+    return {
+      stages: [prepare, ...detectors, fuse],
+      process: driver((records: Observable<InputRecord[]>) =>
+        records.pipe(prepare.operator, inParallel(detectors), fuse.operator),
+      ),
+    };
+  };
+}

@@ -1,0 +1,121 @@
+import { map, type Observable, type OperatorFunction } from 'rxjs';
+import type { Detector, DetectorDefinition } from '../detectors/detector.ts';
+import { messageOf } from '../domain/errors.ts';
+import { type Judged, noOutputs, type Outputs } from '../domain/outputs.ts';
+import type { Ballot, Frame, InputRecord } from '../domain/records.ts';
+import { frameRecord, startFraming } from '../features/framing.ts';
+import type { FeatureStep, Rows } from '../features/step.ts';
+import { fuse, startFuser } from '../fusion/fuser.ts';
+import type { FusionRules } from '../fusion/rules.ts';
+
+/** One step of the topology. Its operator carries batches, and answers each with exactly one. */
+export interface Stage<In = never, Out = unknown> {
+  name: string;
+  /** Saved state fits a stage with the same name and fingerprint. */
+  fingerprint: string;
+  /** Plain data, by device. */
+  states: Map<string, unknown>;
+  operator: OperatorFunction<In, Out>;
+}
+
+/** Null where the detector does not apply to that frame's kind of device. */
+export type DetectorStage = Stage<Frame[], (Ballot | null)[]>;
+
+function stateOf<State>(states: Map<string, State>, device: string, start: () => State): State {
+  let state = states.get(device);
+  if (state === undefined) {
+    state = start();
+    states.set(device, state);
+  }
+  return state;
+}
+
+export function prepareStage(): Stage<InputRecord[], Frame[]> {
+  const states = new Map<string, ReturnType<typeof startFraming>>();
+  const operator = map((records: InputRecord[]): Frame[] => {
+    const frames: Frame[] = [];
+    for (const record of records) {
+      const frame = frameRecord(stateOf(states, record.device, startFraming), record);
+      if (frame !== null) frames.push(frame);
+    }
+    return frames;
+  });
+  return { name: 'prepare', fingerprint: '1', states, operator };
+}
+
+interface DetectorState {
+  steps: unknown[];
+  own: unknown;
+}
+
+/** A frame on its way through one detector's operators. */
+interface Passage {
+  frame: Frame;
+  state: DetectorState;
+  rows: Rows;
+  failure: string | null;
+}
+
+function featureOperator(step: FeatureStep, index: number): OperatorFunction<(Passage | null)[], (Passage | null)[]> {
+  return map((passages) => {
+    for (const passage of passages) {
+      if (passage === null || passage.failure !== null) continue;
+      try {
+        passage.rows = step.apply(passage.state.steps[index], passage.rows, passage.frame);
+      } catch (error) {
+        passage.failure = `${step.name}: ${messageOf(error)}`;
+      }
+    }
+    return passages;
+  });
+}
+
+export function detectorStage(
+  name: string,
+  definition: DetectorDefinition,
+  detector: Detector,
+  fingerprint: string,
+): DetectorStage {
+  const steps = detector.features ?? [];
+  const states = new Map<string, DetectorState>();
+  const start = (): DetectorState => ({ steps: steps.map((step) => step.start()), own: detector.start() });
+
+  function enter(frame: Frame): Passage | null {
+    if (!definition.kinds.includes(frame.kind)) return null;
+    if (frame.control === 'accept') states.delete(frame.device);
+    return { frame, state: stateOf(states, frame.device, start), rows: null, failure: null };
+  }
+
+  function vote(passage: Passage | null): Ballot | null {
+    if (passage === null) return null;
+    const { frame, state, rows, failure } = passage;
+    const ballot: Ballot = { device: frame.device, frameIndex: frame.index, detector: name, votes: [], failure };
+    if (failure !== null) return ballot;
+    try {
+      const votes = detector.judge(state.own, frame, rows);
+      ballot.votes = name === definition.name ? votes : votes.map((cast) => ({ ...cast, detector: name }));
+    } catch (error) {
+      ballot.failure = messageOf(error);
+    }
+    return ballot;
+  }
+
+  function operator(frames: Observable<Frame[]>): Observable<(Ballot | null)[]> {
+    const entered = frames.pipe(map((batch) => batch.map(enter)));
+    const prepared = steps.reduce((passages, step, index) => passages.pipe(featureOperator(step, index)), entered);
+    return prepared.pipe(map((batch) => batch.map(vote)));
+  }
+
+  return { name, fingerprint, states, operator };
+}
+
+export function fuseStage(rules: FusionRules): Stage<Judged[], Outputs> {
+  const states = new Map<string, ReturnType<typeof startFuser>>();
+  const operator = map((batch: Judged[]): Outputs => {
+    const outputs = noOutputs();
+    outputs.judged = batch;
+    for (const judged of batch) fuse(stateOf(states, judged.frame.device, startFuser), judged, rules, outputs);
+    return outputs;
+  });
+  return { name: 'fuse', fingerprint: '1', states, operator };
+}

@@ -1,0 +1,83 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import * as z from 'zod';
+import type { DetectorDefinition } from '../detectors/detector.ts';
+import { builtInDetectors } from '../detectors/registry.ts';
+import { FixwatchError } from '../domain/errors.ts';
+import { packageFile } from '../domain/package-files.ts';
+import type { Parameters, Settings } from '../domain/parameters.ts';
+import { fusionParameters } from '../fusion/rules.ts';
+import { kafkaSection } from './sections/kafka.ts';
+import { sinksSection } from './sections/sinks.ts';
+import { sourcesSection } from './sections/sources.ts';
+import { readYaml, shapeOf, validate } from './yaml-file.ts';
+
+const topologyFile = z.strictObject({
+  fixed: z.boolean().default(false),
+  inventory: z.string().optional(),
+  sources: sourcesSection,
+  detectors: z.record(z.string().regex(/^[a-z][a-z0-9-]*$/), z.record(z.string(), z.unknown()).nullable()).optional(),
+  fusion: z.strictObject(shapeOf(fusionParameters)).prefault({}),
+  sinks: sinksSection,
+  kafka: kafkaSection,
+});
+
+export interface DetectorEntry {
+  name: string;
+  definition: DetectorDefinition;
+  settings: Settings<Parameters>;
+  shadow: boolean;
+}
+
+export interface Topology extends Omit<z.output<typeof topologyFile>, 'detectors'> {
+  /** Paths in the topology are relative to this file. */
+  file: string;
+  detectors: DetectorEntry[];
+}
+
+function findFile(nameOrPath: string): string {
+  const shipped = readdirSync(packageFile('topologies')).map((file) => file.replace(/\.yaml$/, ''));
+  if (shipped.includes(nameOrPath)) return packageFile('topologies', `${nameOrPath}.yaml`);
+  if (existsSync(nameOrPath)) return nameOrPath;
+  throw new FixwatchError(
+    'bad-config',
+    `no topology "${nameOrPath}"; give a YAML file or one of: ${shipped.join(', ')}`,
+  );
+}
+
+function detectorEntry(
+  file: string,
+  name: string,
+  given: Record<string, unknown>,
+  known: readonly DetectorDefinition[],
+): DetectorEntry {
+  const definition = known.find((candidate) => candidate.name === (given.type ?? name));
+  if (!definition || name === 'prepare' || name === 'fuse') {
+    const names = known.map((candidate) => candidate.name).join(', ');
+    throw new FixwatchError('bad-config', `${file}: detectors.${name}: no such detector; use one of: ${names}`);
+  }
+  const common = { type: z.string().optional(), shadow: z.boolean().default(false) };
+  const schema = z.strictObject({ ...shapeOf(definition.parameters), ...common });
+  const { type: _, shadow, ...rest } = validate(file, given, schema, ['detectors', name]);
+  const settings = rest as Record<string, string>;
+  for (const [key, parameter] of Object.entries(definition.parameters)) {
+    if ('path' in parameter && key in given) settings[key] = resolve(dirname(file), settings[key]);
+  }
+  return { name, definition, settings, shadow };
+}
+
+/** Reads a shipped topology by name, or a YAML file. One that lists no detectors runs all, `own` ones included. */
+export function loadTopology(nameOrPath = 'default', own: readonly DetectorDefinition[] = []): Topology {
+  const file = findFile(nameOrPath);
+  const { detectors, inventory, ...sections } = readYaml(file, topologyFile);
+  const known = [...builtInDetectors, ...own];
+  const listed = detectors ? Object.entries(detectors) : known.map(({ name }) => [name, null] as const);
+  if (listed.length === 0)
+    throw new FixwatchError('bad-config', `${file}: detectors: name at least one, or leave the key out`);
+  return {
+    ...sections,
+    file,
+    inventory: inventory && resolve(dirname(file), inventory),
+    detectors: listed.map(([name, given]) => detectorEntry(file, name, given ?? {}, known)),
+  };
+}

@@ -1,0 +1,2 @@
+# Every detector with its defaults, for receivers and vehicles alike.
+fixed: false

@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+// Time-outs only end a hung test; speed is measured in bench/.
+const limits = { testTimeout: 240_000, hookTimeout: 300_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { ...limits, name: 'main', include: ['test/**/*.test.ts'], exclude: ['test/faults/**'] } },
+      { test: { ...limits, name: 'faults', include: ['test/faults/**/*.test.ts'], fileParallelism: false } },
+    ],
+  },
+});
