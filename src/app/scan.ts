@@ -1,15 +1,15 @@
+import { resolve } from 'node:path';
 import { alertJson, isAlarm } from '../domain/alerts.ts';
 import { FixwatchError } from '../domain/errors.ts';
+import type { Outputs } from '../domain/outputs.ts';
 import { sortFiles } from '../sources/navigation-files.ts';
-import type { ReadOptions } from '../sources/recording.ts';
-import { loadInventory, type SiteOptions } from '../topology/inventory.ts';
-import { compileTopology } from '../topology/pipeline.ts';
-import { loadTopology } from '../topology/topology.ts';
-import { type FileResult, scanFile } from './scan-file.ts';
-import { describeAlert, print, printable, printNotes, printProblem } from './terminal.ts';
+import { progressBar } from './progress.ts';
+import type { FileResult } from './scan-file.ts';
+import { extraThreadsFor, shareOut, threadScanner } from './scan-threads.ts';
+import { openScanner, type ScanSettings } from './scanner.ts';
+import { describeAlert, printable, printNotes, printProblem } from './terminal.ts';
 
-export interface ScanOptions extends SiteOptions, ReadOptions {
-  topology: string;
+export interface ScanOptions extends Omit<ScanSettings, 'navigation'> {
   json?: boolean;
   track?: string;
   report?: string;
@@ -23,27 +23,53 @@ function verdictOf({ file, alerts, epochs, durationS, judges }: FileResult): str
   );
 }
 
-async function show(result: FileResult, json: boolean): Promise<void> {
+function show(result: FileResult, json: boolean): void {
   const lines = result.alerts.map((alert) => (json ? JSON.stringify(alertJson(alert)) : describeAlert(alert)));
   if (!json && result.problem === null) lines.push(verdictOf(result));
-  await print(lines.map((line) => `${line}\n`).join(''));
+  process.stdout.write(lines.map((line) => `${line}\n`).join(''));
   printNotes(result.file, result.notes);
   if (result.problem !== null) printProblem(result.file, result.problem);
 }
 
+function checkArguments(files: string[], recordings: string[], { track, report }: ScanOptions): void {
+  const refuse = (message: string): never => {
+    throw new FixwatchError('bad-argument', message);
+  };
+  if (recordings.length === 0) refuse(`${files.join(', ')}: only navigation data; add a recording`);
+  if (track !== undefined && recordings.length > 1) refuse("--track writes one device's track; give one recording");
+  const paths = files.map((file) => resolve(file));
+  for (const output of [track, report]) {
+    if (output === undefined) continue;
+    if (paths.includes(resolve(output))) refuse(`${output} would be overwritten; give the output another name`);
+    paths.push(resolve(output));
+  }
+}
+
 /** Gives the exit status. */
 export async function scan(files: string[], options: ScanOptions): Promise<number> {
-  const topology = loadTopology(options.topology);
-  const inventory = loadInventory(topology, options);
   const { recordings, navigation } = await sortFiles(files, options);
-  if (recordings.length === 0)
-    throw new FixwatchError('bad-argument', `${files.join(', ')}: only navigation data; add a recording`);
-  const newPipeline = await compileTopology(topology);
-  let status = 0;
-  for (const file of recordings) {
-    const result = await scanFile(file, { pipeline: newPipeline(), inventory, navigation, options });
-    await show(result, options.json === true);
-    status = Math.max(status, result.problem !== null ? 2 : Number(result.alerts.some(isAlarm)));
-  }
-  return status;
+  checkArguments(files, recordings, options);
+  const settings: ScanSettings = { ...options, navigation };
+  const bar = progressBar(recordings);
+  const own = await openScanner(settings, bar.advance, (outputs: Outputs): void => {
+    track?.add(outputs.tracks);
+    report?.observe(outputs);
+  });
+  const track = options.track ? (await import('./track-file.ts')).openTrackFile(options.track) : null;
+  const report = options.report ? (await import('./report-file.ts')).openReport(options.report) : null;
+  // A report needs every frame, and frames are too many to pass between threads.
+  const threads = Array.from({ length: report ? 0 : extraThreadsFor(recordings) }, () =>
+    threadScanner(settings, bar.advance),
+  );
+
+  const results: FileResult[] = [];
+  await shareOut(recordings, [Promise.resolve(own), ...threads], (result) => {
+    bar.clear();
+    show(result, options.json === true);
+    results.push(result);
+  });
+  await report?.close(results);
+  if (results.some(({ epochs }) => epochs > 0)) await track?.close();
+  if (results.some(({ problem }) => problem !== null)) return 2;
+  return Number(results.some(({ alerts }) => alerts.some(isAlarm)));
 }

@@ -9,16 +9,27 @@ export function numberIn(min: number, max: number): (text: string) => number {
   };
 }
 
+export function wholeNumberIn(min: number, max: number): (text: string) => number {
+  return (text) => {
+    const value = numberIn(min, max)(text);
+    if (Number.isInteger(value)) return value;
+    throw new InvalidArgumentError('Give a whole number.');
+  };
+}
+
 function dateMs(text: string): number {
   const timeMs = parseTime(text);
   if (Number.isNaN(timeMs)) throw new InvalidArgumentError('Write it as 2026-01-31.');
   return timeMs;
 }
 
+export function withTopologyOption(command: Command): Command {
+  return command.option('--topology <name|file>', 'default, timing-site, drone-fleet or a YAML file', 'default');
+}
+
 /** `--topology`, `--inventory` and `--fixed`. */
 export function withSiteOptions(command: Command): Command {
-  return command
-    .option('--topology <name|file>', 'default, timing-site, drone-fleet or a YAML file', 'default')
+  return withTopologyOption(command)
     .option('--inventory <file>', 'YAML file with the sites, surveyed positions and tolerances of devices')
     .option('--fixed', 'the antennas do not move');
 }

@@ -11,6 +11,7 @@ export interface FuserState {
   checkedAtS: CheckedAt;
   trust: AspectTrust | null;
   statusAtS: number;
+  heardAtMs: number | null;
   epoch: Epoch | null;
 }
 
@@ -22,6 +23,7 @@ export function startFuser(): FuserState {
     checkedAtS: { position: never, time: never, signal: never },
     trust: null,
     statusAtS: never,
+    heardAtMs: null,
     epoch: null,
   };
 }
@@ -39,6 +41,7 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
   const trust = trustOf(state.alerting, state.checkedAtS, judged);
   extendTrack(state.track, judged, state.alerting.open, trust, outputs.tracks);
   state.epoch = frame.epoch ?? state.epoch;
+  if (frame.control === null || state.heardAtMs === null) state.heardAtMs = frame.receivedAtMs;
 
   const due = frame.timeS - state.statusAtS >= rules.statusS || frame.control !== null;
   if (!due && line === null && sameTrust(trust, state.trust)) return;
@@ -53,6 +56,7 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
     gnssTimeMs: frame.gnssTimeMs,
     uptimeS: frame.uptimeS,
     receivedAtMs: frame.receivedAtMs,
+    silentForS: Math.max(0, (frame.receivedAtMs ?? 0) - (state.heardAtMs ?? 0)) / 1000,
     trust,
     alert: state.alerting.open,
     votes: judged.ballots.flatMap((ballot) => ballot.votes),

@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import * as z from 'zod';
 import type { Frame } from '../domain/records.ts';
 import { parseTime } from '../domain/time.ts';
-import { readYaml } from '../topology/yaml-file.ts';
+import { readYaml } from '../domain/yaml-file.ts';
 
 const cause = z.enum(['spoofing', 'meaconing', 'jamming']);
 const isoTime = z.string().transform(parseTime).refine(Number.isFinite, 'write it as 2026-01-31T12:00:00Z');

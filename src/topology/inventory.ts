@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { newPosition, newSite, type Site } from '../domain/records.ts';
+import { readYaml } from '../domain/yaml-file.ts';
 import type { Topology } from './topology.ts';
-import { readYaml } from './yaml-file.ts';
 
 const entry = z.strictObject({
   site: z.coerce.string().optional(),

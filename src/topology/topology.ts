@@ -6,11 +6,11 @@ import { builtInDetectors } from '../detectors/registry.ts';
 import { FixwatchError } from '../domain/errors.ts';
 import { packageFile } from '../domain/package-files.ts';
 import type { Parameters, Settings } from '../domain/parameters.ts';
+import { readYaml, shapeOf, validate } from '../domain/yaml-file.ts';
 import { fusionParameters } from '../fusion/rules.ts';
 import { kafkaSection } from './sections/kafka.ts';
 import { sinksSection } from './sections/sinks.ts';
 import { sourcesSection } from './sections/sources.ts';
-import { readYaml, shapeOf, validate } from './yaml-file.ts';
 
 const topologyFile = z.strictObject({
   fixed: z.boolean().default(false),

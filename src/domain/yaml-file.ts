@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import * as z from 'zod';
-import { FixwatchError, messageOf } from '../domain/errors.ts';
-import type { Parameter, Parameters, Settings } from '../domain/parameters.ts';
+import { FixwatchError, messageOf } from './errors.ts';
+import type { Parameter, Parameters, Settings } from './parameters.ts';
 
 function explain(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code !== 'unrecognized_keys' || !(issue.inst instanceof z.ZodObject)) return undefined;
