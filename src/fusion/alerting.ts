@@ -65,7 +65,7 @@ export function updateAlert(state: AlertingState, judged: Judged, rules: FusionR
     devices: [frame.device],
     site: frame.site.name,
     labels: frame.site.labels,
-    onsetS: open && open.severity !== 'info' ? open.onsetS : onsetOf(state.evidence),
+    onsetS: open && open.severity !== 'info' && open.cause !== 'silent' ? open.onsetS : onsetOf(state.evidence),
     summary: summarize(frame.device, verdict, evidence),
     evidence,
     missingDetectors: missingDetectorsOf(judged),
@@ -74,8 +74,8 @@ export function updateAlert(state: AlertingState, judged: Judged, rules: FusionR
   return state.open;
 }
 
-/** A vendor's flag may have stood for hours before anything happened. */
+/** A vendor's flag or a silent link may have stood for hours before anything happened. */
 function onsetOf(evidence: Held[]): number {
-  const measured = evidence.filter((held) => held.vote.weight !== 'flag');
+  const measured = evidence.filter(({ vote }) => vote.weight !== 'flag' && vote.cause !== 'silent');
   return Math.min(...(measured.length > 0 ? measured : evidence).map((held) => held.onsetS));
 }
