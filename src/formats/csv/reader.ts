@@ -1,0 +1,117 @@
+import { FixwatchError } from '../../domain/errors.ts';
+import { type InputRecord, newEpoch, newInputRecord, type Signal } from '../../domain/records.ts';
+import type { Reader, ReaderContext } from '../format.ts';
+import { gpsWeekTimeMs, known } from '../vehicle/values.ts';
+import { Columns } from './columns.ts';
+import { HeldFixes } from './held-fixes.ts';
+import { ownLayout, type Quantity } from './quantities.ts';
+import { clockOffsetPart, epochPart, samplePart, signalPart } from './row-parts.ts';
+import { type RowHandler, rowReader } from './rows.ts';
+import { findTable, type Table } from './table.ts';
+
+const maxDevices = 10_000;
+const maxSignals = 1024;
+const clocks: Quantity[] = ['uptime_s', 'gnss_time', 'gps_tow_s', 'received_at'];
+const measurements: Quantity[] = ['latitude_deg', 'satellite', 'clock_bias_s', 'reference_offset_s'];
+
+function hasAny(columns: Columns, names: Quantity[]): boolean {
+  return names.some((name) => columns.has(name));
+}
+
+function recordPart(context: ReaderContext, columns: Columns): () => InputRecord {
+  const [uptime, week, timeOfWeek] = columns.numbers('uptime_s', 'gps_week', 'gps_tow_s');
+  const [gnssTime, receivedAt] = [columns.timeMs('gnss_time'), columns.timeMs('received_at')];
+  const [epoch, sample, clockOffset] = [epochPart(columns), samplePart(columns), clockOffsetPart(columns)];
+  const name = columns.text('device');
+  const kind = columns.has('uptime_s') && !hasAny(columns, measurements.slice(1)) ? 'vehicle' : 'receiver';
+  return () => {
+    const record = newInputRecord({
+      device: name() === '' ? context.device : `${context.device}/${name().slice(0, 64)}`,
+      kind,
+      uptimeS: known(uptime()),
+      gnssTimeMs: known(gnssTime()) ?? gpsWeekTimeMs(week(), timeOfWeek()),
+      receivedAtMs: known(receivedAt()),
+      epoch: epoch(),
+      sample: sample(),
+      clockOffset: clockOffset(),
+    });
+    if ((record.uptimeS ?? record.gnssTimeMs ?? record.receivedAtMs) === null) columns.problem ??= 'it has no time';
+    return record;
+  };
+}
+
+function sameInstant(one: InputRecord, other: InputRecord): boolean {
+  if (one.gnssTimeMs !== null) return one.gnssTimeMs === other.gnssTimeMs;
+  return one.uptimeS === other.uptimeS && one.receivedAtMs === other.receivedAtMs;
+}
+
+interface Device {
+  heldFixes: HeldFixes;
+  /** The epoch whose signals, one per row, are being gathered. */
+  gathering: InputRecord | null;
+}
+
+function recordRows(context: ReaderContext, table: Table, columns: Columns): RowHandler {
+  const [recordNow, signalNow] = [recordPart(context, columns), signalPart(columns)];
+  const devices = new Map<string, Device>();
+  let explained = false;
+
+  function deviceOf(name: string): Device {
+    const device = devices.get(name) ?? { heldFixes: new HeldFixes(), gathering: null };
+    if (devices.set(name, device).size <= maxDevices) return device;
+    throw new FixwatchError('limit-exceeded', `the file names more than ${maxDevices} devices; split it`);
+  }
+
+  function take(record: InputRecord, signal: Signal | null): void {
+    const device = deviceOf(record.device);
+    const open = device.gathering;
+    if (open?.epoch && signal !== null && sameInstant(open, record)) {
+      if (open.epoch.signals.length < maxSignals) open.epoch.signals.push(signal);
+      else context.reject('too many signals in an epoch');
+      return;
+    }
+    if (open !== null) context.emit(open);
+    device.gathering = signal === null ? null : record;
+    if (signal !== null) {
+      record.epoch ??= newEpoch();
+      record.epoch.signals.push(signal);
+      return;
+    }
+    if (device.heldFixes.isRepeat(record)) record.epoch = null;
+    // A comparison of clocks shows that the receiver gave the time, which makes it an epoch.
+    if (record.clockOffset !== null) record.epoch ??= newEpoch();
+    if (record.epoch !== null || record.sample !== null) context.emit(record);
+  }
+
+  return {
+    row(cells: string[], lineNumber: number, complete: boolean): void {
+      const width = table.columns.length;
+      const surplus = cells.length > width && cells.slice(width).some((cell) => cell.trim() !== '');
+      const cut = !complete && cells.length < width;
+      columns.cells = cells;
+      columns.problem = surplus ? `it has ${cells.length} cells, and the header ${width}` : null;
+      const [record, signal] = [recordNow(), signalNow()];
+      if (!cut && columns.problem === null) {
+        take(record, signal);
+        return;
+      }
+      context.reject('bad CSV row');
+      if (cut) context.warn('the file is truncated in its last row');
+      else if (!explained) context.warn(`line ${lineNumber} was skipped: ${columns.problem}`);
+      explained = true;
+    },
+    end(): void {
+      for (const { gathering } of devices.values()) if (gathering !== null) context.emit(gathering);
+    },
+  };
+}
+
+async function columnsOf(context: ReaderContext, table: Table): Promise<Columns> {
+  return new Columns(table, ownLayout);
+}
+
+export async function csvReader(context: ReaderContext, head: Buffer): Promise<Reader> {
+  const table = findTable(head.toString());
+  if (table === null) throw new FixwatchError('bad-input', 'no CSV header was found in the first lines');
+  return rowReader(table, recordRows(context, table, await columnsOf(context, table)));
+}

@@ -1,0 +1,133 @@
+import { FixwatchError } from '../../domain/errors.ts';
+import type { Reader, ReaderContext } from '../format.ts';
+import { newCursor } from '../vehicle/fields.ts';
+import { type MessageHandler, messageReader } from '../vehicle/message-stream.ts';
+import { TimeOrder } from '../vehicle/time-order.ts';
+import { Schema } from './schema.ts';
+import { supersededBy, topics } from './topics.ts';
+
+// https://docs.px4.io/main/en/dev_log/ulog_file_format.html
+const fileHeaderBytes = 16;
+const headerBytes = 3;
+const dataType = 'D'.charCodeAt(0);
+/** What the messages that are not read may measure; a larger size is taken for corruption. */
+const maxOtherBytes = 10_000;
+
+interface Subscription {
+  name: string;
+  minBytes: number;
+  maxBytes: number;
+  read: (() => void) | null;
+}
+
+class UlogMessages implements MessageHandler {
+  readonly cursor = newCursor();
+  readonly #context: ReaderContext;
+  readonly #order: TimeOrder;
+  readonly #schema = new Schema();
+  readonly #subscriptions = new Map<number, Subscription>();
+  readonly #read = new Map<string, Subscription>();
+  /** File offsets at which data was appended, possibly in the middle of a message. */
+  #appendedAt: number[] = [];
+  #position = 0;
+  #inStep = true;
+
+  constructor(context: ReaderContext) {
+    this.#context = context;
+    this.#order = new TimeOrder(context);
+  }
+
+  take(bytes: Buffer, at: number): number {
+    const length = this.#next(bytes, at);
+    this.#position += length;
+    return length;
+  }
+
+  end(cut: boolean): void {
+    this.#order.end();
+    if (cut) this.#context.warn('the log is truncated in its last message');
+    if (!this.#read.has('vehicle_gps_position') && !this.#read.has('sensor_gps')) {
+      this.#context.warn('the log has no GNSS data: neither vehicle_gps_position nor sensor_gps was logged');
+    }
+  }
+
+  #next(bytes: Buffer, at: number): number {
+    const available = bytes.length - at;
+    if (this.#position === 0) return available < fileHeaderBytes ? 0 : fileHeaderBytes;
+    if (available < headerBytes + 2) return 0;
+    const length = headerBytes + (bytes[at] | (bytes[at + 1] << 8));
+    if (this.#appendedAt.length > 0 && this.#position + length > this.#appendedAt[0]) {
+      const cutLength = this.#appendedAt[0] - this.#position;
+      if (cutLength > available) return 0;
+      this.#appendedAt.shift();
+      return cutLength > 0 ? cutLength : this.#next(bytes, at);
+    }
+    if (bytes[at + 2] === dataType) return this.#data(bytes, at, length);
+    // Only a data message can be checked well enough to end a search through garbage.
+    const type = String.fromCharCode(bytes[at + 2]);
+    if (!this.#inStep || type < 'A' || type > 'Z' || length > maxOtherBytes) return this.#skip();
+    if (length > available) return 0;
+    this.#definition(type, bytes.subarray(at + headerBytes, at + length));
+    return length;
+  }
+
+  #skip(): number {
+    if (this.#inStep) this.#context.reject('corrupt ULog message');
+    // Before the first subscription there is no data message to look for.
+    this.#inStep = this.#subscriptions.size === 0;
+    return 1;
+  }
+
+  #data(bytes: Buffer, at: number, length: number): number {
+    const subscription = this.#subscriptions.get(bytes[at + 3] | (bytes[at + 4] << 8));
+    const size = length - headerBytes - 2;
+    if (subscription === undefined || size < subscription.minBytes || size > subscription.maxBytes) return this.#skip();
+    if (at + length > bytes.length) return 0;
+    this.#inStep = true;
+    if (subscription.read !== null) {
+      this.cursor.at = at + headerBytes + 2;
+      this.#context.saw(subscription.name);
+      subscription.read();
+    }
+    return length;
+  }
+
+  #definition(type: string, body: Buffer): void {
+    if (type === 'F' && !this.#schema.define(body.toString('latin1'))) this.#context.reject('corrupt ULog message');
+    if (type === 'A' && body.length > 3) this.#subscribe(body.readUInt16LE(1), body.toString('latin1', 3, 256));
+    if (type === 'B' && body.length >= 40 && this.#position === fileHeaderBytes) this.#flags(body);
+  }
+
+  #flags(body: Buffer): void {
+    if (body.readBigUInt64LE(8) > 1n) {
+      throw new FixwatchError('bad-input', 'the log sets ULog flags that fixwatch does not know, so it cannot be read');
+    }
+    this.#appendedAt = [16, 24, 32].map((at) => Number(body.readBigUInt64LE(at))).filter((offset) => offset > 0);
+  }
+
+  /** Of several instances of a topic, such as two receivers, the first in the log is read. */
+  #subscribe(id: number, name: string): void {
+    const layout = this.#schema.layoutOf(name, this.cursor);
+    if (layout === null) {
+      this.#context.reject('ULog topic without a format');
+      return;
+    }
+    const subscription: Subscription = { name, minBytes: layout.minBytes, maxBytes: layout.maxBytes, read: null };
+    this.#subscriptions.set(id, subscription);
+    const topic = topics.get(name);
+    if (topic === undefined || this.#read.has(name)) return;
+    const read = topic(layout, this.#order);
+    const timeUs = layout.number('timestamp');
+    subscription.read = () => read(timeUs() / 1e6);
+    this.#read.set(name, subscription);
+    for (const [lesserName, betterName] of supersededBy) {
+      const lesser = this.#read.get(lesserName);
+      if (lesser !== undefined && this.#read.has(betterName)) lesser.read = null;
+    }
+  }
+}
+
+export function ulogReader(context: ReaderContext): Reader {
+  const messages = new UlogMessages(context);
+  return messageReader(messages.cursor, messages);
+}
