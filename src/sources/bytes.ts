@@ -1,7 +1,8 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { FixwatchError, messageOf } from '../domain/errors.ts';
+import { LzwDecoder } from './unix-compress.ts';
 
 type Chunks = AsyncIterable<Buffer>;
 
@@ -27,16 +28,98 @@ export async function peek(chunks: Chunks, count: number): Promise<[head: Buffer
   return [Buffer.concat(taken), all()];
 }
 
-async function* gunzip(chunks: Chunks, warn: (message: string) => void): Chunks {
+/** Recordings shrink by a factor of 3 to 30. */
+const maxExpansion = 250;
+const freeBytes = 16 * 1_048_576;
+
+function refuseBomb(storedBytes: number, contentBytes: number): void {
+  if (contentBytes <= freeBytes + maxExpansion * storedBytes) return;
+  throw new FixwatchError(
+    'limit-exceeded',
+    `the compressed data expands more than ${maxExpansion} times, which no recording does; unpack it first if it is one`,
+  );
+}
+
+interface Damage {
+  reason: string;
+  truncated: boolean;
+  /** How much was read and given before it showed. */
+  storedBytes: number;
+  contentBytes: number;
+}
+
+/** Gives the content after its first `skipBytes`, and returns what cut it short. */
+async function* inflate(chunks: Chunks, skipBytes: number): AsyncGenerator<Buffer, Damage | null> {
   const inflater = createGunzip({ chunkSize: chunkBytes });
   pipeline(Readable.from(chunks), inflater, () => {});
+  let contentBytes = 0;
+  function* take(content: Buffer | null): Generator<Buffer> {
+    if (content === null) return;
+    const unseen = content.subarray(Math.max(0, skipBytes - contentBytes));
+    contentBytes += content.length;
+    refuseBomb(inflater.bytesWritten, contentBytes);
+    if (unseen.length > 0) yield unseen;
+  }
   try {
-    yield* inflater;
+    for await (const content of inflater) yield* take(content);
+    return null;
   } catch (error) {
-    if (!(error as NodeJS.ErrnoException).code?.startsWith('Z_')) throw error;
-    warn(`the compressed data is truncated or damaged (${messageOf(error)}); read up to there`);
+    const { code } = error as NodeJS.ErrnoException;
+    if (!code?.startsWith('Z_')) throw error;
+    // A stream's iterator gives up what was still buffered when the error came.
+    yield* take(inflater.read());
+    const truncated = code === 'Z_BUF_ERROR';
+    return { reason: messageOf(error), truncated, storedBytes: inflater.bytesWritten, contentBytes };
   }
 }
+
+/** The same bytes, in small pieces from `fromByte` on. */
+async function* crumbled(chunks: Chunks, fromByte: number): Chunks {
+  const pieceBytes = 32;
+  let passed = 0;
+  for await (const chunk of chunks) {
+    const whole = Math.min(Math.max(0, fromByte - passed), chunk.length);
+    passed += chunk.length;
+    if (whole > 0) yield chunk.subarray(0, whole);
+    // The checksum at the end gets a piece of its own.
+    for (let at = whole; at < chunk.length; ) {
+      const size = chunk.length - at > 2 * pieceBytes ? pieceBytes : 1;
+      yield chunk.subarray(at, at + size);
+      at += size;
+    }
+  }
+}
+
+async function* gunzip(chunks: Chunks, path: string, warn: (message: string) => void): Chunks {
+  const damage = yield* inflate(chunks, 0);
+  if (damage === null) return;
+  // zlib drops the output of the piece in which it meets damage, so a file is read up to there again in small ones.
+  if (!damage.truncated && path !== '-' && statSync(path).isFile())
+    yield* inflate(crumbled(rawBytes(path), damage.storedBytes), damage.contentBytes);
+  warn(`the compressed data is truncated or damaged (${damage.reason}); read up to there`);
+}
+
+async function* uncompress(chunks: Chunks, warn: (message: string) => void): Chunks {
+  const decoder = new LzwDecoder();
+  let contentBytes = 0;
+  for await (const chunk of chunks) {
+    for (const content of decoder.decode(chunk)) {
+      contentBytes += content.length;
+      refuseBomb(decoder.bytesRead, contentBytes);
+      yield content;
+    }
+    if (decoder.damaged) return warn('the compressed data is damaged; read up to there');
+  }
+}
+
+/** By their first bytes, in hexadecimal. */
+const otherPackings: Record<string, RegExp> = {
+  zip: /^504b0304/,
+  bzip2: /^425a683/,
+  xz: /^fd377a58/,
+  zstd: /^28b52ffd/,
+  '7z': /^377abcaf/,
+};
 
 const reasons: Record<string, string> = {
   ENOENT: 'no such file',
@@ -62,6 +145,11 @@ export async function fileBytes(
   warn: (message: string) => void,
   progress?: (bytes: number) => void,
 ): Promise<Chunks> {
-  const [magic, chunks] = await peek(rawBytes(path, progress), 2);
-  return magic[0] === 0x1f && magic[1] === 0x8b ? gunzip(chunks, warn) : chunks;
+  const [head, chunks] = await peek(rawBytes(path, progress), 4);
+  const magic = head.toString('hex', 0, 4);
+  if (magic.startsWith('1f8b')) return gunzip(chunks, path, warn);
+  if (magic.startsWith('1f9d')) return uncompress(chunks, warn);
+  const packing = Object.keys(otherPackings).find((name) => otherPackings[name].test(magic));
+  if (packing === undefined) return chunks;
+  throw new FixwatchError('unknown-format', `it is packed with ${packing}; unpack it first (gzip and .Z are read)`);
 }

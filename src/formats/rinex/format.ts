@@ -2,6 +2,6 @@ import type { Format } from '../format.ts';
 
 export const rinex: Format = {
   name: 'rinex',
-  recognize: () => 0,
-  open: () => Promise.reject(new Error('not built yet')),
+  recognize: (head) => (/RINEX VERSION \/ TYPE/i.test(head.toString('latin1', 0, 8192)) ? 1 : 0),
+  open: async (context) => (await import('./reader.ts')).rinexReader(context),
 };

@@ -1,0 +1,156 @@
+import { FixwatchError } from '../../domain/errors.ts';
+import { type Epoch, newEpoch, newFrontEnd, newHealth, newInputRecord, type Signal } from '../../domain/records.ts';
+import { bandOf, constellationNames } from '../../domain/signals.ts';
+import type { Reader, ReaderContext } from '../format.ts';
+import { type LineHandler, lineReader } from '../lines.ts';
+import { advanceClock, startClock, type Tick } from './clock.ts';
+import { FixMerger } from './fixes.ts';
+import { bandDigitOf, fixOf, satelliteOf, signalOf, systemOf } from './measurements.ts';
+import { type Columns, columnsOf, Row } from './row.ts';
+
+type Sky = Pick<Signal, 'elevationDeg' | 'azimuthDeg' | 'used'>;
+
+/** The rows that share one reading of the hardware clock. */
+interface Measurements {
+  hardwareText: string;
+  tick: Tick;
+  epoch: Epoch;
+}
+
+const rowNames: ReadonlyMap<string, string> = new Map(
+  ['Raw', 'Agc', 'Fix', 'Status'].map((name) => [name.toLowerCase(), name]),
+);
+const maxSignals = 512;
+/** A phone that is less sure than this has its time from the network, not yet from satellites. */
+const provisionalTimeS = 1e-4;
+
+class GnssLog implements LineHandler {
+  readonly #context: ReaderContext;
+  readonly #columns = new Map<string, Columns>();
+  readonly #clock = startClock();
+  readonly #sky = new Map<string, Sky>();
+  readonly #merger: FixMerger;
+  #open: Measurements | null = null;
+
+  constructor(context: ReaderContext) {
+    this.#context = context;
+    this.#merger = new FixMerger(context);
+  }
+
+  line(text: string, _lineNumber: number, complete: boolean): void {
+    const [, comment, first = '', separator] = /^"?(# ?)?(\w+)([,;\t])/.exec(text) ?? [];
+    const isTableHeader = first.toLowerCase() === 'messagetype';
+    const name = isTableHeader ? 'Raw' : rowNames.get(first.toLowerCase());
+    if (name === undefined) return;
+    if (separator !== ',')
+      throw new FixwatchError(
+        'bad-input',
+        'this GnssLogger file is not separated by commas; a spreadsheet rounds its times, so use the original',
+      );
+    const cells = text.split(',');
+    const columns = this.#columns.get(name);
+    if (comment || isTableHeader) this.#columns.set(name, columnsOf(cells.map(firstOfItsName)));
+    else if (columns === undefined) this.#context.reject('GnssLogger row without a header');
+    else if (complete || cells.length >= columns.size) this.#readRow(name, new Row(columns, cells));
+    else {
+      this.#context.warn('the file is truncated; its last row is incomplete and was left out');
+      // Half an epoch would look like a loss of signals.
+      if (name === 'Raw' && this.#open?.hardwareText === new Row(columns, cells).text('timenanos')) this.#open = null;
+    }
+  }
+
+  end(): void {
+    this.#close();
+    this.#merger.end();
+  }
+
+  #readRow(name: string, row: Row): void {
+    this.#context.saw(`GnssLogger ${name}`);
+    if (name === 'Fix') this.#readFix(row);
+    else if (name === 'Status') this.#readStatus(row);
+    else {
+      const open = this.#measurementsOf(row);
+      if (open === null) this.#context.reject('damaged GnssLogger row');
+      else if (name === 'Raw') this.#readRaw(row, open);
+      if (open !== null) readGain(row, open.epoch);
+    }
+  }
+
+  #readFix(row: Row): void {
+    // The network and fused providers do not show what the GNSS receiver believes.
+    if (!/^(gps|gnss)$/i.test(row.text('provider')) || row.number('mocklocation')) return;
+    const fix = fixOf(row);
+    if (fix === null) this.#context.reject('damaged GnssLogger row');
+    else this.#merger.addFix(fix);
+  }
+
+  #readStatus(row: Row): void {
+    const satellite = satelliteOf(row);
+    if (satellite === null) return;
+    const [elevationDeg, azimuthDeg] = [row.number('elevationdegrees'), row.number('azimuthdegrees')];
+    const key = satellite + bandDigitOf(row, satellite[0]);
+    if (elevationDeg || azimuthDeg)
+      this.#sky.set(key, { elevationDeg, azimuthDeg, used: row.number('usedinfix') === 1 });
+    else this.#sky.delete(key);
+  }
+
+  #readRaw(row: Row, { tick, epoch: { signals } }: Measurements): void {
+    const signal = signalOf(row, tick);
+    if (signal === null) this.#context.saw('GnssLogger Raw of an unnamed satellite');
+    else if (signals.length >= maxSignals) this.#context.reject('too many signals in one epoch');
+    else if (!signals.some(({ satellite, code }) => satellite === signal.satellite && code === signal.code))
+      signals.push(Object.assign(signal, this.#sky.get(signal.satellite + signal.code[0])));
+  }
+
+  #measurementsOf(row: Row): Measurements | null {
+    const hardwareText = row.text('timenanos');
+    if (hardwareText === this.#open?.hardwareText) return this.#open;
+    const hardwareNs = row.integer('timenanos');
+    if (hardwareNs === null) return null;
+    this.#close();
+    const tick = advanceClock(this.#clock, row, hardwareNs);
+    const driftNsps = row.number('driftnanospersecond');
+    const epoch = newEpoch({
+      clockBiasS: tick.biasS,
+      clockDriftSps: driftNsps ? driftNsps / 1e9 : null,
+      clockReset: tick.reset,
+      timeAccuracyS: tick.uncertaintyS,
+      timeValid: tick.biasS !== null && (tick.uncertaintyS ?? 0) < provisionalTimeS,
+    });
+    this.#open = { hardwareText, tick, epoch };
+    return this.#open;
+  }
+
+  #close(): void {
+    if (this.#open === null) return;
+    const { tick, epoch } = this.#open;
+    this.#open = null;
+    epoch.signalsLost = epoch.signals.every(({ cn0DbHz }) => cn0DbHz === null);
+    if (epoch.signalsLost) epoch.signals = [];
+    const { device } = this.#context;
+    this.#merger.addMeasurements(newInputRecord({ device, gnssTimeMs: tick.utcMs, uptimeS: tick.uptimeS, epoch }));
+  }
+}
+
+/** GnssLogger 2 names one column twice, and does not always fill the second. */
+function firstOfItsName(name: string, index: number, names: string[]): string {
+  return names.indexOf(name) === index ? name : '';
+}
+
+/** GLONASS and BeiDou lie far enough from the centre of L1 to have radio paths of their own. */
+function readGain(row: Row, epoch: Epoch): void {
+  const agcDb = row.number('agcdb');
+  const system = systemOf(row);
+  const code = system && bandDigitOf(row, system);
+  if (agcDb === null || system === null || code === null) return;
+  const ownPath = system === 'R' || (system === 'C' && code === '2');
+  const band = bandOf({ satellite: system, code }) + (ownPath ? ` ${constellationNames[system]}` : '');
+  epoch.health ??= newHealth({});
+  const { frontEnds } = epoch.health;
+  if (!frontEnds.some((known) => known.band === band)) frontEnds.push(newFrontEnd({ band, agcDb }));
+}
+
+/** The text log of Google's GnssLogger app, versions 1 to 3. */
+export function androidReader(context: ReaderContext): Reader {
+  return lineReader(new GnssLog(context));
+}
