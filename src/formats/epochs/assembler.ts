@@ -1,0 +1,131 @@
+import { type ClockOffset, type Fix, type Navigation, newInputRecord, type Position } from '../../domain/records.ts';
+import type { ReaderContext } from '../format.ts';
+import { ReceiverClock, type TimeScale } from './clock.ts';
+import { type Draft, type FixDraft, newDraft, type TimeTags } from './draft.ts';
+import { SignalMerger } from './signals.ts';
+
+/** Far above any real epoch. It bounds the memory of a feed whose time stands still. */
+const maxMessagesPerEpoch = 512;
+
+/**
+ * Gathers the messages of one epoch, in any mix of protocols, into one record.
+ * A mapping asks for the draft that its message belongs to, and writes into it.
+ */
+export class EpochAssembler {
+  readonly context: ReaderContext;
+  readonly clock: ReceiverClock;
+  readonly #merger = new SignalMerger();
+  #draft = newDraft();
+  #messages: string[] = [];
+  #geoidSeparationM: number | null = null;
+  #timeS = 0;
+  /** The message that ended the last epoch. */
+  #usualLast: string | null = null;
+  /** The tags of an epoch that was closed because the link went quiet. */
+  #closedEarly: TimeTags | null = null;
+  #quietMeansComplete = true;
+  /** Sent with the next epoch. */
+  stationPosition: Position | null = null;
+
+  constructor(context: ReaderContext) {
+    this.context = context;
+    this.clock = new ReceiverClock(context.nearTimeMs);
+  }
+
+  /** For a message that carries a time. Another time begins the next epoch. */
+  at(message: string, scale: TimeScale, timeS: number): Draft {
+    if (this.#closedEarly !== null && this.clock.matches(this.#closedEarly, scale, timeS)) {
+      this.#quietMeansComplete = false;
+      this.context.reject('message after the end of its epoch');
+      return newDraft();
+    }
+    this.#closedEarly = null;
+    if (this.clock.matches(this.#draft.time, scale, timeS) === false) this.close();
+    const draft = this.#take(message);
+    draft.time[scale] ??= timeS;
+    return draft;
+  }
+
+  /** For a message without a time. Where nothing has one, a message that comes again begins the next epoch. */
+  current(message: string): Draft {
+    const { measuredTowS, solvedTowS, utcOfDayS } = this.#draft.time;
+    if ((measuredTowS ?? solvedTowS ?? utcOfDayS) === null && this.count(message) > 0) this.close();
+    return this.#take(message);
+  }
+
+  /** How often the open epoch has had this message. */
+  count(message: string): number {
+    let count = 0;
+    for (const each of this.#messages) if (each === message) count++;
+    return count;
+  }
+
+  corrupt(): void {
+    this.#draft.corruptFrames++;
+  }
+
+  locate(satellite: string, elevationDeg: number | null, azimuthDeg: number | null): void {
+    this.#merger.locate(satellite, elevationDeg, azimuthDeg, this.#timeS);
+  }
+
+  emit(part: { navigation: Navigation } | { clockOffset: ClockOffset }): void {
+    this.context.emit(newInputRecord({ device: this.context.device, ...part }));
+  }
+
+  /** A pause can also fall inside an epoch, so it closes one only after the message that usually comes last. */
+  idle(): void {
+    if (!this.#quietMeansComplete || this.#messages.at(-1) !== this.#usualLast) return;
+    this.#closedEarly = this.#draft.time;
+    this.close();
+  }
+
+  close(): void {
+    if (this.#messages.length === 0) return;
+    const draft = this.#draft;
+    const { epoch } = draft;
+    this.#usualLast = this.#messages[this.#messages.length - 1];
+    this.#draft = newDraft();
+    this.#messages = [];
+
+    const gnssTimeMs = this.clock.resolve(draft.time, epoch);
+    const timeS = gnssTimeMs === null ? (epoch.timeOfDayS ?? this.#timeS) : gnssTimeMs / 1000;
+    this.#timeS = timeS;
+    this.#merger.merge(draft, timeS);
+    const valid = draft.binaryFix.valid ?? draft.textFix.valid;
+    epoch.fixLost = valid === false;
+    epoch.fix = valid === false ? null : this.#mergeFixes(draft.binaryFix, draft.textFix);
+    epoch.stationPosition = this.stationPosition;
+    this.stationPosition = null;
+    this.context.emit(newInputRecord({ device: this.context.device, gnssTimeMs, epoch }));
+  }
+
+  #take(message: string): Draft {
+    if (this.#messages.length >= maxMessagesPerEpoch) this.close();
+    this.#messages.push(message);
+    return this.#draft;
+  }
+
+  /** Binary messages have more digits; NMEA fills in what they leave out. */
+  #mergeFixes(binary: FixDraft, text: FixDraft): Fix | null {
+    const [best, other] = Number.isNaN(binary.fix.latitudeDeg) ? [text, binary] : [binary, text];
+    const { fix } = best;
+    if (!(Math.abs(fix.latitudeDeg) <= 90 && Math.abs(fix.longitudeDeg) <= 180)) return null;
+    fix.mode = (binary.valid === null ? text : binary).fix.mode;
+    fix.altitudeM ??= other.fix.altitudeM;
+    fix.geoidSeparationM ??= other.fix.geoidSeparationM;
+    fix.velNorthMps ??= other.fix.velNorthMps;
+    fix.velEastMps ??= other.fix.velEastMps;
+    fix.velDownMps ??= other.fix.velDownMps;
+    fix.satellites ??= other.fix.satellites;
+    fix.hdop ??= other.fix.hdop;
+    fix.horizontalAccuracyM ??= other.fix.horizontalAccuracyM;
+    fix.verticalAccuracyM ??= other.fix.verticalAccuracyM;
+    fix.speedAccuracyMps ??= other.fix.speedAccuracyMps;
+    this.#geoidSeparationM = fix.geoidSeparationM ?? this.#geoidSeparationM;
+    if (fix.altitudeM === null && best.ellipsoidalHeightM !== null) {
+      fix.geoidSeparationM = this.#geoidSeparationM;
+      fix.altitudeM = best.ellipsoidalHeightM - (this.#geoidSeparationM ?? 0);
+    }
+    return fix;
+  }
+}

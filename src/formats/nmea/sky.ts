@@ -1,0 +1,86 @@
+import { newSignal, type Signal } from '../../domain/records.ts';
+import type { EpochAssembler } from '../epochs/assembler.ts';
+import type { Draft } from '../epochs/draft.ts';
+import { codeOf, type Numbering, numberingOfSystem } from './satellites.ts';
+import type { Sentence } from './sentence.ts';
+
+interface Series {
+  address: string;
+  total: number;
+  next: number;
+  /** The epoch that counts this series as unfinished. */
+  draft: Draft;
+  signals: Signal[];
+  /** Listed under signal id 0 by a receiver that uses signal ids: in view, on no particular signal. */
+  untracked: Signal[];
+  reports: string[];
+}
+
+/** Maps GSV. A series counts only once it is whole, so that a lost sentence is not taken for lost satellites. */
+export class SatellitesInView {
+  readonly #epochs: EpochAssembler;
+  #series: Series | null = null;
+
+  constructor(epochs: EpochAssembler) {
+    this.#epochs = epochs;
+  }
+
+  take(sentence: Sentence, numbering: Numbering): void {
+    const { address, fieldCount } = sentence;
+    const total = sentence.number(1) ?? 0;
+    const index = sentence.number(2) ?? 0;
+    const signalText = fieldCount % 4 === 1 ? sentence.text(fieldCount - 1) : '';
+    const report = address + signalText;
+    const draft = this.#epochs.current(report + index);
+
+    let series = this.#series;
+    if (series !== null && (series.address !== address || series.total !== total || series.next !== index)) {
+      this.#epochs.context.reject('incomplete GSV series');
+      series = null;
+    }
+    if (series?.draft !== draft) draft.brokenSeries++;
+    if (series === null && index <= 1 && total < 100)
+      series = { address, total, next: 1, draft, signals: [], untracked: [], reports: [] };
+    this.#series = series;
+    if (series === null) return;
+
+    series.draft = draft;
+    series.next++;
+    // Some receivers number one series through several signal ids.
+    if (series.reports.at(-1) !== report) series.reports.push(report);
+    readSatellites(sentence, numbering, signalText, signalText === '0' ? series.untracked : series.signals);
+    if (index < total) return;
+    draft.brokenSeries--;
+    draft.inView.push(...series.signals);
+    draft.satellites.push(...series.untracked);
+    // The list of untracked satellites comes and goes, and its absence says nothing.
+    const isSideList = signalText === '0' && series.untracked.every(({ cn0DbHz }) => cn0DbHz === null);
+    for (const name of series.reports) draft.reports.set(isSideList ? address : name, false);
+    draft.reports.set(address, false);
+    this.#series = null;
+  }
+}
+
+function readSatellites(sentence: Sentence, numbering: Numbering, signalText: string, into: Signal[]): void {
+  const signalId = signalText === '' ? 0 : Number.parseInt(signalText, 16);
+  for (let field = 4; field + 2 < sentence.fieldCount; field += 4) {
+    const satellite = numbering[sentence.number(field) ?? 0];
+    const code = satellite && codeOf(satellite, signalId);
+    if (!satellite || !code) continue;
+    const signal = newSignal({ satellite, code });
+    signal.elevationDeg = sentence.number(field + 1);
+    signal.azimuthDeg = sentence.number(field + 2);
+    signal.cn0DbHz = sentence.number(field + 3) || null;
+    into.push(signal);
+  }
+}
+
+/** Maps the satellites of a GSA sentence. */
+export function takeUsed(sentence: Sentence, ofTalker: Numbering, draft: Draft): void {
+  const numbering = numberingOfSystem[sentence.number(18) ?? 0] ?? ofTalker;
+  draft.used ??= new Set();
+  for (let field = 3; field <= 14; field++) {
+    const satellite = numbering[sentence.number(field) ?? 0];
+    if (satellite !== undefined) draft.used.add(satellite);
+  }
+}

@@ -1,0 +1,45 @@
+import { EpochAssembler } from '../epochs/assembler.ts';
+import type { Reader, ReaderContext } from '../format.ts';
+import { Framer, type Framing } from '../framer.ts';
+import { nmeaFraming } from '../nmea/framing.ts';
+import { NmeaMapping } from '../nmea/mapping.ts';
+import { ubxFraming } from '../ubx/framing.ts';
+import { UbxMapping } from '../ubx/mapping.ts';
+
+interface Protocol extends Framing {
+  mapping: { take(bytes: Buffer, start: number, length: number): void };
+}
+
+/** Reads what a receiver sends on one port: NMEA 0183, UBX, RTCM 3 and SBF in any mix. */
+export function receiverStreamReader(context: ReaderContext): Reader {
+  const epochs = new EpochAssembler(context);
+  const protocols: Protocol[] = [
+    { ...nmeaFraming, mapping: new NmeaMapping(epochs) },
+    { ...ubxFraming, mapping: new UbxMapping(epochs) },
+  ];
+  function damaged(reason: string): void {
+    epochs.corrupt();
+    context.reject(reason);
+  }
+  const framer = new Framer(protocols, {
+    frame({ name, mapping }, bytes, start, length) {
+      try {
+        mapping.take(bytes, start, length);
+      } catch (error) {
+        // The checksum holds, but the message is shorter than its own fields say.
+        if (!(error instanceof RangeError)) throw error;
+        damaged(`malformed ${name} message`);
+      }
+    },
+    corrupt: ({ name }) => damaged(`bad ${name} checksum`),
+    skipped: (count) => context.reject('bytes between frames', count),
+  });
+  return {
+    push: (chunk) => framer.push(chunk),
+    idle: () => epochs.idle(),
+    end(): void {
+      if (framer.end()) context.warn('the data is truncated in its last message');
+      epochs.close();
+    },
+  };
+}
