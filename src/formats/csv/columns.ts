@@ -25,7 +25,7 @@ export class Columns {
     this.mapping = mapping;
     const keys = table.columns.map(columnKey);
     for (const [quantity, sources] of Object.entries(mapping.columns)) {
-      const source = sources.find(({ column }) => keys.includes(columnKey(column)));
+      const source = sources?.find(({ column }) => keys.includes(columnKey(column)));
       if (source === undefined) continue;
       const index = keys.indexOf(columnKey(source.column));
       if (keys.lastIndexOf(keys[index]) !== index) {

@@ -12,10 +12,15 @@ import { findTable, type Table } from './table.ts';
 const maxDevices = 10_000;
 const maxSignals = 1024;
 const clocks: Quantity[] = ['uptime_s', 'gnss_time', 'gps_tow_s', 'received_at'];
-const measurements: Quantity[] = ['latitude_deg', 'satellite', 'clock_bias_s', 'reference_offset_s'];
+const receiverData: Quantity[] = ['satellite', 'clock_bias_s', 'reference_offset_s'];
 
 function hasAny(columns: Columns, names: Quantity[]): boolean {
   return names.some((name) => columns.has(name));
+}
+
+function isUsable(columns: Columns): boolean {
+  const hasPosition = columns.has('latitude_deg') && columns.has('longitude_deg');
+  return hasAny(columns, clocks) && (hasPosition || hasAny(columns, receiverData));
 }
 
 function recordPart(context: ReaderContext, columns: Columns): () => InputRecord {
@@ -23,7 +28,7 @@ function recordPart(context: ReaderContext, columns: Columns): () => InputRecord
   const [gnssTime, receivedAt] = [columns.timeMs('gnss_time'), columns.timeMs('received_at')];
   const [epoch, sample, clockOffset] = [epochPart(columns), samplePart(columns), clockOffsetPart(columns)];
   const name = columns.text('device');
-  const kind = columns.has('uptime_s') && !hasAny(columns, measurements.slice(1)) ? 'vehicle' : 'receiver';
+  const kind = columns.has('uptime_s') && !hasAny(columns, receiverData) ? 'vehicle' : 'receiver';
   return () => {
     const record = newInputRecord({
       device: name() === '' ? context.device : `${context.device}/${name().slice(0, 64)}`,
@@ -107,7 +112,24 @@ function recordRows(context: ReaderContext, table: Table, columns: Columns): Row
 }
 
 async function columnsOf(context: ReaderContext, table: Table): Promise<Columns> {
-  return new Columns(table, ownLayout);
+  const own = context.mapping === null ? new Columns(table, ownLayout) : null;
+  if (own !== null && isUsable(own)) {
+    const unused = own.unused().slice(0, 20);
+    if (unused.length > 0) context.warn(`these columns are not read: ${unused.join(', ')} (see docs/csv.md)`);
+    return own;
+  }
+  const { loadMapping, recognizeMapping } = await import('./mapping.ts');
+  const mapping = context.mapping === null ? recognizeMapping(table) : loadMapping(context.mapping, table);
+  const columns = new Columns(table, mapping ?? ownLayout);
+  if (isUsable(columns)) return columns;
+  const lack = hasAny(columns, clocks)
+    ? 'GNSS data, such as latitude_deg and longitude_deg'
+    : 'the time, such as uptime_s';
+  throw new FixwatchError(
+    'bad-input',
+    `no column holds ${lack}, among ${table.columns.slice(0, 12).join(', ')}${table.columns.length > 12 ? ', ...' : ''}; ` +
+      'name the columns with --mapping FILE.yaml (see docs/csv.md)',
+  );
 }
 
 export async function csvReader(context: ReaderContext, head: Buffer): Promise<Reader> {

@@ -3,21 +3,21 @@ import type { Reader, ReaderContext } from '../format.ts';
 import { newCursor } from '../vehicle/fields.ts';
 import { type MessageHandler, messageReader } from '../vehicle/message-stream.ts';
 import { TimeOrder } from '../vehicle/time-order.ts';
-import { Schema } from './schema.ts';
+import { type Layout, Schema } from './schema.ts';
 import { supersededBy, topics } from './topics.ts';
 
 // https://docs.px4.io/main/en/dev_log/ulog_file_format.html
 const fileHeaderBytes = 16;
 const headerBytes = 3;
 const dataType = 'D'.charCodeAt(0);
-/** What the messages that are not read may measure; a larger size is taken for corruption. */
+/** A larger message is taken for corruption, unless it is data or a dump of text (type M). */
 const maxOtherBytes = 10_000;
 
 interface Subscription {
   name: string;
-  minBytes: number;
-  maxBytes: number;
-  read: (() => void) | null;
+  layout: Layout;
+  /** Undefined until its first message; null for a topic that is not used. */
+  read: (() => void) | null | undefined;
 }
 
 class UlogMessages implements MessageHandler {
@@ -65,7 +65,7 @@ class UlogMessages implements MessageHandler {
     if (bytes[at + 2] === dataType) return this.#data(bytes, at, length);
     // Only a data message can be checked well enough to end a search through garbage.
     const type = String.fromCharCode(bytes[at + 2]);
-    if (!this.#inStep || type < 'A' || type > 'Z' || length > maxOtherBytes) return this.#skip();
+    if (!this.#inStep || type < 'A' || type > 'Z' || (length > maxOtherBytes && type !== 'M')) return this.#skip();
     if (length > available) return 0;
     this.#definition(type, bytes.subarray(at + headerBytes, at + length));
     return length;
@@ -81,10 +81,12 @@ class UlogMessages implements MessageHandler {
   #data(bytes: Buffer, at: number, length: number): number {
     const subscription = this.#subscriptions.get(bytes[at + 3] | (bytes[at + 4] << 8));
     const size = length - headerBytes - 2;
-    if (subscription === undefined || size < subscription.minBytes || size > subscription.maxBytes) return this.#skip();
+    if (subscription === undefined) return this.#skip();
+    if (size < subscription.layout.minBytes || size > subscription.layout.maxBytes) return this.#skip();
     if (at + length > bytes.length) return 0;
     this.#inStep = true;
-    if (subscription.read !== null) {
+    if (subscription.read === undefined) this.#bind(subscription);
+    if (subscription.read) {
       this.cursor.at = at + headerBytes + 2;
       this.#context.saw(subscription.name);
       subscription.read();
@@ -105,18 +107,18 @@ class UlogMessages implements MessageHandler {
     this.#appendedAt = [16, 24, 32].map((at) => Number(body.readBigUInt64LE(at))).filter((offset) => offset > 0);
   }
 
-  /** Of several instances of a topic, such as two receivers, the first in the log is read. */
   #subscribe(id: number, name: string): void {
     const layout = this.#schema.layoutOf(name, this.cursor);
-    if (layout === null) {
-      this.#context.reject('ULog topic without a format');
-      return;
-    }
-    const subscription: Subscription = { name, minBytes: layout.minBytes, maxBytes: layout.maxBytes, read: null };
-    this.#subscriptions.set(id, subscription);
-    const topic = topics.get(name);
-    if (topic === undefined || this.#read.has(name)) return;
-    const read = topic(layout, this.#order);
+    if (layout === null) this.#context.reject('ULog topic without a format');
+    else this.#subscriptions.set(id, { name, layout, read: undefined });
+  }
+
+  /** Of several instances of a topic, such as two receivers, the first to have data is read. */
+  #bind(subscription: Subscription): void {
+    const { name, layout } = subscription;
+    const read = this.#read.has(name) ? undefined : topics.get(name)?.(layout, this.#order);
+    subscription.read = null;
+    if (read === undefined) return;
     const timeUs = layout.number('timestamp');
     subscription.read = () => read(timeUs() / 1e6);
     this.#read.set(name, subscription);
