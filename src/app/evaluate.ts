@@ -1,8 +1,8 @@
 import { alertJson } from '../domain/alerts.ts';
 import { FixwatchError } from '../domain/errors.ts';
+import { table } from '../domain/table.ts';
 import { causeName } from '../domain/votes.ts';
 import { type Evaluation, type RecordingResult, RecordingScorer, summarizeEvaluation } from '../evaluation/evaluate.ts';
-import { table } from '../evaluation/table.ts';
 import { readLabelledSet } from '../sources/labelled-set.ts';
 import { sortFiles } from '../sources/navigation-files.ts';
 import { loadInventory } from '../topology/inventory.ts';
