@@ -1,5 +1,7 @@
-import type { InputRecord } from '../domain/records.ts';
-import { leapSecondsAt, secondsPerDay } from '../domain/time.ts';
+import type { Epoch, InputRecord } from '../domain/records.ts';
+import { leapSecondsAt, secondsPerDay, secondsPerWeek } from '../domain/time.ts';
+import { type EpochOrder, isOutOfTurn, rememberEpoch, reorderS, startEpochOrder } from './epoch-order.ts';
+import { elapsedByRanges, type RangeClock, startRangeClock, windRangeClock } from './range-clock.ts';
 
 /** A device's own time axis. It only moves forward, and a claimed time moves it only as far as other clocks allow. */
 export interface Timeline {
@@ -18,6 +20,9 @@ export interface Timeline {
   epochAtS: number | null;
   intervalS: number;
   epochs: number;
+  order: EpochOrder;
+  ranges: RangeClock;
+  rangesAtS: number;
   /** Gathered for the next frame. */
   claimedJumpS: number;
   rebooted: boolean;
@@ -25,8 +30,13 @@ export interface Timeline {
 
 /** Network and serial buffers delay a record by up to about this much. */
 const arrivalJitterS = 2;
-/** Messages of one vehicle come slightly out of order; a larger step back is a reboot. */
-const reorderS = 3;
+const rolloverS = 1024 * secondsPerWeek;
+
+/** Whether a jump of the claimed time is a whole number of GPS week-number cycles, give or take leap seconds. */
+export function isWeekRollover(jumpS: number): boolean {
+  const cycles = Math.round(jumpS / rolloverS);
+  return cycles !== 0 && Math.abs(jumpS - cycles * rolloverS) < 600;
+}
 
 export function startTimeline(): Timeline {
   return {
@@ -43,6 +53,9 @@ export function startTimeline(): Timeline {
     epochAtS: null,
     intervalS: 1,
     epochs: 0,
+    order: startEpochOrder(),
+    ranges: startRangeClock(),
+    rangesAtS: 0,
     claimedJumpS: 0,
     rebooted: false,
   };
@@ -87,15 +100,32 @@ function stepByUptime(line: Timeline, uptimeS: number): number {
   return Math.max(line.backlogS, line.intervalS);
 }
 
-function stepByClaim(line: Timeline, claimedStepS: number | null, arrivalKnown: boolean): number {
-  const usualS = line.epochAtS === null ? 0 : line.intervalS;
-  const fallbackS = arrivalKnown && line.backlogS > usualS + arrivalJitterS ? line.backlogS : usualS;
-  if (claimedStepS === null || claimedStepS < 0) return fallbackS;
-  const stepS = Math.max(0, claimedStepS - (line.timeS - line.claimedAtS));
-  if (arrivalKnown) return stepS <= line.backlogS + line.intervalS + arrivalJitterS ? stepS : fallbackS;
+/** The time since the last frame by the satellites' ranges, which are asked only when the claim is unusual. */
+function stepByRanges(line: Timeline, epoch: Epoch, claimedS: number): number | null {
+  if (Math.abs(claimedS - line.intervalS) < 0.25) return null;
+  const elapsedS = elapsedByRanges(line.ranges, epoch.signals);
+  if (elapsedS === null) return null;
+  const stepS = elapsedS - (line.timeS - line.rangesAtS);
+  if (stepS < line.intervalS / 2) return null;
+  // A claim that is wrong by whole seconds keeps its fraction, which is more exact than the ranges.
+  const wrongS = Math.abs(claimedS - stepS) < 0.5 + 0.05 * elapsedS ? 0 : Math.round(claimedS - stepS);
+  return Math.max(0, claimedS - wrongS);
+}
+
+function stepByClaim(line: Timeline, epoch: Epoch, claimedStepS: number | null, arrivalKnown: boolean): number {
+  const usualS = line.epochAtS === null ? 0 : line.intervalS * (1 + line.order.doubted);
+  const overdue = arrivalKnown && line.backlogS > usualS + arrivalJitterS;
+  const fallbackS = overdue ? line.backlogS : usualS;
+  if (claimedStepS === null) return fallbackS;
+  const stepS = claimedStepS - (line.timeS - line.claimedAtS);
+  const measuredS = stepByRanges(line, epoch, stepS);
+  if (measuredS !== null) return measuredS;
+  if (claimedStepS < 0 || (claimedStepS === 0 && (overdue || line.order.doubted > 0))) return fallbackS;
+  if (arrivalKnown) return stepS <= line.backlogS + line.intervalS + arrivalJitterS ? Math.max(0, stepS) : fallbackS;
   // A clock that was set back and now returns has not been away for that long.
   const returnedS = stepS + line.claimedOffsetS;
-  return line.claimedOffsetS < -line.intervalS && returnedS > 0 ? returnedS : stepS;
+  if (line.claimedOffsetS < -line.intervalS && returnedS > 0) return returnedS;
+  return isWeekRollover(stepS) ? usualS : Math.max(0, stepS);
 }
 
 function learnInterval(line: Timeline): void {
@@ -108,24 +138,7 @@ function learnInterval(line: Timeline): void {
   line.epochs++;
 }
 
-/** Moves the timeline to the record. */
-export function advance(line: Timeline, record: InputRecord): void {
-  const arrivalStepS = takeArrivalStep(line, record);
-  line.backlogS += arrivalStepS ?? 0;
-  const claimedS = claimedSecondsOf(record);
-
-  let stepS = 0;
-  if (record.uptimeS !== null) stepS = stepByUptime(line, record.uptimeS);
-  else if (line.uptimeS !== null) stepS = 0;
-  else if (record.sample !== null && arrivalStepS !== null) stepS = line.backlogS;
-  else if (record.epoch !== null)
-    stepS = stepByClaim(line, claimedStepOf(line, record, claimedS), arrivalStepS !== null);
-  line.timeS += stepS;
-  line.backlogS = Math.max(0, line.backlogS - stepS);
-
-  if (record.epoch !== null) learnInterval(line);
-  if (claimedS === null) return;
-  const claimedStepS = claimedStepOf(line, record, claimedS);
+function takeClaim(line: Timeline, record: InputRecord, claimedS: number, claimedStepS: number | null): void {
   const jumpS = claimedStepS === null ? 0 : claimedStepS - (line.timeS - line.claimedAtS);
   // Below a microsecond it is the rounding of the times themselves.
   if (Math.abs(jumpS) > 1e-6) {
@@ -135,4 +148,44 @@ export function advance(line: Timeline, record: InputRecord): void {
   line.claimedS = claimedS;
   line.claimedAtS = line.timeS;
   line.dated = record.gnssTimeMs !== null;
+}
+
+function move(line: Timeline, stepS: number): void {
+  line.timeS += stepS;
+  line.backlogS = Math.max(0, line.backlogS - stepS);
+}
+
+/** Moves a timeline that has no uptime to go by. False for a repeated or late epoch, which leaves it where it is. */
+function followClaim(line: Timeline, record: InputRecord, epoch: Epoch, arrivalKnown: boolean): boolean {
+  const claimedS = claimedSecondsOf(record);
+  const claimedStepS = claimedStepOf(line, record, claimedS);
+  const behind = claimedS !== null && claimedStepS !== null && claimedStepS <= 0;
+  const stalled = arrivalKnown && claimedStepS === 0 && line.backlogS > line.intervalS + arrivalJitterS;
+  if (behind && !stalled && isOutOfTurn(line.order, claimedS, epoch, -claimedStepS, line.intervalS)) return false;
+  move(line, stepByClaim(line, epoch, claimedStepS, arrivalKnown));
+  if (claimedS !== null) rememberEpoch(line.order, claimedS, epoch);
+  const sinceRangesS = line.timeS - line.rangesAtS;
+  const ranges = sinceRangesS > 0 ? windRangeClock(line.ranges, epoch.signals, sinceRangesS) : line.ranges;
+  if (ranges !== line.ranges) line.rangesAtS = line.timeS;
+  line.ranges = ranges;
+  return true;
+}
+
+/** Moves the timeline to the record. */
+export function advance(line: Timeline, record: InputRecord): void {
+  const { epoch, uptimeS } = record;
+  // Such a record may be stamped on another host, whose wall clock says nothing about this device.
+  if (record.control !== null && record.monotonicS === null && epoch === null) return;
+  const arrivalStepS = takeArrivalStep(line, record);
+  line.backlogS += arrivalStepS ?? 0;
+
+  if (uptimeS !== null) move(line, stepByUptime(line, uptimeS));
+  else if (line.uptimeS === null) {
+    if (record.sample !== null && arrivalStepS !== null) move(line, line.backlogS);
+    else if (epoch !== null && !followClaim(line, record, epoch, arrivalStepS !== null)) return;
+  }
+  if (epoch === null) return;
+  learnInterval(line);
+  const claimedS = claimedSecondsOf(record);
+  if (claimedS !== null) takeClaim(line, record, claimedS, claimedStepOf(line, record, claimedS));
 }

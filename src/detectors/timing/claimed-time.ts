@@ -1,0 +1,172 @@
+import type { Epoch, Frame, Vote } from '../../domain/records.ts';
+import { smoothing } from '../../domain/statistics.ts';
+import { leapSecondsAt } from '../../domain/time.ts';
+import { isWeekRollover } from '../../features/timeline.ts';
+import { defineCheck } from '../check.ts';
+import { defineDetector } from '../detector.ts';
+import { spellDuration } from './wording.ts';
+
+interface ClaimState {
+  /** The sum of all jumps. */
+  offsetS: number;
+  /** The offset at which the time is taken to be right; null until the receiver has had a time to believe. */
+  rightS: number | null;
+  jitterS: number;
+  believedAtS: number;
+  /** When the receiver last began to track, and so may lack the leap seconds. */
+  startedAtS: number;
+  leapSeconds: number | null;
+  /** The longest gap that only the claimed time vouches for. It may have been a jump. */
+  gapS: number;
+  wrongSinceS: number | null;
+  wrongEpochs: number;
+  /** A fault that is over, which is told for a short while. */
+  notice: { finding: string; errorS: number; weight: Vote['weight']; untilS: number } | null;
+}
+
+const shared = { detector: 'claimed-time', aspect: 'time', unit: 's' } as const;
+const jump = defineCheck({ ...shared, check: 'jump', weight: 'decisive', cause: 'spoofing' });
+const fault = defineCheck({ ...shared, check: 'known-fault', weight: 'sufficient', cause: 'time_fault' });
+
+/** Under a second, and over the delays with which autopilots stamp a fix. */
+const smallestJumpS = 0.75;
+/** Leap seconds are broadcast every 12.5 minutes, and the first time may be missed. */
+const almanacS = 1500;
+/** No firmware in use was built more leap seconds ago. */
+const mostStaleS = 5;
+const restartS = 10;
+const noticeS = 5;
+const followS = 30;
+
+/** Without satellites a receiver prints whatever its battery clock or its firmware says. */
+function isBelievable({ fix, fixLost, signals, timeValid }: Epoch): boolean {
+  if (timeValid === false || fixLost) return false;
+  return fix === null ? signals.some((signal) => signal.pseudorangeM !== null) : fix.mode !== 'deadReckoning';
+}
+
+function excuse(state: ClaimState, frame: Frame, errorS: number, weight: Vote['weight'], finding: string): void {
+  state.rightS = state.offsetS;
+  state.notice = { finding, errorS: Math.abs(errorS), weight, untilS: frame.timeS + noticeS };
+}
+
+function isLeapCorrection(state: ClaimState, frame: Frame, wrongS: number): boolean {
+  const wholeS = Math.round(wrongS);
+  if (Math.abs(wrongS - wholeS) > 0.25) return false;
+  const claimed = frame.epoch?.leapSeconds ?? null;
+  if (claimed !== null && state.leapSeconds !== null && wholeS === state.leapSeconds - claimed) return true;
+  const fromGpsTime = frame.gnssTimeMs !== null && -wholeS === leapSecondsAt(frame.gnssTimeMs);
+  return frame.timeS - state.startedAtS <= almanacS && (Math.abs(wholeS) <= mostStaleS || fromGpsTime);
+}
+
+/** Moves `rightS` where a jump that has just been confirmed puts the time right, rather than wrong. */
+function explainJump(state: ClaimState, frame: Frame, wrongS: number): void {
+  const size = spellDuration(wrongS);
+  if (isLeapCorrection(state, frame, wrongS)) {
+    excuse(state, frame, wrongS, 'sufficient', `its time moved by ${size}, probably from stale leap seconds`);
+  } else if (isWeekRollover(wrongS) && wrongS > 0) {
+    excuse(state, frame, wrongS, 'sufficient', 'its date moved on by 1,024 weeks: it had missed a week rollover');
+  } else if (wrongS < 0 && Math.abs(wrongS + state.gapS) <= 2 * frame.intervalS) {
+    excuse(state, frame, wrongS, 'sufficient', `its time had been ${size} ahead, and has come back`);
+    state.gapS = 0;
+  }
+}
+
+function staleLeapSecondsOf({ epoch, gnssTimeMs }: Frame): number {
+  if (epoch === null || epoch.leapSeconds === null || gnssTimeMs === null) return 0;
+  return Math.max(0, leapSecondsAt(gnssTimeMs) - epoch.leapSeconds);
+}
+
+function faultVote(state: ClaimState, frame: Frame, wrongS: number): Vote {
+  const { gnssTimeMs, receivedAtMs } = frame;
+  const hostS = gnssTimeMs === null || receivedAtMs === null ? 0 : (gnssTimeMs - receivedAtMs) / 1000;
+  const rolledS = [wrongS, hostS].find((offsetS) => offsetS < 0 && isWeekRollover(offsetS));
+  const staleS = staleLeapSecondsOf(frame);
+  if (state.notice !== null && frame.timeS > state.notice.untilS) state.notice = null;
+  let known: Omit<NonNullable<ClaimState['notice']>, 'untilS'> | null = state.notice;
+  if (rolledS !== undefined) {
+    known = {
+      errorS: -rolledS,
+      weight: 'decisive',
+      finding: 'its date is 1,024 weeks behind, probably from a week rollover',
+    };
+  } else if (staleS > 0) {
+    known = { errorS: staleS, weight: 'sufficient', finding: `its UTC is ${staleS} s ahead from stale leap seconds` };
+  }
+  const vote = fault.vote(known?.errorS ?? 0, smallestJumpS);
+  if (known === null) return vote;
+  return Object.assign(vote, { weight: known.weight, finding: known.finding, error: known.errorS, explained: true });
+}
+
+/** How wrong the time is; 0 until a second epoch confirms it, since one may be corrupt or held up. */
+function confirmedErrorS(state: ClaimState, frame: Frame, rightS: number, thresholdS: number): number {
+  const wrongS = state.offsetS - rightS;
+  // In a file, the next gap is taken for the return of a clock that an excused jump had set back.
+  const undone = !frame.independentClock && Math.abs(state.offsetS) < thresholdS;
+  if (Math.abs(wrongS) < thresholdS || undone) {
+    const share = smoothing(frame.intervalS, followS);
+    state.rightS = undone ? state.offsetS : rightS + share * wrongS;
+    if (!undone) state.jitterS += share * (Math.abs(wrongS) - state.jitterS);
+    state.wrongSinceS = null;
+    state.wrongEpochs = 0;
+    return 0;
+  }
+  state.wrongSinceS ??= frame.timeS;
+  // A fix that is stamped late looks set back until the autopilot has caught up.
+  const patienceS = frame.uptimeS !== null && wrongS < 0 && wrongS > -30 ? 2 - wrongS : 0.9;
+  if (state.wrongEpochs === 0 && frame.timeS - state.wrongSinceS < patienceS) return 0;
+  if (state.wrongEpochs++ === 0) explainJump(state, frame, wrongS);
+  return state.rightS === rightS ? wrongS : 0;
+}
+
+function judge(state: ClaimState, frame: Frame): Vote[] {
+  const { epoch, timeS } = frame;
+  state.offsetS += frame.claimedJumpS;
+  if (frame.rebooted) state.startedAtS = timeS;
+  if (!frame.independentClock && frame.stepS > Math.max(2 * frame.intervalS, state.gapS))
+    state.gapS = frame.stepS - frame.intervalS;
+  if (epoch === null || (frame.gnssTimeMs === null && epoch.timeOfDayS === null))
+    return [jump.abstain('no claimed time'), fault.abstain('no claimed time')];
+  if (!isBelievable(epoch)) return [jump.abstain('no confirmed time'), fault.abstain('no confirmed time')];
+
+  if (timeS - state.believedAtS > restartS + 2 * frame.intervalS) state.startedAtS = timeS;
+  state.believedAtS = timeS;
+  if (state.rightS === null && Math.abs(state.offsetS) >= smallestJumpS)
+    excuse(state, frame, state.offsetS, 'flag', 'its time was provisional until it had a fix');
+  const thresholdS = Math.max(smallestJumpS, 6 * state.jitterS);
+  const wrongS = confirmedErrorS(state, frame, state.rightS ?? state.offsetS, thresholdS);
+  if (state.wrongSinceS === null) state.leapSeconds = epoch.leapSeconds;
+
+  const vote = jump.vote(isWeekRollover(wrongS) ? 0 : Math.abs(wrongS), thresholdS);
+  vote.smallestError = thresholdS;
+  vote.smallestErrorUnit = 's';
+  if (vote.statistic > 0) {
+    vote.finding = `its time was set ${wrongS < 0 ? 'back' : 'forward'} by ${spellDuration(wrongS)}`;
+    vote.onsetS = state.wrongSinceS;
+    vote.error = vote.statistic;
+    if (vote.statistic <= frame.site.timeToleranceS) vote.weight = 'sufficient';
+  }
+  return [vote, faultVote(state, frame, wrongS)];
+}
+
+export const claimedTime = defineDetector({
+  name: 'claimed-time',
+  doc: 'The time that a device claims, against the time that has passed; stale leap seconds and week rollover.',
+  kinds: ['receiver', 'vehicle'],
+  stateVersion: 1,
+  parameters: {},
+  create: () => ({
+    start: (): ClaimState => ({
+      offsetS: 0,
+      rightS: null,
+      jitterS: 0,
+      believedAtS: Number.NEGATIVE_INFINITY,
+      startedAtS: 0,
+      leapSeconds: null,
+      gapS: 0,
+      wrongSinceS: null,
+      wrongEpochs: 0,
+      notice: null,
+    }),
+    judge,
+  }),
+});

@@ -1,0 +1,15 @@
+const units: [name: string, sizeS: number][] = [
+  ['days', 86_400],
+  ['h', 3600],
+  ['s', 1],
+  ['ms', 1e-3],
+  ['us', 1e-6],
+  ['ns', 1e-9],
+];
+
+/** The size of a time error, to three digits, in the unit that suits it. */
+export function spellDuration(durationS: number): string {
+  const sizeS = Number(Math.abs(durationS).toPrecision(3));
+  const [name, unitS] = units.find(([, unitS]) => sizeS >= unitS) ?? units[units.length - 1];
+  return `${Number((Math.abs(durationS) / unitS).toPrecision(3))} ${name}`;
+}
