@@ -1,0 +1,18 @@
+import type { Aspect, DeviceKind, Frame } from '../domain/records.ts';
+
+/** Makes the rows of one family of models. Rows hold no position, date, range or identity. */
+export interface FeatureSet<State = unknown> {
+  name: string;
+  kind: DeviceKind;
+  aspect: Aspect;
+  features: readonly string[];
+  /** Whether the frame's feed has what these rows need. */
+  carried(frame: Frame): boolean;
+  /** Sets of one kind and method share their state, since a feed may gain or lose fields. */
+  start(): State;
+  /** Takes every frame, and gives rows at most once a second. */
+  rows(state: State, frame: Frame): number[] | null;
+}
+
+/** A little under a second, so that a 1 Hz feed with jitter gives a row each time. */
+export const rowIntervalS = 0.9;

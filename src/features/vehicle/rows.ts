@@ -1,0 +1,166 @@
+import type { Fix, Frame } from '../../domain/records.ts';
+import { clamp, smoothing } from '../../domain/statistics.ts';
+import { type FeatureSet, rowIntervalS } from '../feature-set.ts';
+import { type FrontEndWatch, newFrontEndWatch, watchFrontEnd } from '../front-end.ts';
+import { compress, departure, maxFrozenS, newUsual, type Usual } from '../usual.ts';
+import { accelerationOf, fitAirflow } from './airflow.ts';
+import { type Motion, newMotion, takeFix } from './motion.ts';
+import { approach, dot, lengthOf, minus, type Planar, planar } from './planar.ts';
+import { newSensors, type Sensors, takeSample } from './sensors.ts';
+import { releaseSteps } from './velocity-steps.ts';
+
+interface Flight {
+  motion: Motion;
+  rowAtS: number;
+  rows: number;
+  slowResidualMps: Planar;
+  residualFrozenS: number;
+  /** How much of the held step the airflow residual bears out: 1 for all of it, 0 for none. */
+  confirmed: number;
+  usual: Record<'pull' | 'slip' | 'satellites' | 'accuracy' | 'shock', Usual>;
+  /** The worst of late; a natural glitch shows in these, and its velocity steps outlast it. */
+  satellitesLost: number;
+  accuracyLost: number;
+  heightSlipM: number;
+}
+
+interface VehicleState {
+  sensors: Sensors;
+  frontEnd: FrontEndWatch;
+  flight: Flight | null;
+}
+
+const features = [
+  'held-step',
+  'held-step-deviations',
+  'held-step-age',
+  'held-step-count',
+  'held-step-confirmed',
+  'airflow-residual',
+  'slow-airflow-residual',
+  'slow-airflow-deviations',
+  'airflow-scatter',
+  'inertial-pull',
+  'inertial-pull-deviations',
+  'position-slip',
+  'position-slip-deviations',
+  'satellites-lost',
+  'accuracy-lost',
+  'height-slip',
+  'noise-rise',
+  'shock',
+  'manoeuvre',
+];
+
+const warmUpRows = 5;
+const suspectDeviations = 3.5;
+/** The wind does change, so a residual that no step explains is learned after this. */
+const longestGustS = 60;
+const worstMemoryS = 40;
+
+function newFlight(): Flight {
+  return {
+    motion: newMotion(),
+    rowAtS: -1,
+    rows: 0,
+    slowResidualMps: planar(),
+    residualFrozenS: 0,
+    confirmed: 0,
+    usual: { pull: newUsual(), slip: newUsual(), satellites: newUsual(), accuracy: newUsual(), shock: newUsual() },
+    satellitesLost: 0,
+    accuracyLost: 0,
+    heightSlipM: 0,
+  };
+}
+
+function watchAirflow(flight: Flight, velocityMps: Planar, stepS: number): void {
+  const { airflow, steps } = flight.motion;
+  const gusty = flight.residualFrozenS > 0 && flight.residualFrozenS <= longestGustS;
+  fitAirflow(airflow, velocityMps, stepS, steps.count > 0 || gusty);
+  const { residualMps, scatterMps } = airflow;
+  approach(flight.slowResidualMps, residualMps.north, residualMps.east, smoothing(stepS, 4));
+  flight.residualFrozenS = lengthOf(residualMps) > suspectDeviations * scatterMps ? flight.residualFrozenS + stepS : 0;
+  if (steps.count === 0) {
+    flight.confirmed = 0;
+    return;
+  }
+  const heldMps2 = dot(steps.heldMps, steps.heldMps);
+  // Where the regression is too unsure to tell, the step keeps the benefit of the doubt.
+  const telling = heldMps2 / (heldMps2 + scatterMps ** 2);
+  const share = clamp(dot(residualMps, steps.heldMps) / heldMps2, -1, 2);
+  if (steps.heldForS <= 2) flight.confirmed = 1;
+  else flight.confirmed += telling * smoothing(stepS, 6) * (share - flight.confirmed);
+  if (flight.confirmed < 0.15 || steps.heldForS > maxFrozenS) releaseSteps(steps);
+}
+
+function watchReception(flight: Flight, { satellites, horizontalAccuracyM, hdop }: Fix, stepS: number): void {
+  const { usual, motion } = flight;
+  const fading = 1 - smoothing(stepS, worstMemoryS);
+  const accuracy = horizontalAccuracyM || hdop;
+  const lost = satellites ? -departure(usual.satellites, Math.log(satellites), stepS, 0.08) : 0;
+  const worse = accuracy ? departure(usual.accuracy, Math.log(accuracy), stepS, 0.15) : 0;
+  flight.satellitesLost = Math.max(lost, flight.satellitesLost * fading);
+  flight.accuracyLost = Math.max(worse, flight.accuracyLost * fading);
+  flight.heightSlipM = Math.max(Math.abs(motion.heightSlipM), flight.heightSlipM * fading);
+}
+
+/** A length, and how many times the usual it is. */
+function againstUsual(usual: Usual, length: number, stepS: number, floor: number): [number, number] {
+  const times = length / (usual.mean + floor);
+  departure(usual, length, stepS, floor, usual.learnedS > warmUpRows && times > suspectDeviations);
+  return [compress(length, 10), compress(times, 30)];
+}
+
+function rowOf(flight: Flight, velocityMps: Planar, { sensors, frontEnd }: VehicleState, stepS: number): number[] {
+  const { motion, usual } = flight;
+  const { steps, airflow } = motion;
+  const slowMps = lengthOf(flight.slowResidualMps);
+  return [
+    compress(lengthOf(steps.heldMps), 10),
+    compress(steps.deviations, 30),
+    compress(steps.heldForS, 15),
+    compress(steps.count, 8),
+    flight.confirmed,
+    compress(lengthOf(airflow.residualMps), 15),
+    compress(slowMps, 15),
+    compress(slowMps / airflow.scatterMps, 20),
+    compress(airflow.scatterMps, 5),
+    ...againstUsual(usual.pull, lengthOf(minus(motion.pullMps2, motion.pullBiasMps2)), stepS, 0.05),
+    ...againstUsual(usual.slip, lengthOf(motion.slipMps), stepS, 0.1),
+    Math.min(flight.satellitesLost, 1),
+    Math.min(flight.accuracyLost, 2),
+    compress(flight.heightSlipM / 5, 10),
+    clamp(frontEnd.noiseRise, 0, 0.5),
+    compress(Math.max(0, departure(usual.shock, sensors.shockMps2, stepS, 2)) / 10, 5),
+    compress(lengthOf(accelerationOf(airflow, velocityMps)), 10),
+  ];
+}
+
+function rows(state: VehicleState, { samples, epoch, timeS, intervalS, rebooted }: Frame): number[] | null {
+  for (const sample of samples) takeSample(state.sensors, sample);
+  if (epoch !== null) watchFrontEnd(state.frontEnd, epoch.health, intervalS);
+  if (rebooted || state.sensors.grounded) state.flight = null;
+  if (state.sensors.grounded || !epoch?.fix) return null;
+  state.flight ??= newFlight();
+  const { flight } = state;
+  takeFix(flight.motion, epoch.fix, timeS, state.sensors);
+  const { velocityMps } = flight.motion;
+  if (velocityMps === null || timeS - flight.rowAtS < rowIntervalS) return null;
+  const stepS = Math.min(timeS - flight.rowAtS, 2);
+  flight.rowAtS = timeS;
+  watchAirflow(flight, velocityMps, stepS);
+  watchReception(flight, epoch.fix, stepS);
+  const row = rowOf(flight, velocityMps, state, stepS);
+  return ++flight.rows > warmUpRows ? row : null;
+}
+
+/** One row a second while the vehicle is off the ground. A sensor that is missing leaves its features at zero. */
+export const vehicleSet: FeatureSet<VehicleState> = {
+  name: 'vehicle',
+  kind: 'vehicle',
+  aspect: 'position',
+  features,
+  carried: () => true,
+  start: () => ({ sensors: newSensors(), frontEnd: newFrontEndWatch(), flight: null }),
+  rows,
+};
