@@ -1,0 +1,80 @@
+import { type InputRecord, newInputRecord } from '../../domain/records.ts';
+import type { ReaderContext } from '../format.ts';
+import type { MessageName } from './frames.ts';
+import { gpsEpoch, newVehicleState, sampleMessages } from './messages.ts';
+import { type Arrival, Sender } from './sender.ts';
+
+/** A `time_usec` past September 2001 counts from 1970; no vehicle stays up that long. */
+const unixFromS = 1e9;
+
+export interface Message extends Arrival {
+  name: MessageName;
+  /** Filled up with the zeros that MAVLink 2 cuts off. */
+  payload: DataView;
+  receivedAtMs: number | null;
+}
+
+function timeUsecS(payload: DataView): number {
+  return (payload.getUint32(4, true) * 2 ** 32 + payload.getUint32(0, true)) / 1e6;
+}
+
+/** Turns the messages of one system id into records. */
+export class Vehicle {
+  readonly state = newVehicleState();
+  readonly #device: string;
+  readonly #sender: Sender;
+  #hasBootClock = false;
+  #lastFix = { timeS: 0, latitude: 0, longitude: 0 };
+
+  constructor(context: ReaderContext, systemId: number) {
+    this.#device = `${context.device}/${systemId}`;
+    this.#sender = new Sender(
+      (record) => context.emit(record),
+      (count) => context.reject('second sender under one system id', count),
+    );
+  }
+
+  take(message: Message): void {
+    const { name, payload } = message;
+    const record = newInputRecord({ device: this.#device, kind: 'vehicle', receivedAtMs: message.receivedAtMs });
+    if (name === 'GPS_RAW_INT') this.#gps(record, message);
+    else if (name === 'SYSTEM_TIME') this.#atBootMs(record, payload.getUint32(8, true), message);
+    else {
+      const reading = sampleMessages[name];
+      record.sample = reading?.read(payload, this.state) ?? null;
+      if (reading?.time === 'bootMs') this.#atBootMs(record, payload.getUint32(0, true), message);
+      else if (record.sample !== null) this.#at(record, reading?.time === 'us' ? timeUsecS(payload) : 0, message);
+    }
+  }
+
+  end(): void {
+    this.#sender.end();
+  }
+
+  #gps(record: InputRecord, message: Message): void {
+    const { payload } = message;
+    const [timeS, latitude, longitude] = [timeUsecS(payload), payload.getInt32(8, true), payload.getInt32(12, true)];
+    const last = this.#lastFix;
+    this.#lastFix = { timeS, latitude, longitude };
+    // A stream that is faster than the receiver repeats its fix.
+    const repeated = timeS > 0 && timeS === last.timeS && latitude === last.latitude && longitude === last.longitude;
+    if (repeated && payload.getUint8(28) >= 2) return;
+    record.epoch = gpsEpoch(payload, this.state);
+    if (timeS >= unixFromS && !repeated) record.gnssTimeMs = Math.round(timeS * 1e6) / 1000;
+    // Without a fix, ArduPilot leaves the time at that of the last one.
+    this.#at(record, timeS === last.timeS ? 0 : timeS, message);
+  }
+
+  #atBootMs(record: InputRecord, timeMs: number, message: Message): void {
+    this.#hasBootClock ||= timeMs > 0;
+    record.uptimeS = timeMs > 0 ? timeMs / 1000 : this.#sender.uptimeAt(message);
+    this.#sender.offer(record, timeMs > 0, message);
+  }
+
+  /** Old firmware lets `time_usec` wrap or drift, so it counts only where it agrees with `time_boot_ms`. */
+  #at(record: InputRecord, timeS: number, message: Message): void {
+    const timed = timeS > 0 && timeS < unixFromS && (!this.#hasBootClock || this.#sender.isBootTime(timeS, message));
+    record.uptimeS = timed ? timeS : this.#sender.uptimeAt(message);
+    this.#sender.offer(record, timed, message);
+  }
+}
