@@ -1,0 +1,164 @@
+import { median, smoothing } from '../../domain/statistics.ts';
+import { bandOfGroup, groupCount, groupsPerBand, type Sky } from './sky.ts';
+
+/** What one band of a device usually looks like. */
+export interface PowerBaseline {
+  /** The signals that were tracked when it last learned, in step with the two lists after it. */
+  slots: number[];
+  cn0DbHz: number[];
+  trackedS: number[];
+  /** By system. NaN until the system has been seen with enough satellites. */
+  levelDbHz: number[];
+  /** The mean square of the change that all signals share. */
+  swingDb2: number;
+  learnedS: number;
+  learnedAtS: number;
+}
+
+/** One band now, against its baseline. */
+export interface PowerChange {
+  /** Signals with a baseline, and those of them that are still tracked. */
+  known: number;
+  survivors: number;
+  /** The median change of the survivors. */
+  commonDb: number;
+  /** The share of the known signals that did what an equal change for all would make them do. */
+  agreement: number;
+}
+
+/** A satellite's power follows its elevation and multipath within about this time. */
+const signalTimeS = 30;
+/** What all signals share is learned slowly, so that a jammer cannot hide by ramping up. */
+const commonTimeS = 600;
+const levelTimeS = 300;
+/** A C/N0 estimate settles within a few seconds of acquisition. */
+const settledS = 4;
+/** Receivers let go of signals somewhere below this. */
+const lossBelowDbHz = 31;
+/** Weaker signals come and go by themselves. */
+const steadyFromDbHz = 28;
+
+const deltas = new Float64Array(groupCount * 100);
+const bySlot = new Float64Array(4096);
+
+export function startBaseline(): PowerBaseline {
+  const levelDbHz = Array.from({ length: groupsPerBand }, () => Number.NaN);
+  return { slots: [], cn0DbHz: [], trackedS: [], levelDbHz, swingDb2: 0, learnedS: 0, learnedAtS: 0 };
+}
+
+/** `partial` says that an absent signal may only be missing from the report. */
+export function compare(baseline: PowerBaseline, sky: Sky, partial: boolean): PowerChange {
+  const { slots, cn0DbHz, trackedS } = baseline;
+  for (const slot of slots) bySlot[slot] = 0;
+  for (let index = 0; index < sky.count; index++) bySlot[sky.slots[index]] = sky.cn0DbHz[index];
+  const counts = (index: number): boolean =>
+    trackedS[index] >= settledS && cn0DbHz[index] >= steadyFromDbHz && !(partial && bySlot[slots[index]] === 0);
+
+  let known = 0;
+  let survivors = 0;
+  for (let index = 0; index < slots.length; index++) {
+    if (!counts(index)) continue;
+    known++;
+    const nowDbHz = bySlot[slots[index]];
+    if (nowDbHz > 0) deltas[survivors++] = nowDbHz - cn0DbHz[index];
+  }
+  if (survivors === 0) return { known, survivors, commonDb: 0, agreement: 0 };
+
+  const commonDb = median(deltas, survivors);
+  const toleranceDb = Math.max(3, 0.25 * Math.abs(commonDb));
+  let agreeing = 0;
+  let judged = 0;
+  for (let index = 0; index < slots.length; index++) {
+    if (!counts(index)) continue;
+    const nowDbHz = bySlot[slots[index]];
+    const expectedDbHz = cn0DbHz[index] + commonDb;
+    // A weak signal that is lost says nothing either way.
+    if (nowDbHz === 0 && expectedDbHz < lossBelowDbHz) continue;
+    judged++;
+    if (nowDbHz > 0 && Math.abs(nowDbHz - expectedDbHz) <= toleranceDb) agreeing++;
+  }
+  return { known, survivors, commonDb, agreement: agreeing / judged };
+}
+
+/** `keepCommon` holds back the change that all signals share, which only a fixed antenna should not see. */
+export function learn(
+  baseline: PowerBaseline,
+  sky: Sky,
+  band: number,
+  change: PowerChange,
+  timeS: number,
+  keepCommon: boolean,
+): void {
+  const stepS = baseline.slots.length > 0 ? timeS - baseline.learnedAtS : 0;
+  // Until a time constant has passed, the average is a plain mean.
+  const weightFor = (timeConstantS: number): number =>
+    smoothing(stepS, Math.min(timeConstantS, baseline.learnedS + stepS) || 1);
+  const signalWeight = weightFor(signalTimeS);
+  const commonWeight = weightFor(commonTimeS);
+  const keptDb = keepCommon ? change.commonDb * (1 - commonWeight / (signalWeight || 1)) : 0;
+
+  const { slots, cn0DbHz, trackedS } = baseline;
+  for (const slot of slots) bySlot[slot] = 0;
+  for (let index = 0; index < sky.count; index++) {
+    if (bandOfGroup(sky.groups[index]) === band) bySlot[sky.slots[index]] = sky.cn0DbHz[index] - keptDb;
+  }
+  let kept = 0;
+  for (let index = 0; index < slots.length; index++) {
+    const nowDbHz = bySlot[slots[index]];
+    if (nowDbHz === 0) continue;
+    bySlot[slots[index]] = 0;
+    const weight = Math.max(signalWeight, smoothing(stepS, trackedS[index] || 1e-3));
+    slots[kept] = slots[index];
+    cn0DbHz[kept] = cn0DbHz[index] + weight * (nowDbHz - cn0DbHz[index]);
+    trackedS[kept++] = trackedS[index] + stepS;
+  }
+  for (let index = 0; index < sky.count; index++) {
+    const slot = sky.slots[index];
+    if (bandOfGroup(sky.groups[index]) !== band || bySlot[slot] === 0) continue;
+    slots[kept] = slot;
+    cn0DbHz[kept] = bySlot[slot];
+    trackedS[kept++] = 0;
+  }
+  if (kept < slots.length) for (const list of [slots, cn0DbHz, trackedS]) list.length = kept;
+
+  const levelWeight = weightFor(levelTimeS);
+  for (let system = 0; system < groupsPerBand; system++) {
+    const group = band * groupsPerBand + system;
+    const usualDbHz = baseline.levelDbHz[system];
+    const changeDb = sky.levelDbHz[group] - usualDbHz;
+    // A system whose satellites set one by one has no level any more; one that was drowned keeps it for a while.
+    if (sky.tracked[group] < 4 && !(changeDb < -6)) baseline.levelDbHz[system] = Number.NaN;
+    else
+      baseline.levelDbHz[system] = Number.isNaN(usualDbHz) ? sky.levelDbHz[group] : usualDbHz + levelWeight * changeDb;
+  }
+  baseline.swingDb2 += commonWeight * (change.commonDb ** 2 - baseline.swingDb2);
+  baseline.learnedS += stepS;
+  baseline.learnedAtS = timeS;
+}
+
+/** The least and the greatest change of level among the band's systems, with the systems that show them. */
+export interface LevelChange {
+  lowestDb: number;
+  highestDb: number;
+  lowest: number;
+  highest: number;
+}
+
+/** Null when no system of the band has a usual level. */
+export function compareLevels(baseline: PowerBaseline, sky: Sky, band: number): LevelChange | null {
+  let change: LevelChange | null = null;
+  for (let system = 0; system < groupsPerBand; system++) {
+    const group = band * groupsPerBand + system;
+    const changeDb = sky.levelDbHz[group] - baseline.levelDbHz[system];
+    if (Number.isNaN(changeDb)) continue;
+    change ??= { lowestDb: changeDb, highestDb: changeDb, lowest: group, highest: group };
+    if (changeDb < change.lowestDb) {
+      change.lowestDb = changeDb;
+      change.lowest = group;
+    } else if (changeDb > change.highestDb) {
+      change.highestDb = changeDb;
+      change.highest = group;
+    }
+  }
+  return change;
+}

@@ -1,0 +1,81 @@
+import type { AntennaState, Epoch, Frame, Vote } from '../../domain/records.ts';
+import { defineCheck } from '../check.ts';
+import { defineDetector } from '../detector.ts';
+import { confirmedVote, lasts, type Streak, startStreak } from './persistence.ts';
+
+interface LossState {
+  /** Until the first fix, a receiver is starting and has lost nothing. */
+  worked: boolean;
+  lost: Streak;
+  antenna: AntennaState | null;
+  antennaWhenWorking: AntennaState | null;
+}
+
+const loss = defineCheck({
+  detector: 'signal-loss',
+  check: 'fix',
+  aspect: 'signal',
+  unit: 's',
+  weight: 'sufficient',
+  cause: 'signal_loss',
+});
+
+/** A cold start takes under a minute in the open, and a few in poor reception. */
+const coldStartS = 300;
+const fewestForFix = 4;
+
+/** Null when the epoch does not say. */
+function hasFix(state: LossState, epoch: Epoch): boolean | null {
+  if (epoch.fixLost || epoch.fix !== null) {
+    return epoch.fix !== null && epoch.fix.mode !== 'deadReckoning' && !epoch.signalsLost;
+  }
+  if (epoch.signalsLost) return false;
+  if (epoch.signalsPartial) return null;
+  // A feed that gave fixes or signals before, and now gives neither, has lost them.
+  if (epoch.signals.length === 0) return state.worked ? false : null;
+  let satellites = 0;
+  let previous = '';
+  for (const { satellite, cn0DbHz, pseudorangeM } of epoch.signals) {
+    if (satellite === previous || (cn0DbHz === null && pseudorangeM === null)) continue;
+    previous = satellite;
+    if (++satellites >= fewestForFix) return true;
+  }
+  return false;
+}
+
+function judge(state: LossState, frame: Frame, afterS: number): Vote[] {
+  const { epoch, timeS } = frame;
+  if (frame.rebooted) Object.assign(state, { worked: false, lost: startStreak() });
+  // A vehicle whose other sensors go on while its receiver says nothing has lost its fix.
+  const mute = epoch === null && frame.samples.length > 0 && state.worked;
+  const fixed = epoch === null ? (mute ? false : null) : hasFix(state, epoch);
+  if (fixed === null) return [loss.abstain('needs fixes or signals')];
+  state.antenna = epoch?.health?.antenna ?? state.antenna;
+  if (fixed) {
+    state.worked = true;
+    state.antennaWhenWorking = state.antenna;
+  }
+  const thresholdS = state.worked ? Math.max(afterS, mute ? 3 * frame.intervalS : 0) : coldStartS;
+  const confirmed = lasts(state.lost, !fixed, timeS, thresholdS);
+  const vote = confirmedVote(loss, timeS - (state.lost.sinceS ?? timeS), thresholdS, confirmed);
+  if (!confirmed) return [vote];
+  vote.onsetS = state.lost.sinceS;
+  // Boards with a passive antenna report an open circuit all the time.
+  vote.explained = state.antenna !== null && state.antenna !== 'ok' && state.antenna !== state.antennaWhenWorking;
+  vote.finding = vote.explained
+    ? `there is no fix, and the antenna circuit is ${state.antenna === 'open' ? 'open' : 'shorted'}`
+    : 'there is no fix';
+  return [vote];
+}
+
+export const signalLoss = defineDetector({
+  name: 'signal-loss',
+  doc: 'Loss of the fix, and an open or shorted antenna as its reason.',
+  kinds: ['receiver', 'vehicle'],
+  stateVersion: 1,
+  parameters: { afterS: { default: 3, min: 0.5, max: 3600, unit: 's', doc: 'How long the fix may be missing.' } },
+  create: ({ afterS }) => ({
+    start: (): LossState => ({ worked: false, lost: startStreak(), antenna: null, antennaWhenWorking: null }),
+    judge: (state: LossState, frame: Frame) => judge(state, frame, afterS),
+  }),
+});
