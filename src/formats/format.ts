@@ -1,5 +1,10 @@
 import type { InputRecord } from '../domain/records.ts';
 
+export interface Arrival {
+  monotonicS: number;
+  receivedAtMs: number;
+}
+
 export interface ReaderContext {
   /** The name of the file or link: the device's id, or the start of it (`link/7`) where the data names several. */
   device: string;
@@ -7,7 +12,9 @@ export interface ReaderContext {
   nearTimeMs: number | null;
   /** The name or path of a column mapping, for CSV. */
   mapping: string | null;
-  /** The source fills in session, sequence and arrival afterwards. */
+  /** When the bytes now being read arrived. Null for a file. */
+  arrival: Arrival | null;
+  /** The source fills in session and sequence, and the arrival where the reader gives none. */
   emit(record: InputRecord): void;
   /** Counts skipped data. `reason` is one of a few fixed phrases, since it becomes a metric label. */
   reject(reason: string, count?: number): void;

@@ -13,7 +13,7 @@ export interface Framing {
 export interface FrameSink<F extends Framing> {
   /** The bytes are valid only during the call. */
   frame(framing: F, bytes: Buffer, start: number, length: number): void;
-  corrupt(framing: F): void;
+  corrupt(framing: F, bytes: Buffer, start: number): void;
   /** Bytes outside any frame, white space aside. */
   skipped(count: number): void;
 }
@@ -67,7 +67,7 @@ export class Framer<F extends Framing> {
     for (const framing of candidates) {
       const length = framing.measure(bytes, start);
       if (length === notAFrame) continue;
-      if (length === badChecksum) this.#sink.corrupt(framing);
+      if (length === badChecksum) this.#sink.corrupt(framing, bytes, start);
       else if (length > 0) this.#sink.frame(framing, bytes, start, length);
       return length;
     }

@@ -42,6 +42,7 @@ export function readerContext(
     device,
     nearTimeMs: options.date ?? null,
     mapping: options.mapping ?? null,
+    arrival: null,
     emit,
     reject: (reason, count = 1) => tally(notes.rejects, reason, count),
     warn: (message) => notes.warnings.size < maxNotes && notes.warnings.add(message),

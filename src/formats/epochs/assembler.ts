@@ -1,5 +1,5 @@
 import { type ClockOffset, type Fix, type Navigation, newInputRecord, type Position } from '../../domain/records.ts';
-import type { ReaderContext } from '../format.ts';
+import type { Arrival, ReaderContext } from '../format.ts';
 import { ReceiverClock, type TimeScale } from './clock.ts';
 import { type Draft, type FixDraft, newDraft, type TimeTags } from './draft.ts';
 import { SignalMerger } from './signals.ts';
@@ -17,6 +17,7 @@ export class EpochAssembler {
   readonly #merger = new SignalMerger();
   #draft = newDraft();
   #messages: string[] = [];
+  #arrival: Arrival | null = null;
   #geoidSeparationM: number | null = null;
   #timeS = 0;
   /** The message that ended the last epoch. */
@@ -87,6 +88,7 @@ export class EpochAssembler {
     this.#draft = newDraft();
     this.#messages = [];
 
+    if (this.#arrival !== null && !this.clock.dated) this.clock.nearMs = this.#arrival.receivedAtMs;
     const gnssTimeMs = this.clock.resolve(draft.time, epoch);
     const timeS = gnssTimeMs === null ? (epoch.timeOfDayS ?? this.#timeS) : gnssTimeMs / 1000;
     this.#timeS = timeS;
@@ -96,11 +98,12 @@ export class EpochAssembler {
     epoch.fix = valid === false ? null : this.#mergeFixes(draft.binaryFix, draft.textFix);
     epoch.stationPosition = this.stationPosition;
     this.stationPosition = null;
-    this.context.emit(newInputRecord({ device: this.context.device, gnssTimeMs, epoch }));
+    this.context.emit(newInputRecord({ device: this.context.device, gnssTimeMs, epoch, ...this.#arrival }));
   }
 
   #take(message: string): Draft {
     if (this.#messages.length >= maxMessagesPerEpoch) this.close();
+    if (this.#messages.length === 0) this.#arrival = this.context.arrival;
     this.#messages.push(message);
     return this.#draft;
   }

@@ -25,11 +25,14 @@ export class SatellitesInView {
     this.#epochs = epochs;
   }
 
-  take(sentence: Sentence, numbering: Numbering): void {
+  take(sentence: Sentence, ofTalker: Numbering): void {
     const { address, fieldCount } = sentence;
     const total = sentence.number(1) ?? 0;
     const index = sentence.number(2) ?? 0;
-    const signalText = fieldCount % 4 === 1 ? sentence.text(fieldCount - 1) : '';
+    // After the satellites comes the signal id of NMEA 4.10, and then, from Quectel's PQ talker, a system id.
+    const extraField = fieldCount - (fieldCount % 4);
+    const signalText = fieldCount % 4 === 3 ? '' : sentence.text(extraField);
+    const numbering = (fieldCount % 4 === 2 && numberingOfSystem[sentence.number(extraField + 1) ?? 0]) || ofTalker;
     const report = address + signalText;
     const draft = this.#epochs.current(report + index);
 

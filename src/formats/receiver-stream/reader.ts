@@ -31,7 +31,10 @@ export function receiverStreamReader(context: ReaderContext): Reader {
         damaged(`malformed ${name} message`);
       }
     },
-    corrupt: ({ name }) => damaged(`bad ${name} checksum`),
+    corrupt({ name }, bytes, start) {
+      // Some phones never get the checksum of their proprietary sentences right, and none of those is read.
+      if (bytes.toString('latin1', start, start + 2) !== '$P') damaged(`bad ${name} checksum`);
+    },
     skipped: (count) => context.reject('bytes between frames', count),
   });
   return {

@@ -82,6 +82,8 @@ export class RawMeasurements {
     const { rcvTow, week, leapS, recStat, meas } = ubx.rxmRawx(payload);
     const draft = measuredAt(epochs, name, rcvTow, week);
     if (leapS !== 0) epochs.clock.setLeapSeconds(leapS, (recStat & 1) === 1);
+    // Before its first measurement, a receiver counts on from whatever time it had stored.
+    if (meas.length === 0 && (recStat & 1) === 0) draft.epoch.timeValid = false;
     draft.epoch.clockReset = (recStat & 2) !== 0;
     for (const each of meas) {
       const { gnssId, svId, sigId, trkStat, locktime } = each;

@@ -37,7 +37,7 @@ function setPosition({ fix }: FixDraft, { lat, lon, height, hMSL, hAcc, vAcc }: 
 }
 
 function setUtc(epochs: EpochAssembler, { time, epoch }: Draft, utc: ubx.Utc, iTOW: number, valid: boolean): void {
-  epoch.timeValid = valid;
+  epoch.timeValid = valid && epoch.timeValid !== false;
   time.utcMidnightMs = midnightMs(utc.year, utc.month, utc.day);
   if (time.utcMidnightMs === null) return;
   time.utcOfDayS = 3600 * utc.hour + 60 * utc.min + utc.sec + utc.nano / 1e9;

@@ -1,3 +1,19 @@
 import * as z from 'zod';
+import { secret } from '../secret.ts';
 
-export const sourcesSection = z.array(z.string()).default([]);
+const sourceEntry = z.strictObject({
+  url: z.string().min(1),
+  device: z.coerce.string().min(1).optional(),
+  password: secret.optional(),
+});
+
+export type SourceEntry = z.output<typeof sourceEntry>;
+
+export const sourcesSection = z
+  .array(
+    z.union([z.string(), sourceEntry], {
+      error:
+        'give a source URL, or a mapping with url and optionally device and password ({ env: NAME } or { file: PATH })',
+    }),
+  )
+  .default([]);

@@ -1,0 +1,159 @@
+import { setMaxListeners } from 'node:events';
+import { FixwatchError } from '../../domain/errors.ts';
+import { type InputRecord, type Navigation, newInputRecord } from '../../domain/records.ts';
+import type { Inventory } from '../../topology/inventory.ts';
+import { sortFiles } from '../navigation-files.ts';
+import { newReadNotes, type ReadNotes, type ReadOptions } from '../recording.ts';
+import { Stamper } from '../stamper.ts';
+import { Link } from './link.ts';
+import { type Consumer, Outbox } from './outbox.ts';
+import type { Outlet } from './outlet.ts';
+import { replayFile } from './replay.ts';
+import { SilenceWatch, tickS } from './silence.ts';
+import type { Source } from './source.ts';
+
+export interface FeedOptions {
+  session: string;
+  inventory: Inventory;
+  signal: AbortSignal;
+  readOptions?: ReadOptions;
+  onReject?(source: string, reason: string, count: number): void;
+  /** Connections, warnings and failures, for the operator. */
+  onNotice?(source: string, text: string): void;
+}
+
+export interface SourceResult {
+  source: Source;
+  notes: ReadNotes;
+  /** It could not be read, or ended without GNSS data. The operator has been told. */
+  failed: boolean;
+}
+
+const maxDeviceNameLength = 256;
+
+class Feed {
+  readonly #options: FeedOptions;
+  readonly #stop = new AbortController();
+  readonly #silence = new SilenceWatch();
+  readonly #stamper: Stamper;
+  /** For devices that have not appeared. Their kind is unknown, and must not be settled by a guess. */
+  readonly #absentStamper: Stamper;
+  readonly #sourceCounts = new Map<string, number>();
+  readonly #outbox: Outbox;
+  #failure: { error: unknown } | null = null;
+
+  constructor(options: FeedOptions, consume: Consumer) {
+    this.#options = options;
+    this.#stamper = new Stamper(options.session, options.inventory.siteOf);
+    this.#absentStamper = new Stamper(`${options.session}-absent`, options.inventory.siteOf);
+    this.#outbox = new Outbox(consume, (error) => this.#fail(error));
+    setMaxListeners(0, this.#stop.signal);
+  }
+
+  async run(sources: Source[]): Promise<SourceResult[]> {
+    const { inventory, signal, readOptions } = this.#options;
+    const files = sources.filter(({ scheme, path }) => scheme === 'file' && path !== '-').map(({ path }) => path);
+    const { recordings, navigation } = await sortFiles(files, readOptions);
+    const served = sources.filter(({ path }) => !files.includes(path) || recordings.includes(path));
+    if (served.length === 0) throw new FixwatchError('bad-argument', 'only navigation data; add a recording');
+    for (const device of served.some(({ scheme }) => scheme !== 'file') ? inventory.devices : [])
+      this.#silence.expect(device, served.find((source) => source.device === device.split('/')[0])?.silenceS ?? null);
+
+    const stop = (): void => this.#stop.abort();
+    signal.addEventListener('abort', stop);
+    if (signal.aborted) stop();
+    const ticker = setInterval(() => this.#timeOut(), 1000 * tickS);
+    // Files that are read at full speed take turns, so that only one is in memory.
+    let turn: Promise<unknown> = Promise.resolve();
+    const results = await Promise.all(
+      served.map((source) => {
+        if (source.scheme !== 'file' || Number.isFinite(source.speed)) return this.#read(source, navigation);
+        const result = turn.then(() => this.#read(source, navigation));
+        turn = result;
+        return result;
+      }),
+    );
+    clearInterval(ticker);
+    signal.removeEventListener('abort', stop);
+    await this.#outbox.drained();
+    if (this.#failure !== null) throw this.#failure.error;
+    return results;
+  }
+
+  #fail(error: unknown): void {
+    this.#failure ??= { error };
+    this.#stop.abort();
+  }
+
+  #timeOut(): void {
+    // While the sources are held back, their silence is ours.
+    if (this.#outbox.full) return;
+    for (const record of this.#silence.tick()) {
+      const stamper = this.#sourceCounts.has(record.device) ? this.#stamper : this.#absentStamper;
+      this.#outbox.add(stamper.stamp(record));
+    }
+  }
+
+  async #read(source: Source, navigation: Navigation[]): Promise<SourceResult> {
+    const { onNotice, onReject, readOptions = {} } = this.#options;
+    const devices = new Set<string>();
+    let hasData = false;
+    const outlet: Outlet = {
+      signal: this.#stop.signal,
+      readOptions,
+      notes: newReadNotes(),
+      room: () => this.#outbox.room(),
+      notice: (text) => onNotice?.(source.label, text),
+      reject: (reason, count = 1) => onReject?.(source.label, reason, count),
+      emit: (record) => {
+        if (!devices.has(record.device) && !this.#admit(record, source, devices, outlet)) return;
+        hasData ||= record.epoch !== null || record.clockOffset !== null;
+        if (source.scheme === 'file') this.#silence.forget(record.device);
+        else this.#silence.hear(record, source.silenceS);
+        this.#outbox.add(this.#stamper.stamp(record));
+      },
+    };
+    let problem: string | null = null;
+    try {
+      await (source.scheme === 'file' ? replayFile(source, navigation, outlet) : new Link(source, outlet).run());
+      if (!hasData && !outlet.signal.aborted)
+        problem = outlet.notes.format === null ? 'no data of a known format' : 'no GNSS data';
+    } catch (error) {
+      if (error instanceof FixwatchError) problem = error.message;
+      else this.#fail(error);
+    }
+    if (problem !== null) outlet.notice(problem);
+    if (!outlet.signal.aborted) for (const device of devices) this.#leave(device);
+    return { source, notes: outlet.notes, failed: problem !== null };
+  }
+
+  #admit({ device }: InputRecord, { maxDevices }: Source, devices: Set<string>, outlet: Outlet): boolean {
+    if (devices.size >= maxDevices || device.length > maxDeviceNameLength) {
+      const warning = `a source may have ${maxDevices} devices, with names of ${maxDeviceNameLength} characters; others are skipped`;
+      if (!outlet.notes.warnings.has(warning)) outlet.notice(`warning: ${warning}`);
+      outlet.notes.warnings.add(warning);
+      outlet.reject('device limit');
+      return false;
+    }
+    devices.add(device);
+    this.#sourceCounts.set(device, (this.#sourceCounts.get(device) ?? 0) + 1);
+    return true;
+  }
+
+  /** A device's recording ends with the last of its sources. */
+  #leave(device: string): void {
+    const left = (this.#sourceCounts.get(device) as number) - 1;
+    this.#sourceCounts.set(device, left);
+    if (left > 0) return;
+    this.#silence.forget(device);
+    this.#outbox.add(this.#stamper.stamp(newInputRecord({ device, control: 'end' })));
+  }
+}
+
+/**
+ * Reads all sources at once, and hands their stamped records to `consume`, one batch at a time. While it is behind,
+ * the sources wait. Resolves when all have ended or `signal` aborts, and rejects with what `consume` throws.
+ */
+export function feedSources(sources: Source[], options: FeedOptions, consume: Consumer): Promise<SourceResult[]> {
+  return new Feed(options, consume).run(sources);
+}

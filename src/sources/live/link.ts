@@ -1,0 +1,125 @@
+import { setTimeout } from 'node:timers/promises';
+import { messageOf } from '../../domain/errors.ts';
+import type { ReaderContext } from '../../formats/format.ts';
+import { readerContext } from '../recording.ts';
+import { LinkReader } from './link-reader.ts';
+import { serialBytes, stdinBytes, tailBytes } from './local.ts';
+import { gpsdBytes, ntripBytes, tcpBytes, udpBytes } from './network.ts';
+import type { Outlet } from './outlet.ts';
+import type { Source } from './source.ts';
+
+const firstRetryMs = 250;
+const lastRetryMs = 30_000;
+/** A connection that lasts this long was no failure, and the back-off starts over. */
+const steadyMs = 10_000;
+/** Tried in turn on a serial port whose URL gives none. */
+const baudRates = [115_200, 9600, 38_400, 57_600, 4800, 230_400, 460_800, 921_600, 19_200];
+const giveUpFormatS = 3;
+
+const reasons: Record<string, string> = {
+  ECONNREFUSED: 'connection refused',
+  ECONNRESET: 'connection reset',
+  ENOTFOUND: 'no such host',
+  EADDRINUSE: 'another program listens on this port',
+  ENOENT: 'no such file',
+  EACCES: 'permission denied',
+};
+
+function bytesOf(source: Source, baud: number, signal: AbortSignal, { reject }: Outlet): AsyncIterable<Buffer> {
+  switch (source.scheme) {
+    case 'serial':
+      return serialBytes(source.path, baud, signal);
+    case 'tcp':
+      return tcpBytes(source, signal);
+    case 'udp':
+      return udpBytes(source, signal, () => reject('datagram dropped under overload'));
+    case 'gpsd':
+      return gpsdBytes(source, signal);
+    case 'ntrip':
+    case 'ntrips':
+      return ntripBytes(source, signal);
+    case 'tail':
+      return tailBytes(source.path, signal);
+    default:
+      return stdinBytes(signal);
+  }
+}
+
+/** One live source, through all of its connections. */
+export class Link {
+  readonly #source: Source;
+  readonly #outlet: Outlet;
+  readonly #context: ReaderContext;
+  #baudIndex = 0;
+  #lastNotice = '';
+
+  constructor(source: Source, outlet: Outlet) {
+    this.#source = source;
+    this.#outlet = outlet;
+    const context = readerContext(source.device, outlet.readOptions, outlet.notes, outlet.emit);
+    this.#context = {
+      ...context,
+      reject(reason: string, count = 1): void {
+        context.reject(reason, count);
+        outlet.reject(reason, count);
+      },
+      warn(message: string): void {
+        const known = outlet.notes.warnings.size;
+        context.warn(message);
+        if (outlet.notes.warnings.size > known) outlet.notice(`warning: ${message}`);
+      },
+    };
+  }
+
+  /** Returns when stopped, or when standard input ends. */
+  async run(): Promise<void> {
+    const { signal } = this.#outlet;
+    let retryMs = firstRetryMs;
+    while (!signal.aborted) {
+      const startMs = performance.now();
+      const problem = await this.#readConnection();
+      if (signal.aborted || this.#source.scheme === 'stdin') return;
+      if (problem === null) continue;
+      this.#notice(`${problem}; trying again`);
+      if (performance.now() - startMs > steadyMs) retryMs = firstRetryMs;
+      // The jitter keeps hundreds of links from returning to one server at the same moment.
+      await setTimeout(retryMs * (0.5 + Math.random() / 2), undefined, { signal }).catch(() => {});
+      retryMs = Math.min(2 * retryMs, lastRetryMs);
+    }
+  }
+
+  /** Gives the reason why it ended, or null to go on at another baud rate. */
+  async #readConnection(): Promise<string | null> {
+    const source = this.#source;
+    const outlet = this.#outlet;
+    const baud = source.baud ?? baudRates[this.#baudIndex % baudRates.length];
+    const reader = new LinkReader(this.#context, (format) => {
+      outlet.notes.format = format;
+      this.#notice(`reading ${format}${source.scheme === 'serial' ? ` at ${baud} baud` : ''}`);
+    });
+    try {
+      for await (const chunk of bytesOf(source, baud, outlet.signal, outlet)) {
+        await reader.push(chunk);
+        await outlet.room();
+        if (reader.unrecognizedS < giveUpFormatS) continue;
+        const hunting = source.scheme === 'serial' && source.baud === null;
+        this.#notice(
+          `the data is of no known format${hunting ? '; trying other baud rates' : ' (see docs/inputs.md)'}`,
+        );
+        if (!hunting) continue;
+        this.#baudIndex++;
+        return null;
+      }
+      return 'the connection has ended';
+    } catch (error) {
+      return reasons[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error).replace(/^Error:? /, '');
+    } finally {
+      await reader.end();
+    }
+  }
+
+  #notice(text: string): void {
+    if (text !== this.#lastNotice) this.#outlet.notice(text);
+    this.#lastNotice = text;
+  }
+}

@@ -1,0 +1,75 @@
+import { readSync } from 'node:fs';
+import { open, stat } from 'node:fs/promises';
+import { addAbortSignal } from 'node:stream';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+
+const readBytes = 65_536;
+const tailPollMs = 200;
+
+/** The part of serialport's Unix port that its types leave out. */
+interface Pollable {
+  fd: number;
+  poller: { once(event: 'readable', listener: (error: Error | null) => void): void };
+}
+
+/** serialport's own read spins for ever at the end of a port that was unplugged, so this one waits on its poller. */
+async function readPort({ fd, poller }: Pollable, buffer: Buffer): Promise<number> {
+  // A port that always has bytes must not starve the others.
+  await setImmediate();
+  for (;;) {
+    try {
+      return readSync(fd, buffer);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
+    }
+    if (await new Promise((resolve) => poller.once('readable', resolve))) return 0;
+  }
+}
+
+export async function* serialBytes(path: string, baudRate: number, signal: AbortSignal): AsyncGenerator<Buffer> {
+  const { SerialPort } = await import('serialport');
+  const port = await SerialPort.binding.open({ path, baudRate });
+  const close = (): Promise<void> => port.close().catch(() => {});
+  signal.addEventListener('abort', close);
+  try {
+    const buffer = Buffer.alloc(readBytes);
+    while (!signal.aborted) {
+      const count =
+        'poller' in port ? await readPort(port as Pollable, buffer) : (await port.read(buffer, 0, readBytes)).bytesRead;
+      if (count === 0) return;
+      yield Buffer.from(buffer.subarray(0, count));
+    }
+  } finally {
+    signal.removeEventListener('abort', close);
+    await close();
+  }
+}
+
+/** What is added to a file from now on, also after it has been rotated or truncated. */
+export async function* tailBytes(path: string, signal: AbortSignal): AsyncGenerator<Buffer> {
+  let file = await open(path);
+  try {
+    let { size: position, ino } = await file.stat();
+    const buffer = Buffer.alloc(readBytes);
+    while (!signal.aborted) {
+      const { bytesRead } = await file.read(buffer, 0, readBytes, position);
+      position += bytesRead;
+      if (bytesRead > 0) {
+        yield Buffer.from(buffer.subarray(0, bytesRead));
+        continue;
+      }
+      await setTimeout(tailPollMs, undefined, { signal });
+      const now = await stat(path).catch(() => null);
+      if (now === null || (now.ino === ino && now.size >= position)) continue;
+      await file.close();
+      file = await open(path);
+      [position, ino] = [0, now.ino];
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+export function stdinBytes(signal: AbortSignal): AsyncIterable<Buffer> {
+  return addAbortSignal(signal, process.stdin);
+}

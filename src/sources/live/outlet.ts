@@ -1,0 +1,14 @@
+import type { InputRecord } from '../../domain/records.ts';
+import type { ReaderContext } from '../../formats/format.ts';
+import type { ReadNotes, ReadOptions } from '../recording.ts';
+
+/** Where one source puts what it reads. */
+export interface Outlet extends Pick<ReaderContext, 'reject'> {
+  signal: AbortSignal;
+  readOptions: ReadOptions;
+  notes: ReadNotes;
+  emit(record: InputRecord): void;
+  /** Waits while the consumer is behind. */
+  room(): Promise<void>;
+  notice(text: string): void;
+}

@@ -1,0 +1,56 @@
+import { setTimeout } from 'node:timers/promises';
+import type { InputRecord, Navigation } from '../../domain/records.ts';
+import { advance, startTimeline, type Timeline } from '../../features/timeline.ts';
+import { NavigationFeed } from '../navigation-feed.ts';
+import { readRecording } from '../recording.ts';
+import type { Outlet } from './outlet.ts';
+import type { Source } from './source.ts';
+
+/** A longer gap in a recording is cut to this. */
+const longestWaitS = 60;
+const shortestSleepMs = 5;
+
+/** Says when each record of a file is due: by its recorded arrival, or else by its device's own time. */
+class Pace {
+  readonly #timelines = new Map<string, Timeline>();
+  readonly #speed: number;
+  #dueMs = performance.now();
+  #reachedS: number | null = null;
+
+  constructor(speed: number) {
+    this.#speed = speed;
+  }
+
+  waitMs(record: InputRecord): number {
+    const timeline = this.#timelines.get(record.device) ?? startTimeline();
+    this.#timelines.set(record.device, timeline);
+    advance(timeline, record);
+    if (record.epoch === null && record.sample === null) return 0;
+    const timeS = record.receivedAtMs === null ? timeline.timeS : record.receivedAtMs / 1000;
+    const stepS = Math.max(0, timeS - (this.#reachedS ?? timeS));
+    this.#reachedS = Math.max(timeS, this.#reachedS ?? timeS);
+    this.#dueMs += (1000 * Math.min(stepS, longestWaitS)) / this.#speed;
+    return this.#dueMs - performance.now();
+  }
+}
+
+/** Gives a file's records as `scan` reads them. They get no arrival, so the speed cannot change what is found. */
+export async function replayFile(source: Source, navigation: Navigation[], outlet: Outlet): Promise<void> {
+  const { signal, notes } = outlet;
+  const feed = new NavigationFeed(navigation);
+  const pace = Number.isFinite(source.speed) ? new Pace(source.speed) : null;
+  try {
+    for await (const batch of readRecording(source.path, { ...outlet.readOptions, device: source.device }, notes)) {
+      for (const record of feed.serve(batch)) {
+        const waitMs = pace?.waitMs(record) ?? 0;
+        if (waitMs > shortestSleepMs) await setTimeout(waitMs, undefined, { signal }).catch(() => {});
+        if (signal.aborted) return;
+        outlet.emit(record);
+      }
+      await outlet.room();
+    }
+  } finally {
+    for (const warning of notes.warnings) outlet.notice(`warning: ${warning}`);
+    for (const [reason, count] of notes.rejects) outlet.reject(reason, count);
+  }
+}
