@@ -1,7 +1,12 @@
 import type { Cause, Vote } from './records.ts';
 
+/** The attacks that put false signals in place of the true ones. */
+export function forges(cause: Cause): boolean {
+  return cause === 'spoofing' || cause === 'meaconing';
+}
+
 export function isAttack(cause: Cause): boolean {
-  return cause === 'spoofing' || cause === 'meaconing' || cause === 'jamming';
+  return forges(cause) || cause === 'jamming';
 }
 
 export function crossed(vote: Vote): boolean {

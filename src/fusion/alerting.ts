@@ -1,11 +1,11 @@
-import { alertId, isAlarm } from '../domain/alerts.ts';
+import { alertId } from '../domain/alerts.ts';
 import type { Judged } from '../domain/outputs.ts';
 import { type Alert, type Cause, type Frame, newAlert, type Weight } from '../domain/records.ts';
-import { isAttack } from '../domain/votes.ts';
+import { forges, isAttack } from '../domain/votes.ts';
 import { type Held, holdEvidence } from './evidence.ts';
 import type { FusionRules } from './rules.ts';
 import { summarize, summarizeEnd } from './summary.ts';
-import { judgeEvidence } from './verdict.ts';
+import { judgeEvidence, type Verdict } from './verdict.ts';
 
 export interface AlertingState {
   evidence: Held[];
@@ -13,12 +13,17 @@ export interface AlertingState {
   open: Alert | null;
   /** The latest attack that the open alert has named. */
   attack: Cause | null;
+  /** When the evidence last named that attack by itself. */
+  attackAtS: number;
 }
+
+/** A spoofer's hold comes and goes under its own jamming, and each change of cause is a line that someone reads. */
+const forgeryLingersS = 120;
 
 const weightOrder: readonly Weight[] = ['decisive', 'sufficient', 'supporting', 'flag'];
 
 export function startAlerting(): AlertingState {
-  return { evidence: [], open: null, attack: null };
+  return { evidence: [], open: null, attack: null, attackAtS: 0 };
 }
 
 export function missingDetectorsOf({ ballots }: Judged): string[] {
@@ -41,6 +46,21 @@ function resolve(state: AlertingState, open: Alert, frame: Frame): Alert {
   return { ...open, ...clocksOf(frame), revision: open.revision + 1, state: 'resolved', summary, missingDetectors: [] };
 }
 
+function rememberAttack(state: AlertingState, verdict: Verdict, timeS: number): void {
+  if (verdict.severity === 'info' || !isAttack(verdict.cause)) return;
+  if (
+    verdict.cause === 'jamming' &&
+    state.attack !== null &&
+    forges(state.attack) &&
+    timeS - state.attackAtS < forgeryLingersS
+  ) {
+    verdict.cause = state.attack;
+    return;
+  }
+  state.attack = verdict.cause;
+  state.attackAtS = timeS;
+}
+
 /** Gives the line that this frame adds to the device's alert, if it opens, changes or resolves it. */
 export function updateAlert(state: AlertingState, judged: Judged, rules: FusionRules): Alert | null {
   const { frame } = judged;
@@ -51,6 +71,7 @@ export function updateAlert(state: AlertingState, judged: Judged, rules: FusionR
   const votes = state.evidence.map((held) => held.vote);
   const verdict = judgeEvidence(votes, state.attack, rules);
   if (verdict === null) return open && resolve(state, open, frame);
+  rememberAttack(state, verdict, frame.timeS);
   if (open?.cause === verdict.cause && open.severity === verdict.severity) return null;
 
   const rank = ({ weight, cause }: Held['vote']): number =>
@@ -70,7 +91,7 @@ export function updateAlert(state: AlertingState, judged: Judged, rules: FusionR
     evidence,
     missingDetectors: missingDetectorsOf(judged),
   });
-  if (isAlarm(state.open) && isAttack(verdict.cause)) state.attack = verdict.cause;
+
   return state.open;
 }
 

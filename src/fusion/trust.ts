@@ -1,6 +1,7 @@
 import { isAlarm } from '../domain/alerts.ts';
 import type { Judged } from '../domain/outputs.ts';
 import type { Aspect, AspectTrust, Trust } from '../domain/records.ts';
+import { forges } from '../domain/votes.ts';
 import type { AlertingState } from './alerting.ts';
 import { standsAlone } from './evidence.ts';
 import type { FusionRules } from './rules.ts';
@@ -36,7 +37,7 @@ export function trustOf(
     if (open !== null && open.severity !== 'info') {
       const shown = evidence.some(({ vote }) => vote.aspect === aspect && standsAlone(vote));
       if (open.cause === 'silent') return 'unknown';
-      if (open.cause === 'spoofing' || open.cause === 'meaconing') return 'untrusted';
+      if (forges(open.cause)) return 'untrusted';
       if (shown && isAlarm(open)) return 'untrusted';
       // Time and position both rest on the signals.
       if (shown || open.affects.includes('signal') || open.cause === 'signal_loss') return 'suspect';

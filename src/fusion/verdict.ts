@@ -1,5 +1,5 @@
 import type { Aspect, Cause, Severity, Vote } from '../domain/records.ts';
-import { isAttack } from '../domain/votes.ts';
+import { forges, isAttack } from '../domain/votes.ts';
 import { standsAlone } from './evidence.ts';
 import type { FusionRules } from './rules.ts';
 
@@ -21,10 +21,6 @@ const causeOrder: readonly Cause[] = [
   'signal_loss',
 ];
 const aspects: readonly Aspect[] = ['position', 'time', 'signal'];
-
-function forges(cause: Cause): boolean {
-  return cause === 'spoofing' || cause === 'meaconing';
-}
 
 function isUnexplainedFault(vote: Vote): boolean {
   return (vote.cause === 'position_fault' || vote.cause === 'time_fault') && !vote.explained;

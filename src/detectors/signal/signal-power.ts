@@ -9,6 +9,7 @@ interface PowerState {
   groupBySlot: number[];
   bands: BandState[];
   split: Streak;
+  splitConfirmed: boolean;
 }
 
 const shared = { detector: 'signal-power', aspect: 'signal', unit: 'dB', weight: 'sufficient' } as const;
@@ -20,7 +21,7 @@ const checks = [fade, rise, balance];
 /** The other bands are shared with radars, DME and amateur radio, which cost them a few dB now and then. */
 const sharedBandExtraDb = 4;
 /** Obstacles cost the few satellites of one system up to about this much more than those of another. */
-const splitDb = { fixed: 14, moving: 20 };
+const splitDb = { fixed: 14, moving: 17 };
 const gpsL1 = 0;
 
 function isIntact({ change, episode }: BandState): boolean {
@@ -84,8 +85,10 @@ function balanceVote(state: PowerState, sky: Sky, frame: Frame): Vote {
     gpsDb >= 3 ||
     (episode !== null && episode.kind !== 'blocked') ||
     (drowned >= 2 && sky.listed[levels.lowest] >= 3 && !frame.epoch?.signalsPartial);
-  const holds = gapDb >= thresholdDb && disturbed && sky.tracked[gpsL1] >= 5 && sky.levelDbHz[gpsL1] >= 33;
+  const gpsTracked = sky.tracked[gpsL1] >= 5 && sky.levelDbHz[gpsL1] >= 33;
+  const holds = gpsTracked && (state.splitConfirmed ? gapDb >= thresholdDb / 2 : gapDb >= thresholdDb && disturbed);
   const confirmed = lasts(state.split, holds, frame.timeS, 5);
+  state.splitConfirmed = confirmed;
   const vote = confirmedVote(balance, gapDb, thresholdDb, confirmed);
   if (!confirmed) return vote;
   vote.finding = `GPS is tracked at ${sky.levelDbHz[gpsL1].toFixed(0)} dB-Hz while ${systemName(levels.lowest)} has lost ${(-levels.lowestDb).toFixed(0)} dB`;
@@ -130,7 +133,12 @@ export const signalPower = defineDetector({
     },
   },
   create: ({ changeDb }) => ({
-    start: (): PowerState => ({ groupBySlot: [], bands: bands.map(startBand), split: startStreak() }),
+    start: (): PowerState => ({
+      groupBySlot: [],
+      bands: bands.map(startBand),
+      split: startStreak(),
+      splitConfirmed: false,
+    }),
     judge: (state: PowerState, frame: Frame) => judge(state, frame, changeDb),
   }),
 });
