@@ -1,0 +1,42 @@
+import type { Alert, Cause } from '../domain/records.ts';
+import { isAttack } from '../domain/votes.ts';
+import type { ReportedFile } from './views.ts';
+
+/** Decides the colour. */
+export type Tone = 'alarm' | 'warning' | 'unknown' | 'good';
+
+export const causeTitles: Record<Cause, string> = {
+  spoofing: 'Spoofing',
+  meaconing: 'Meaconing',
+  jamming: 'Jamming',
+  signal_loss: 'Signal loss',
+  position_fault: 'Wrong position',
+  time_fault: 'Wrong time',
+  silent: 'No data',
+  id_clash: 'Shared id',
+};
+
+export function toneOf({ severity, cause }: Pick<Alert, 'severity' | 'cause'>): Tone {
+  if (severity === 'info') return 'unknown';
+  return severity === 'critical' || isAttack(cause) ? 'alarm' : 'warning';
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** A file that could not be judged is never called clean. */
+export function verdictOf(files: ReportedFile[]): { tone: Tone; text: string } {
+  const alarms = files.reduce((sum, file) => sum + file.alarms, 0);
+  const unjudged = files.filter((file) => file.problem !== null).length;
+  const gap = files.length === 1 ? 'The file could not be judged' : `${counted(unjudged, 'file')} could not be judged`;
+  if (alarms === 0) return unjudged > 0 ? { tone: 'unknown', text: gap } : { tone: 'good', text: 'No alarm' };
+  const lines = files.flatMap(({ devices }) => devices.flatMap((device) => device.lines));
+  const causes = new Set(
+    lines.filter((line) => toneOf(line) === 'alarm').map((line) => causeTitles[line.cause].toLowerCase()),
+  );
+  return {
+    tone: 'alarm',
+    text: `${counted(alarms, 'alarm')}: ${[...causes].join(', ')}${unjudged > 0 ? `. ${gap}` : ''}`,
+  };
+}

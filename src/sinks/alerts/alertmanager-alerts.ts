@@ -1,0 +1,57 @@
+import { isAlarm } from '../../domain/alerts.ts';
+import type { Alert, Severity } from '../../domain/records.ts';
+import { causeName } from '../../domain/votes.ts';
+import { certaintyOf, firstStepOf } from '../advice.ts';
+import { type LinkBases, linksOf } from '../links.ts';
+
+/** An alert of Alertmanager's API, without its times. Its labels are its identity. */
+export interface Postable {
+  labels: Record<string, string>;
+  annotations: Record<string, string>;
+  generatorURL?: string;
+}
+
+export const urgencies: readonly Severity[] = ['info', 'warning', 'critical'];
+export const memberAlertName = 'GnssIncidentMember';
+const maxListedDevices = 100;
+
+/** The `severity` label. Every alarm pages, so jamming that turns into spoofing keeps its labels. */
+export function urgencyOf(line: Alert): Severity {
+  return isAlarm({ ...line, state: 'firing' }) ? 'critical' : line.severity;
+}
+
+function annotationsOf(line: Alert, runbookUrl: string | null): Record<string, string> {
+  const { devices, area } = line;
+  const unlisted = devices.length - maxListedDevices;
+  return {
+    summary: line.summary,
+    description: `${certaintyOf(line)} ${firstStepOf(line)}`,
+    cause: causeName(line.cause),
+    verdict: line.severity,
+    affects: line.affects.join(', '),
+    devices: devices.slice(0, maxListedDevices).join(', ') + (unlisted > 0 ? ` and ${unlisted} more` : ''),
+    ...(area && {
+      area: `${Math.round(area.radiusM)} m around ${area.latitudeDeg.toFixed(4)}, ${area.longitudeDeg.toFixed(4)}`,
+    }),
+    ...(line.missingDetectors.length > 0 && { missing_detectors: line.missingDetectors.join(', ') }),
+    ...(runbookUrl && { runbook_url: runbookUrl }),
+  };
+}
+
+/**
+ * What stands for an open alert in Alertmanager. Inhibition needs a label that is equal on both sides, and a device's
+ * labels must not change when it joins an incident, so an incident brings one marker for each of its members.
+ */
+export function postablesOf(line: Alert, severity: Severity, bases: LinkBases): Postable[] {
+  const { consoleUrl, runbookUrl } = linksOf(line, bases);
+  const shared = { severity, alert_id: line.id };
+  const described = { annotations: annotationsOf(line, runbookUrl), generatorURL: consoleUrl ?? undefined };
+  if (line.scope === 'device') {
+    const own = { alertname: 'GnssDevice', device: line.devices[0], ...(line.site && { site: line.site }) };
+    return [{ labels: { ...line.labels, ...shared, ...own }, ...described }];
+  }
+  return [
+    { labels: { ...shared, alertname: 'GnssIncident', scope: line.scope }, ...described },
+    ...line.devices.map((device) => ({ labels: { ...shared, alertname: memberAlertName, device }, annotations: {} })),
+  ];
+}

@@ -1,0 +1,139 @@
+import type { Alert, Severity } from '../../domain/records.ts';
+import type { LinkBases } from '../links.ts';
+import { memberAlertName, type Postable, postablesOf, urgencies, urgencyOf } from './alertmanager-alerts.ts';
+import { type Endpoint, request } from './http.ts';
+import type { Reminders, Sink } from './sink.ts';
+
+export interface AlertmanagerTiming {
+  resendS: number;
+  /** The least time for which an alert fires there. One that ended within `group_wait` would page nobody. */
+  holdS: number;
+}
+
+/** Times are on the monotonic clock. */
+interface Entry {
+  postable: Postable;
+  firstSentAtMs: number | null;
+  resendAtMs: number;
+  endedAtMs: number | null;
+}
+
+interface Tracked {
+  latest: Alert;
+  /** Only rises, so that an alarm which fades is not notified again as a warning. */
+  urgency: Severity;
+  /** By their labels. */
+  entries: Map<string, Entry>;
+}
+
+/** If fixwatch dies, its alerts stand for this long, so that the dead-man alert comes well before any "resolved". */
+const lifetimeMs = 3_600_000;
+const maxPerPost = 1000;
+const longAgoMs = Number.NEGATIVE_INFINITY;
+
+const isMarker = ({ postable }: Entry): boolean => postable.labels.alertname === memberAlertName;
+
+export class AlertmanagerSink implements Sink {
+  readonly batchSize = 500;
+  readonly reminders: Reminders = {
+    due: () => this.#due(performance.now()).length > 0,
+    send: (signal) => this.#postDue(signal),
+    resume: (line) => this.#resume(line),
+    keepOnly: (open) => this.#keepOnly(open),
+  };
+  readonly #endpoint: Endpoint;
+  readonly #timing: AlertmanagerTiming;
+  readonly #bases: LinkBases;
+  readonly #tracked = new Map<string, Tracked>();
+
+  constructor(endpoint: Endpoint, timing: AlertmanagerTiming, bases: LinkBases) {
+    this.#endpoint = endpoint;
+    this.#timing = timing;
+    this.#bases = bases;
+  }
+
+  send(lines: Alert[], signal: AbortSignal): Promise<void> {
+    for (const line of lines) this.#take(line);
+    return this.#postDue(signal);
+  }
+
+  #resume(line: Alert): void {
+    if (line.state === 'firing' || this.#tracked.has(line.id)) this.#take(line);
+  }
+
+  #keepOnly(open: Alert[]): void {
+    const kept = new Set(open.map((line) => line.id));
+    // One that has resolved stays until its hold is over.
+    for (const [id, { latest }] of this.#tracked)
+      if (latest.state === 'firing' && !kept.has(id)) this.#tracked.delete(id);
+    for (const line of open) this.#take(line);
+  }
+
+  #due(nowMs: number): Entry[] {
+    return [...this.#tracked.values()]
+      .flatMap(({ entries }) => [...entries.values()])
+      .filter((entry) => nowMs >= entry.resendAtMs || this.#isOver(entry, nowMs));
+  }
+
+  async #postDue(signal: AbortSignal): Promise<void> {
+    const nowMs = performance.now();
+    // Markers go first, so that no member is ever there without its inhibitor.
+    const due = this.#due(nowMs).sort((one, other) => Number(isMarker(other)) - Number(isMarker(one)));
+    for (let start = 0; start < due.length; start += maxPerPost) {
+      await this.#post(due.slice(start, start + maxPerPost), nowMs, signal);
+    }
+  }
+
+  #take(line: Alert): void {
+    const known = this.#tracked.get(line.id);
+    if (known && known.latest.revision >= line.revision) return;
+    const tracked: Tracked = { urgency: 'info', entries: new Map(), ...known, latest: line };
+    this.#tracked.set(line.id, tracked);
+    if (urgencies.indexOf(urgencyOf(line)) > urgencies.indexOf(tracked.urgency)) {
+      tracked.urgency = urgencyOf(line);
+      // What stood for the lower urgency is replaced, and ends without its hold.
+      for (const entry of tracked.entries.values()) entry.firstSentAtMs = entry.endedAtMs = longAgoMs;
+    }
+    for (const entry of tracked.entries.values()) entry.endedAtMs ??= performance.now();
+    for (const postable of postablesOf(line, tracked.urgency, this.#bases)) {
+      const key = JSON.stringify(postable.labels);
+      const entry = tracked.entries.get(key) ?? { postable, firstSentAtMs: null, resendAtMs: 0, endedAtMs: null };
+      tracked.entries.set(key, entry);
+      entry.postable = postable;
+      entry.endedAtMs = line.state === 'resolved' ? performance.now() : null;
+      if (!isMarker(entry)) entry.resendAtMs = 0;
+    }
+  }
+
+  #isOver(entry: Entry, nowMs: number): boolean {
+    const { endedAtMs, firstSentAtMs } = entry;
+    if (endedAtMs === null || firstSentAtMs === null) return false;
+    // A marker outlasts its incident, so that members which recover a little later page nobody.
+    const heldFromMs = isMarker(entry) ? Math.max(endedAtMs, firstSentAtMs) : firstSentAtMs;
+    return nowMs - heldFromMs >= this.#timing.holdS * 1000;
+  }
+
+  async #post(entries: Entry[], nowMs: number, signal: AbortSignal): Promise<void> {
+    const { url, headers } = this.#endpoint;
+    const at = (path: string): URL => new URL(url.pathname.replace(/\/*$/, path), url);
+    // This host's clock may follow the spoofed receiver, so the times are Alertmanager's own.
+    const answer = await request(at('/-/healthy'), { headers, signal });
+    const theirNowMs = Date.parse(answer.get('date') ?? '') || Date.now();
+    const over = new Set(entries.filter((entry) => this.#isOver(entry, nowMs)));
+    const alerts = entries.map((entry) => ({
+      ...entry.postable,
+      startsAt: new Date(theirNowMs),
+      endsAt: new Date(over.has(entry) ? theirNowMs : theirNowMs + lifetimeMs),
+    }));
+    await request(at('/api/v2/alerts'), { method: 'POST', headers, body: JSON.stringify(alerts), signal });
+    for (const entry of entries) {
+      entry.firstSentAtMs ??= performance.now();
+      entry.resendAtMs = nowMs + this.#timing.resendS * 1000;
+    }
+    for (const { postable } of over) {
+      const siblings = this.#tracked.get(postable.labels.alert_id)?.entries;
+      siblings?.delete(JSON.stringify(postable.labels));
+      if (siblings?.size === 0) this.#tracked.delete(postable.labels.alert_id);
+    }
+  }
+}

@@ -1,0 +1,31 @@
+import { alertJson } from '../../domain/alerts.ts';
+import type { Alert } from '../../domain/records.ts';
+import { certaintyOf, firstStepOf } from '../advice.ts';
+import { type LinkBases, linksOf } from '../links.ts';
+
+/** One destination of alert lines. Its queue and its retries are the job of `Outbox` and `Courier`. */
+export interface Sink {
+  /** The most lines that one `send` takes. */
+  batchSize: number;
+  /** Rejects to be given the same lines again. */
+  send(lines: Alert[], signal: AbortSignal): Promise<void>;
+  /** For a destination that forgets an alert unless it is sent again. */
+  reminders?: Reminders;
+}
+
+export interface Reminders {
+  due(): boolean;
+  send(signal: AbortSignal): Promise<void>;
+  /** Takes a line that another process has sent. */
+  resume(line: Alert): void;
+  /** Leaves all open alerts but these to another process. */
+  keepOnly(open: Alert[]): void;
+}
+
+/** The destination works, and will never take these lines. */
+export class Refusal extends Error {}
+
+/** An alert line with what a person needs to act on it. */
+export function notificationJson(alert: Alert, bases: LinkBases): Record<string, unknown> {
+  return { ...alertJson(alert), certainty: certaintyOf(alert), action: firstStepOf(alert), ...linksOf(alert, bases) };
+}

@@ -1,0 +1,87 @@
+import { isAlarm } from '../domain/alerts.ts';
+import type { Aspect, AspectTrust, Status, Trust } from '../domain/records.ts';
+import { History } from './history.ts';
+
+export interface Member {
+  status: Status;
+  /** When the status was made, on this process's monotonic clock. */
+  madeAtMs: number;
+  history: History;
+}
+
+/** The answer to "may I trust this now?". */
+export interface TrustAnswer {
+  device: string;
+  aspect: Aspect | null;
+  trusted: boolean;
+  reason: string;
+  ageS: number | null;
+}
+
+export const aspects: readonly Aspect[] = ['position', 'time', 'signal'];
+
+/** Ten minutes of statuses. */
+const historyRows = 120;
+/** Transport, and the difference between two hosts' clocks. */
+const slackS = 2;
+const stale = (trust: Trust): Trust => (trust === 'trusted' ? 'unknown' : trust);
+
+/** The latest word on every device, and how far it can still be believed. */
+export class Fleet {
+  readonly members = new Map<string, Member>();
+  readonly #statusS: number;
+
+  /** `statusS` is how often an unchanged status is repeated. */
+  constructor(statusS: number) {
+    this.#statusS = statusS;
+  }
+
+  take(status: Status): void {
+    // The wall clock may follow a spoofed receiver, so it can make a status older but never keep it young.
+    const delayMs = status.receivedAtMs === null ? 0 : Math.max(0, Date.now() - status.receivedAtMs);
+    const history = this.members.get(status.device)?.history ?? new History(historyRows);
+    this.members.set(status.device, { status, madeAtMs: performance.now() - delayMs, history });
+    const moment = status.silentForS > 0 ? { ...status, epoch: null } : status;
+    history.add(moment, status.alert !== null && status.alert.severity !== 'info');
+    if (status.trustedPosition !== null) history.setTrusted(status.timeS, status.trustedPosition);
+  }
+
+  /** Since the device's last record that a status tells of. */
+  ageS({ status, madeAtMs }: Member): number {
+    return (performance.now() - madeAtMs) / 1000 + status.silentForS;
+  }
+
+  isStale(member: Member): boolean {
+    return !(this.ageS(member) <= this.#statusS + 3 * Math.max(1, member.status.intervalS) + slackS);
+  }
+
+  /** Trust lapses with age; distrust does not. */
+  trustOf(member: Member): AspectTrust {
+    const { trust } = member.status;
+    if (!this.isStale(member)) return trust;
+    return { position: stale(trust.position), time: stale(trust.time), signal: stale(trust.signal) };
+  }
+
+  /** 0 for a device that needs no attention. */
+  troubleOf(member: Member): number {
+    const { alert } = member.status;
+    if (alert === null || alert.severity === 'info') return this.isStale(member) ? 2 : Number(alert !== null);
+    return isAlarm(alert) ? 4 + Number(alert.severity === 'critical') : 3;
+  }
+
+  /** With no `aspect`, both time and position must be trusted. */
+  answer(device: string, aspect: Aspect | null): TrustAnswer {
+    const member = this.members.get(device);
+    const ageS = member ? Math.round(10 * this.ageS(member)) / 10 : null;
+    const reason = member ? this.#doubtOf(member, aspect === null ? ['time', 'position'] : [aspect]) : 'no such device';
+    return { device, aspect, trusted: reason === null, reason: reason ?? 'its checks pass', ageS };
+  }
+
+  #doubtOf(member: Member, asked: Aspect[]): string | null {
+    const { trust, alert } = member.status;
+    if (this.isStale(member)) return 'its data is stale';
+    const doubted = asked.find((aspect) => trust[aspect] !== 'trusted');
+    if (doubted === undefined) return null;
+    return trust[doubted] !== 'unknown' && alert ? alert.summary : `no check can judge its ${doubted} now`;
+  }
+}

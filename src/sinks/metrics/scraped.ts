@@ -1,0 +1,27 @@
+import { Counter, Gauge, type Registry } from 'prom-client';
+
+export type Sample = [labels: Record<string, string | number>, value: number];
+
+type Declare = (name: string, help: string, labelNames: string[], read: () => Sample[]) => void;
+
+/**
+ * Declares metrics whose samples are worked out at each scrape, so that a series ends with its subject and the hot path
+ * does nothing for it. Samples with the same labels add up.
+ */
+export function scraped(registry: Registry): { gauge: Declare; counter: Declare } {
+  function declaring(create: (settings: { name: string; help: string }) => Gauge | Counter): Declare {
+    return (name, help, labelNames, read) => {
+      function collect(): void {
+        metric.reset();
+        // prom-client refuses to add anything that is not finite.
+        for (const [labels, value] of read()) if (Number.isFinite(value)) metric.inc(labels, value);
+      }
+      const settings = { name: `fixwatch_${name}`, help, labelNames, registers: [registry], collect };
+      const metric = create(settings);
+    };
+  }
+  return {
+    gauge: declaring((settings) => new Gauge(settings)),
+    counter: declaring((settings) => new Counter(settings)),
+  };
+}
