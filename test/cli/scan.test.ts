@@ -1,0 +1,138 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { expect, it } from 'vitest';
+import { packageFile } from '../../src/domain/package-files.ts';
+import { injectAttack } from '../../src/simulation/attacks/receiver-attacks.ts';
+import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
+import { asJsonLines, scratchFile } from '../support/files.ts';
+import { fixwatch, jsonLines } from '../support/pipeline.ts';
+
+const receiver = (more = {}) => simulateReceiver({ profile: 'nmea', durationS: 240, ...more });
+const clean = asJsonLines(receiver());
+const jammed = asJsonLines(injectAttack(receiver(), { kind: 'jamming', startS: 100, endS: 140 }));
+
+it('a clean recording gives status 0 and no JSON line', () => {
+  expect(fixwatch(['scan', '--json', '--fixed', scratchFile('roof.jsonl', clean)])).toMatchObject({
+    status: 0,
+    stdout: '',
+    stderr: '',
+  });
+});
+
+it('an attack gives status 1 and lines of one alert, the same when gzipped under any ending', () => {
+  const { status, stdout } = fixwatch(['scan', '--json', '--fixed', scratchFile('roof', jammed)]);
+  const lines = jsonLines(stdout);
+  expect(status).toBe(1);
+  expect(lines[0]).toMatchObject({
+    state: 'firing',
+    severity: 'warning',
+    cause: 'jamming',
+    affects: ['signal'],
+    devices: ['roof'],
+    gnssTime: expect.stringMatching(/^2026-01-15T10:01:4\d\.000Z$/),
+    uptimeS: null,
+    receivedAt: null,
+    evidence: expect.arrayContaining([expect.objectContaining({ detector: 'signal-power' })]),
+  });
+  expect(lines.at(-1)).toMatchObject({ id: lines[0].id, state: 'resolved' });
+  expect(fixwatch(['scan', '--json', '--fixed', scratchFile('roof', gzipSync(jammed))]).stdout).toBe(stdout);
+});
+
+it('without --json it prints a timeline and a verdict, also from standard input', () => {
+  const { stdout } = fixwatch(['scan', '--fixed', '-'], { input: jammed });
+  expect(stdout).toMatch(/^2026-01-15 10:01:4\d {2}WARNING {3}Jamming on stdin: .*\n(.*\n)*-: 1 alarm in 240 epochs/);
+});
+
+it.each([
+  ['an empty file', '', 'empty'],
+  ['prose', 'Dear colleague,\nhere is the recording.\n', 'unknown format'],
+  ['records without GNSS data', '{"uptimeS":1,"baroAltitudeM":3}\n', 'no GNSS'],
+])('%s is never clean: status 2 outranks an alarm', (_, content, cause) => {
+  const { status, stderr, stdout } = fixwatch([
+    'scan',
+    '--json',
+    '--fixed',
+    scratchFile('odd.dat', content),
+    scratchFile('roof', jammed),
+  ]);
+  expect(status).toBe(2);
+  expect(stderr).toMatch(new RegExp(`odd\\.dat: .*${cause}`));
+  expect(jsonLines(stdout)[0].cause).toBe('jamming');
+});
+
+it.each([
+  [['scan']],
+  [['scan', '--nope', 'a']],
+  [['scan', 'no-such-file']],
+  [['scan', '--topology', 'nope', 'a']],
+  [['nope']],
+])('%j gives status 2', (args) => {
+  expect(fixwatch(args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringMatching(/\w/) });
+});
+
+it('a bad line is skipped and named, and reading goes on', () => {
+  const damaged = jammed.replace(/"latitudeDeg":[\d.]+/, '"latitudeDeg":"north"');
+  const { status, stderr } = fixwatch(['scan', '--fixed', scratchFile('roof', damaged)]);
+  expect(status).toBe(1);
+  expect(stderr).toContain('line 1 was skipped: "latitudeDeg" must be a number');
+});
+
+it('an output never overwrites an input', () => {
+  const file = scratchFile('roof.csv', clean);
+  expect(fixwatch(['scan', '--track', file, file]).status).toBe(2);
+  expect(readFileSync(file, 'utf8')).toBe(clean);
+});
+
+it('many files give their lines in order, whichever thread takes them', () => {
+  const names = ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'];
+  const { stdout } = fixwatch(['scan', '--json', '--fixed', ...names.map((name) => scratchFile(name, jammed))]);
+  expect([...new Set(jsonLines(stdout).map(({ devices }) => devices[0]))]).toEqual(names);
+});
+
+it('decode prints again what it reads', () => {
+  const raw = asJsonLines(receiver({ profile: 'septentrio', durationS: 5 }));
+  expect(fixwatch(['decode', scratchFile('roof', raw)]).stdout).toBe(raw);
+});
+
+it('evaluate scores detections and false alarms from a labelled list', () => {
+  const list = scratchFile(
+    'list.yaml',
+    JSON.stringify([
+      { file: scratchFile('quiet', clean), motion: 'static' },
+      { file: scratchFile('mislabelled', jammed), motion: 'static' },
+      {
+        file: scratchFile('jammed', jammed),
+        motion: 'static',
+        attacks: [{ cause: 'jamming', clock: 'elapsedS', from: 100, to: 140 }],
+      },
+    ]),
+  );
+  const scores = JSON.parse(fixwatch(['evaluate', '--json', list], { cwd: dirname(list) }).stdout);
+  expect(scores).toMatchObject({ attacks: 1, detected: 1, falseAlarms: 1 });
+  // One event allows a Poisson mean of 4.744 at 95%.
+  expect(scores.falseAlarmsPerDay.upperBound * scores.cleanDays).toBeCloseTo(4.744, 3);
+  expect(scores.contributions).toContainEqual(
+    expect.objectContaining({ detector: 'signal-power', raised: 1, falseAlarms: 1 }),
+  );
+});
+
+it("the library's example adds a detector", () => {
+  const high = asJsonLines(receiver({ durationS: 5, position: { latitudeDeg: 46, longitudeDeg: 8, altitudeM: 4000 } }));
+  const { stdout } = spawnSync(
+    process.execPath,
+    [packageFile('examples/altitude-ceiling.js'), scratchFile('high', high)],
+    { encoding: 'utf8' },
+  );
+  expect(jsonLines(stdout)).toMatchObject([{ severity: 'critical', evidence: [{ detector: 'ceiling' }] }]);
+});
+
+it("every command's help has an example", () => {
+  const commands = [...fixwatch(['--help']).stdout.matchAll(/^ {2}([a-z]+) [[<]/gm)]
+    .map(([, name]) => name)
+    .filter((name) => name !== 'help');
+  expect(commands).toContain('scan');
+  for (const name of commands)
+    expect(fixwatch([name, '--help']).stdout).toMatch(new RegExp(`Example:\\n[^]*fixwatch ${name}`));
+});

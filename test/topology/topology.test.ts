@@ -1,0 +1,51 @@
+import { readdirSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { packageFile } from '../../src/domain/package-files.ts';
+import { loadInventory } from '../../src/topology/inventory.ts';
+import { compileTopology } from '../../src/topology/pipeline.ts';
+import { loadTopology } from '../../src/topology/topology.ts';
+import { scratchFile } from '../support/files.ts';
+
+it.each(readdirSync(packageFile('topologies')))('%s compiles, with the learned detectors voting', async (file) => {
+  const { stages } = (await compileTopology(loadTopology(file.replace('.yaml', ''))))();
+  expect(stages.map(({ name }) => name)).toEqual(expect.arrayContaining(['prepare', 'cnn-lstm', 'fuse']));
+});
+
+it.each([
+  ['detectors: {clok: }', /mine\.yaml: detectors\.clok: no such detector; use one of: .*signal-power/],
+  ['detectors: {signal-power: {changeDb: 1}}', /detectors\.signal-power\.changeDb: .*>=3/],
+  ['detectors: {signal-power: {change: 9}}', /unknown key "change"; use one of: changeDb/],
+  ['Fixed: true', /unknown key "Fixed"; use one of: fixed/],
+  ['fusion: {clearS: soon}', /fusion\.clearS: .*expected number/],
+  ['detectors:\n\tlink:', /mine\.yaml: .*line 2/],
+])('%j is refused with the file, the key and the fix', (text, message) => {
+  expect(() => loadTopology(scratchFile('mine.yaml', text))).toThrow(message);
+});
+
+it('a file saved on Windows reads like a clean one', () => {
+  const clean = 'fixed: true\ndetectors:\n  signal-power:\n    changeDb: 8\n';
+  const read = (text) => ({ ...loadTopology(scratchFile('mine.yaml', text)), file: '' });
+  expect(read(`\uFEFF${clean.replaceAll('\n', '\r\n\r\n')}`)).toEqual(read(clean));
+});
+
+it("a device's entry wins over the defaults, and a surveyed position means a fixed antenna", () => {
+  const inventory = scratchFile(
+    'inventory.yaml',
+    `defaults: {site: north, timeToleranceS: 1e-7, labels: {team: time}}
+devices:
+  roof: {surveyed: {latitudeDeg: 60, longitudeDeg: 25}, labels: {rack: 7}}
+  van: {site: road, fixed: false}`,
+  );
+  const { siteOf } = loadInventory(loadTopology(), { inventory });
+  expect(siteOf('roof')).toMatchObject({
+    name: 'north',
+    fixed: true,
+    timeToleranceS: 1e-7,
+    labels: { team: 'time', rack: '7' },
+  });
+  expect(siteOf('constructor')).toMatchObject({ name: 'north', fixed: false });
+  expect(loadInventory(loadTopology(), { inventory, fixed: true }).siteOf('van')).toMatchObject({
+    name: 'road',
+    fixed: false,
+  });
+});
