@@ -17,10 +17,18 @@ export function runbookAnchor({ scope, cause }: Pick<Alert, 'scope' | 'cause'>):
   return scope === 'device' ? causeName(cause) : `${scope}-incident`;
 }
 
+export function devicePlace(device: string): string {
+  return `#${new URLSearchParams({ device })}`;
+}
+
+/** Where the console shows the alert. */
+export function placeOf({ id, scope, devices }: Alert): string {
+  return scope === 'device' ? devicePlace(devices[0]) : `#${new URLSearchParams({ incident: id })}`;
+}
+
 export function linksOf(alert: Alert, bases: LinkBases): Links {
-  const page = alert.scope === 'device' ? { device: alert.devices[0] } : { incident: alert.id };
   return {
-    consoleUrl: bases.console && `${bases.console}#${new URLSearchParams(Object.entries(page))}`,
+    consoleUrl: bases.console && bases.console + placeOf(alert),
     runbookUrl: bases.runbook && `${bases.runbook}#${runbookAnchor(alert)}`,
   };
 }
