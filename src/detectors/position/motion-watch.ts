@@ -1,0 +1,199 @@
+import { gravityMps2, type LatLon, type Offset, offsetFrom } from '../../domain/geodesy.ts';
+import type { Parameters, Settings } from '../../domain/parameters.ts';
+import type { Frame, Vote } from '../../domain/records.ts';
+import { smoothing } from '../../domain/statistics.ts';
+import type { Check } from '../check.ts';
+import { formatMetres, lengthOf, type Reading } from './reading.ts';
+
+export const motionParameters = {
+  jumpM: {
+    default: 200,
+    min: 10,
+    max: 100_000,
+    unit: 'm',
+    doc: 'The least unexplained displacement of a moving receiver that counts. Street canyons cause smaller ones.',
+  },
+  holdS: {
+    default: 1800,
+    min: 10,
+    max: 604_800,
+    unit: 's',
+    doc: 'How long a displacement counts while nothing shows whether it still lasts.',
+  },
+} satisfies Parameters;
+
+interface Displacement {
+  onsetS: number;
+  shown: boolean;
+  /** The fix was as good after it as before. */
+  forged: boolean;
+  /** Below this, what remains of it is noise. */
+  goneM: number;
+  /** Where the receiver stood, if it did. */
+  restedAt: LatLon | null;
+}
+
+export interface MotionWatch {
+  last: Reading | null;
+  readAtS: number;
+  /** The mean velocity of the last step that was no jump, and that step's duration. */
+  pace: Offset;
+  paceS: number;
+  /** The displacement that motion does not explain. */
+  unexplained: Offset;
+  displacement: Displacement | null;
+  /** The worst recent error that the source has stated. */
+  noiseM: number;
+  followedS: number;
+  sinceOutageS: number;
+}
+
+interface Step {
+  durationS: number;
+  travelled: Offset;
+  /** Travelled minus predicted. */
+  surprise: Offset;
+  /** How much of that a manoeuvre could explain. */
+  slackM: number;
+  speedMps: number;
+}
+
+const sigmas = 8;
+const maxAccelerationMps2 = gravityMps2;
+const airlinerMps = 350;
+const walkingMps = 1;
+/** Position, velocity and time tag of one report can be this far apart. */
+const latencyS = 1.5;
+/** Small disagreements of position and velocity are forgotten in this time, since velocity errors add up. */
+const memoryS = 60;
+const noiseFadesS = 15;
+/** The first fixes, and those after an outage, are still being corrected. */
+const settlesS = 10;
+const unsettledFactor = 5;
+
+export function startMotionWatch(): MotionWatch {
+  return {
+    last: null,
+    readAtS: 0,
+    pace: { northM: 0, eastM: 0 },
+    paceS: Number.POSITIVE_INFINITY,
+    unexplained: { northM: 0, eastM: 0 },
+    displacement: null,
+    noiseM: 0,
+    followedS: 0,
+    sinceOutageS: 0,
+  };
+}
+
+function plus(one: Offset, other: Offset, factor = 1): Offset {
+  return { northM: one.northM + factor * other.northM, eastM: one.eastM + factor * other.eastM };
+}
+
+function times({ northM, eastM }: Offset, factor: number): Offset {
+  return { northM: northM * factor, eastM: eastM * factor };
+}
+
+function stepOf(watch: MotionWatch, last: Reading, reading: Reading, durationS: number): Step {
+  const reported = last.velocity && reading.velocity && times(plus(last.velocity, reading.velocity), 0.5);
+  const velocity = reported ?? watch.pace;
+  const speedMps = Math.max(lengthOf(last.velocity ?? watch.pace), lengthOf(reading.velocity ?? watch.pace));
+  const manoeuvreM = maxAccelerationMps2 * durationS * (reported ? durationS / 4 : (durationS + watch.paceS) / 2);
+  // In a long outage a vehicle can turn back, and gain a road's speed at once and an airliner's within minutes.
+  const reachM = (2 * speedMps + Math.min(30 + durationS, airlinerMps)) * durationS;
+  const travelled = offsetFrom(last, reading);
+  const surprise = plus(travelled, velocity, -durationS);
+  return { durationS, travelled, surprise, slackM: Math.min(manoeuvreM, reachM), speedMps };
+}
+
+/** Adds a step to the unexplained displacement. Across a gap, only what no manoeuvre explains can be added. */
+function account(watch: MotionWatch, { surprise, slackM, durationS }: Step, thresholdM: number): void {
+  const open = watch.displacement !== null;
+  const sum = plus(times(watch.unexplained, open ? 1 : 1 - smoothing(durationS, memoryS)), surprise);
+  const surpriseM = lengthOf(surprise);
+  if (slackM <= thresholdM / 4) watch.unexplained = sum;
+  else if (open && lengthOf(sum) < Math.min(surpriseM, slackM + thresholdM)) watch.unexplained = times(sum, 0);
+  else if (surpriseM > slackM + thresholdM) watch.unexplained = sum;
+  else if (!open) watch.unexplained = times(sum, 0);
+}
+
+function hasEnded(watch: MotionWatch, displacement: Displacement, reading: Reading, speedMps: number): boolean {
+  const { restedAt, goneM } = displacement;
+  const restsAgain = restedAt !== null && speedMps < walkingMps && lengthOf(offsetFrom(restedAt, reading)) < goneM;
+  return restsAgain || lengthOf(watch.unexplained) < goneM;
+}
+
+function learn(watch: MotionWatch, step: Step, frame: Frame, jumped: boolean): void {
+  const { durationS } = step;
+  const outage = durationS > Math.max(5, 3 * frame.intervalS);
+  watch.sinceOutageS = outage ? 0 : watch.sinceOutageS + durationS;
+  watch.followedS += Math.min(durationS, settlesS / 3);
+  if (jumped && watch.sinceOutageS >= settlesS && watch.followedS >= settlesS) return;
+  watch.pace = times(step.travelled, 1 / durationS);
+  watch.paceS = jumped ? Number.POSITIVE_INFINITY : durationS;
+}
+
+/** Judges a reading against the one before it, by the reported velocity or else by what a vehicle can do. */
+export function watchMotion(
+  watch: MotionWatch,
+  frame: Frame,
+  reading: Reading,
+  voice: { check: Check; subject: string },
+  { jumpM, holdS }: Settings<typeof motionParameters>,
+): Vote {
+  const { last } = watch;
+  const { timeS } = frame;
+  const durationS = timeS - watch.readAtS;
+  if (last !== null && durationS <= 0) return voice.check.abstain('the epoch repeats the last one');
+  watch.last = reading;
+  watch.readAtS = timeS;
+  // How long a reboot took is not known.
+  if (frame.rebooted) watch.followedS = 0;
+  if (last === null) return voice.check.abstain('the track is too short');
+
+  const step = stepOf(watch, last, reading, durationS);
+  const fading = 1 - smoothing(Math.min(durationS, frame.intervalS), noiseFadesS);
+  watch.noiseM = Math.max(watch.noiseM * fading, last.sigmaM, reading.sigmaM);
+  const settledM = Math.max(jumpM, sigmas * watch.noiseM) + latencyS * step.speedMps;
+  const settled = watch.sinceOutageS >= settlesS;
+  const thresholdM = settled ? settledM : unsettledFactor * settledM;
+  const followed = watch.followedS >= settlesS;
+  if (followed) account(watch, step, settledM);
+  learn(watch, step, frame, lengthOf(step.surprise) > step.slackM + settledM / 2);
+  if (!followed) return voice.check.abstain('the track is too short');
+
+  const unexplainedM = lengthOf(watch.unexplained);
+  const { displacement } = watch;
+  if (displacement === null && unexplainedM >= thresholdM) {
+    watch.displacement = {
+      onsetS: timeS,
+      shown: false,
+      forged: reading.sigmaM <= 2 * last.sigmaM,
+      goneM: Math.max(settledM, unexplainedM / 2) / 2,
+      restedAt: lengthOf(last.velocity ?? watch.pace) < walkingMps ? last : null,
+    };
+  } else if (displacement !== null) {
+    displacement.shown = timeS - displacement.onsetS >= 0.9;
+    if (hasEnded(watch, displacement, reading, step.speedMps) || timeS - displacement.onsetS > holdS) {
+      watch.displacement = null;
+      watch.unexplained = times(watch.unexplained, 0);
+    }
+  } else if (!settled || thresholdM > 2 * jumpM + latencyS * step.speedMps) {
+    // A poor fix that corrects itself must not count later, when the threshold has come down.
+    watch.unexplained = times(watch.unexplained, 0);
+  }
+
+  if (!watch.displacement?.shown) {
+    const vote = voice.check.vote(Math.min(unexplainedM, 0.99 * thresholdM), thresholdM);
+    vote.smallestError = thresholdM + step.slackM;
+    vote.smallestErrorUnit = 'm';
+    return vote;
+  }
+  const vote = voice.check.vote(unexplainedM, watch.displacement.goneM);
+  if (watch.displacement.forged) vote.cause = 'spoofing';
+  vote.finding =
+    `${voice.subject} moved ${formatMetres(unexplainedM)} that its velocity does not explain ` +
+    '(only a move back proves recovery; `fixwatch accept` closes this)';
+  vote.onsetS = watch.displacement.onsetS;
+  vote.error = unexplainedM;
+  return vote;
+}

@@ -1,0 +1,177 @@
+import { distanceM, type LatLon, moved, offsetFrom } from '../../domain/geodesy.ts';
+import type { Parameters, Settings } from '../../domain/parameters.ts';
+import type { Frame, Vote } from '../../domain/records.ts';
+import { smoothing } from '../../domain/statistics.ts';
+import { secondsPerDay } from '../../domain/time.ts';
+import type { Check } from '../check.ts';
+import { formatMetres, lengthOf, type Reading } from './reading.ts';
+
+export const siteParameters = {
+  toleranceM: {
+    default: 30,
+    min: 1,
+    max: 10_000,
+    unit: 'm',
+    doc: 'The least error of a fixed antenna that counts, where the inventory gives no tolerance.',
+  },
+} satisfies Parameters;
+
+/** Where a fixed antenna has been found so far, and how well. */
+interface Survey {
+  centre: LatLon;
+  heightM: number | null;
+  /** The sum of time over variance, which weighs the next reading. */
+  weight: number;
+  sigmaM: number;
+  scatterM2: number;
+  ageS: number;
+  readings: number;
+}
+
+/** An unbroken run of readings beyond the tolerance, and its aftermath. */
+interface Departure {
+  onsetS: number;
+  readings: number;
+  /** The time integral of the error beyond the tolerance, in tolerances. */
+  excessS: number;
+  /** Since when the receiver has had as good a fix as ever. */
+  soundSinceS: number | null;
+  forged: boolean;
+  shown: boolean;
+  beyondAtS: number;
+}
+
+export interface SiteWatch {
+  survey: Survey | null;
+  departure: Departure | null;
+  readAtS: number;
+}
+
+const sigmas = 5;
+/** Height is two to three times as noisy as the horizontal, and much more so after a start. */
+const heightShare = 0.25;
+/** A receiver's first fixes rest on few satellites and no ionosphere model. */
+const startUp = { allowanceM: 60, fadesS: 60, restartsWithinS: 15, restartsWithinReadings: 3 };
+const scatterS = 3600;
+/** Multipath strays a little beyond the tolerance for a while, or far for an instant. */
+const minExcessS = 2;
+const minReadings = 2;
+/** An error between half the tolerance and the whole counts as recovery only after this long. */
+const lingersS = 120;
+/** Reflections change with the sky; a false position that a sound fix keeps up for this long is made. */
+const steadyS = 30;
+
+export function startSiteWatch(): SiteWatch {
+  return { survey: null, departure: null, readAtS: 0 };
+}
+
+function startSurvey({ latitudeDeg, longitudeDeg, heightM, sigmaM }: Reading): Survey {
+  return { centre: { latitudeDeg, longitudeDeg }, heightM, weight: 0, sigmaM, scatterM2: 0, ageS: 0, readings: 0 };
+}
+
+function horizontalErrorM(centre: LatLon, reading: Reading): number {
+  const onMapM = lengthOf(offsetFrom(centre, reading));
+  return onMapM < 10_000 ? onMapM : distanceM(centre, reading);
+}
+
+function learn(survey: Survey, reading: Reading, stepS: number, errorM: number, plainToleranceM: number): void {
+  const weight = (stepS * smoothing(survey.ageS, startUp.fadesS)) / reading.sigmaM ** 2;
+  survey.weight = survey.weight * (1 - smoothing(stepS, secondsPerDay)) + weight;
+  // A young survey would follow a drag, so doubtful readings count no more than they would in an old one.
+  const doubtful = errorM > plainToleranceM / 2;
+  const share = Math.min(weight / survey.weight || 0, doubtful ? smoothing(stepS, scatterS) : 1);
+  const { northM, eastM } = offsetFrom(survey.centre, reading);
+  survey.centre = moved(survey.centre, share * northM, share * eastM);
+  survey.sigmaM += share * (reading.sigmaM - survey.sigmaM);
+  survey.heightM ??= reading.heightM;
+  if (survey.heightM !== null && reading.heightM !== null) survey.heightM += share * (reading.heightM - survey.heightM);
+  // Clipped, so that no slow drag can more than double the tolerance.
+  const clippedM = Math.min(errorM, (2 * plainToleranceM) / sigmas);
+  survey.scatterM2 += smoothing(stepS, scatterS) * (clippedM * clippedM - survey.scatterM2);
+}
+
+function extend(watch: SiteWatch, timeS: number, stepS: number, ratio: number, sound: boolean): void {
+  watch.departure ??= {
+    onsetS: timeS,
+    readings: 0,
+    excessS: 0,
+    soundSinceS: null,
+    forged: false,
+    shown: false,
+    beyondAtS: timeS,
+  };
+  const { departure } = watch;
+  departure.readings++;
+  departure.excessS += (ratio - 1) * stepS;
+  departure.beyondAtS = timeS;
+  departure.soundSinceS = sound ? (departure.soundSinceS ?? timeS) : null;
+  // Each of the readings must be new: at 10 Hz, two of them are still one glitch.
+  const lasted = departure.readings >= minReadings && timeS - departure.onsetS >= 0.9;
+  departure.shown ||= lasted && departure.excessS >= minExcessS;
+  const soundForS = timeS - (departure.soundSinceS ?? timeS);
+  departure.forged ||= soundForS >= steadyS || (soundForS >= 0.9 && ratio >= 3);
+}
+
+function describe(frame: Frame, subject: string, horizontalM: number, verticalM: number, forged: boolean): string {
+  const site = frame.site.surveyed ? 'its surveyed position' : 'where the fixed antenna has been';
+  const remedy = frame.site.surveyed ? 'correct the inventory' : 'run `fixwatch accept`';
+  const where =
+    heightShare * Math.abs(verticalM) > horizontalM
+      ? `${formatMetres(Math.abs(verticalM))} ${verticalM > 0 ? 'above' : 'below'}`
+      : `${formatMetres(horizontalM)} from`;
+  return `${subject} is ${where} ${site}${forged ? ', yet as precise as ever' : ''} (if it was moved, ${remedy})`;
+}
+
+/** Judges a reading against the surveyed position, or else against the one learned from earlier readings. */
+export function watchSite(
+  watch: SiteWatch,
+  frame: Frame,
+  reading: Reading,
+  voice: { check: Check; subject: string },
+  settings: Settings<typeof siteParameters>,
+): Vote {
+  const { timeS, site } = frame;
+  watch.survey ??= startSurvey(reading);
+  const { survey } = watch;
+  // An outage is no time in which anything was seen.
+  const stepS = Math.min(timeS - watch.readAtS, Math.max(1, 1.5 * frame.intervalS));
+  watch.readAtS = timeS;
+  if (survey.readings++ > 0) survey.ageS += stepS;
+
+  const horizontalM = horizontalErrorM(site.surveyed ?? survey.centre, reading);
+  const verticalM = reading.heightM === null || survey.heightM === null ? 0 : reading.heightM - survey.heightM;
+  const errorM = Math.max(horizontalM, heightShare * Math.abs(verticalM));
+  const plainM = Math.max(site.positionToleranceM ?? settings.toleranceM, sigmas * survey.sigmaM);
+  const usualM =
+    Math.max(plainM, sigmas * Math.sqrt(survey.scatterM2)) +
+    startUp.allowanceM * Math.exp(-survey.ageS / startUp.fadesS);
+  const toleranceM = Math.max(usualM, sigmas * reading.sigmaM);
+
+  const young = survey.ageS < startUp.restartsWithinS || survey.readings <= startUp.restartsWithinReadings;
+  if (errorM >= toleranceM && young && (site.surveyed === null || horizontalM < toleranceM)) {
+    watch.survey = { ...startSurvey(reading), ageS: survey.ageS, readings: survey.readings };
+    return voice.check.abstain('the site is still being surveyed');
+  }
+  if (errorM >= toleranceM) extend(watch, timeS, stepS, errorM / toleranceM, reading.sigmaM <= 2 * survey.sigmaM);
+  else if (watch.departure !== null) {
+    // A poor fix widens the tolerance, but proves no recovery.
+    if (errorM >= usualM) watch.departure.beyondAtS = timeS;
+    const recovered = errorM < usualM / 2 || timeS - watch.departure.beyondAtS > lingersS;
+    if (recovered || !watch.departure.shown) watch.departure = null;
+  }
+
+  const { departure } = watch;
+  if (departure === null) learn(survey, reading, stepS, errorM, young ? usualM : plainM);
+  if (!departure?.shown) {
+    const vote = voice.check.vote(Math.min(errorM, 0.99 * toleranceM), toleranceM);
+    vote.smallestError = toleranceM;
+    vote.smallestErrorUnit = 'm';
+    return vote;
+  }
+  const vote = voice.check.vote(errorM, errorM >= toleranceM ? toleranceM : usualM / 2);
+  if (departure.forged) vote.cause = 'spoofing';
+  vote.finding = describe(frame, voice.subject, horizontalM, verticalM, departure.forged);
+  vote.onsetS = departure.onsetS;
+  vote.error = Math.hypot(horizontalM, verticalM);
+  return vote;
+}
