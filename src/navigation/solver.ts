@@ -119,7 +119,13 @@ export function solve(solver: Solver, signals: Signal[], gpsS: number): Solution
     const { latitudeDeg, longitudeDeg } = moved(anchor, fit.northM, fit.eastM);
     const unknowns = fit.gpsClockM === null || fit.galileoClockM === null ? 4 : 5;
     const excluded = ranges.length - unknowns - fit.redundancy;
-    return { place: { latitudeDeg, longitudeDeg, heightM: anchor.heightM + fit.upM }, fit, ranges, excluded, consistent };
+    return {
+      place: { latitudeDeg, longitudeDeg, heightM: anchor.heightM + fit.upM },
+      fit,
+      ranges,
+      excluded,
+      consistent,
+    };
   }
   if (searching) sky.anchor = null;
   return null;

@@ -25,7 +25,9 @@ export const motion = defineDetector({
     judge(watch: MotionWatch, frame: Frame): Vote[] {
       if (isFixed(frame.site) && watch.displacement === null) return [];
       const reading = readFix(frame);
-      return [typeof reading === 'string' ? check.abstain(reading) : watchMotion(watch, frame, reading, voice, settings)];
+      return [
+        typeof reading === 'string' ? check.abstain(reading) : watchMotion(watch, frame, reading, voice, settings),
+      ];
     },
   }),
 });

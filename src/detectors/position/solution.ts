@@ -82,7 +82,12 @@ function confirmed({ beyondSinceS }: SolutionState, vote: Vote, timeS: number): 
   return { ...vote, statistic: 0.99 * vote.threshold, finding: null, error: null };
 }
 
-function judgePlace(state: SolutionState, frame: Frame, own: Reading | string, settings: Settings<typeof parameters>): Vote {
+function judgePlace(
+  state: SolutionState,
+  frame: Frame,
+  own: Reading | string,
+  settings: Settings<typeof parameters>,
+): Vote {
   const fixed = isFixed(frame.site);
   if (typeof own === 'string') return (fixed ? siteVoice : motionVoice).check.abstain(own);
   return fixed
@@ -90,7 +95,12 @@ function judgePlace(state: SolutionState, frame: Frame, own: Reading | string, s
     : watchMotion(state.motion, frame, own, motionVoice, settings);
 }
 
-function judgeSolution(state: SolutionState, frame: Frame, solution: Solution, settings: Settings<typeof parameters>): Vote[] {
+function judgeSolution(
+  state: SolutionState,
+  frame: Frame,
+  solution: Solution,
+  settings: Settings<typeof parameters>,
+): Vote[] {
   const own = readSolution(solution);
   const againstFix =
     typeof own === 'string'
@@ -108,7 +118,8 @@ function judgeSolution(state: SolutionState, frame: Frame, solution: Solution, s
 function judgeSky(state: SolutionState, frame: Frame, solution: Solution | null, gpsS: number): Vote {
   if (state.horizonVote !== null && frame.timeS - state.horizonAtS < horizonEveryS) return state.horizonVote;
   const { sky } = state.solver;
-  const place = solution?.consistent && solution.fit.redundancy > 0 ? solution.place : (frame.epoch?.fix ?? frame.site.surveyed);
+  const place =
+    solution?.consistent && solution.fit.redundancy > 0 ? solution.place : (frame.epoch?.fix ?? frame.site.surveyed);
   if (place === null) return horizon.abstain('no position fix');
   if (sky.anchor === null || distanceM(sky.anchor, place) > horizonReachM)
     moveAnchor(sky, { latitudeDeg: place.latitudeDeg, longitudeDeg: place.longitudeDeg, heightM: 0 });
@@ -120,7 +131,8 @@ function judgeSky(state: SolutionState, frame: Frame, solution: Solution | null,
 function judge(state: SolutionState, frame: Frame, settings: Settings<typeof parameters>): Vote[] {
   const { epoch, gnssTimeMs, timeS, navigation } = frame;
   const { sky } = state.solver;
-  if (navigation.length > 0) state.waiting = state.waiting.concat(navigation).slice(gnssTimeMs === null ? -maxWaiting : 0);
+  if (navigation.length > 0)
+    state.waiting = state.waiting.concat(navigation).slice(gnssTimeMs === null ? -maxWaiting : 0);
   if (sky.orbits.size === 0 && state.waiting.length === 0)
     return [residuals.abstain('no ephemerides; add a navigation file, or switch on subframes or RTCM 1019')];
   if (epoch === null || gnssTimeMs === null || epoch.timeValid === false) return abstainAll(frame, 'no valid time');
