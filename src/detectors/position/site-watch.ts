@@ -47,7 +47,7 @@ export interface SiteWatch {
   readAtS: number;
 }
 
-const sigmas = 5;
+const sigmas = 4;
 /** Height is two to three times as noisy as the horizontal, and much more so after a start. */
 const heightShare = 0.25;
 /** A receiver's first fixes rest on few satellites and no ionosphere model. */

@@ -7,6 +7,7 @@ import { learnNavigation, moveAnchor } from '../../navigation/sky.ts';
 import { type Solution, type Solver, solve, startSolver } from '../../navigation/solver.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
+import { lasts, type Streak, startStreak } from '../signal/persistence.ts';
 import { type MotionWatch, motionParameters, startMotionWatch, watchMotion } from './motion-watch.ts';
 import { isFixed, lengthOf, type Reading, readSolution } from './reading.ts';
 import { type SiteWatch, siteParameters, startSiteWatch, watchSite } from './site-watch.ts';
@@ -33,8 +34,7 @@ interface SolutionState {
   votes: Vote[];
   horizonAtS: number;
   horizonVote: Vote | null;
-  /** By check, since when it has been beyond its threshold without a break. */
-  beyondSinceS: Map<string, number>;
+  streaks: Record<'residuals' | 'constellations' | 'reportedFix' | 'horizon', Streak>;
 }
 
 const shared = { detector: 'solution', aspect: 'position', unit: 'm', weight: 'decisive' } as const;
@@ -61,7 +61,12 @@ function start(): SolutionState {
     votes: [],
     horizonAtS: Number.NEGATIVE_INFINITY,
     horizonVote: null,
-    beyondSinceS: new Map(),
+    streaks: {
+      residuals: startStreak(),
+      constellations: startStreak(),
+      reportedFix: startStreak(),
+      horizon: startStreak(),
+    },
   };
 }
 
@@ -71,15 +76,10 @@ function abstainAll(frame: Frame, reason: string): Vote[] {
 }
 
 /** Keeps a vote just under its threshold until it has stayed beyond it. */
-function confirmed({ beyondSinceS }: SolutionState, vote: Vote, timeS: number): Vote {
-  if (!crossed(vote)) {
-    if (beyondSinceS.size > 0) beyondSinceS.delete(vote.check);
-    return vote;
-  }
-  const onsetS = beyondSinceS.get(vote.check) ?? timeS;
-  beyondSinceS.set(vote.check, onsetS);
-  if (timeS - onsetS >= confirmsS) return { ...vote, onsetS };
-  return { ...vote, statistic: 0.99 * vote.threshold, finding: null, error: null };
+function confirmed(streak: Streak, vote: Vote, timeS: number): Vote {
+  const beyond = crossed(vote);
+  if (lasts(streak, beyond, timeS, confirmsS)) return { ...vote, onsetS: streak.sinceS };
+  return beyond ? { ...vote, statistic: 0.99 * vote.threshold, finding: null, error: null } : vote;
 }
 
 function judgePlace(
@@ -108,9 +108,9 @@ function judgeSolution(
       : judgeReportedFix(own, solution, frame, lengthOf(state.motion.pace));
   return [
     judgePlace(state, frame, own, settings),
-    confirmed(state, judgeResiduals(solution, frame), frame.timeS),
-    confirmed(state, judgeConstellations(solution, frame), frame.timeS),
-    confirmed(state, againstFix, frame.timeS),
+    confirmed(state.streaks.residuals, judgeResiduals(solution, frame), frame.timeS),
+    confirmed(state.streaks.constellations, judgeConstellations(solution, frame), frame.timeS),
+    confirmed(state.streaks.reportedFix, againstFix, frame.timeS),
   ];
 }
 
@@ -124,7 +124,7 @@ function judgeSky(state: SolutionState, frame: Frame, solution: Solution | null,
   if (sky.anchor === null || distanceM(sky.anchor, place) > horizonReachM)
     moveAnchor(sky, { latitudeDeg: place.latitudeDeg, longitudeDeg: place.longitudeDeg, heightM: 0 });
   state.horizonAtS = frame.timeS;
-  state.horizonVote = confirmed(state, judgeHorizon(sky, frame, gpsS), frame.timeS);
+  state.horizonVote = confirmed(state.streaks.horizon, judgeHorizon(sky, frame, gpsS), frame.timeS);
   return state.horizonVote;
 }
 
