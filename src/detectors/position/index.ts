@@ -1,6 +1,7 @@
 import type { DetectorDefinition } from '../detector.ts';
 import { motion } from './motion.ts';
+import { navigationData } from './navigation-data.ts';
 import { site } from './site.ts';
 import { solution } from './solution.ts';
 
-export const positionDetectors: DetectorDefinition[] = [site, motion, solution];
+export const positionDetectors: DetectorDefinition[] = [site, motion, solution, navigationData];

@@ -3,7 +3,7 @@ import type { Parameters, Settings } from '../../domain/parameters.ts';
 import type { Frame, Vote } from '../../domain/records.ts';
 import { smoothing } from '../../domain/statistics.ts';
 import type { Check } from '../check.ts';
-import { formatMetres, lengthOf, type Reading } from './reading.ts';
+import { formatMetres, glitchS, lengthOf, type Reading } from './reading.ts';
 
 export const motionParameters = {
   jumpM: {
@@ -36,12 +36,14 @@ interface Displacement {
 export interface MotionWatch {
   last: Reading | null;
   readAtS: number;
-  /** The mean velocity of the last step that was no jump, and that step's duration. */
+  /** The mean velocity of the last step that was no jump, and its duration: infinite after an outage. */
   pace: Offset;
   paceS: number;
   /** The displacement that motion does not explain. */
   unexplained: Offset;
   displacement: Displacement | null;
+  /** The last displacement that was given up without proof. A jump that undoes it is a return. */
+  givenUp: Offset;
   /** The worst recent error that the source has stated. */
   noiseM: number;
   followedS: number;
@@ -58,6 +60,7 @@ interface Step {
   speedMps: number;
 }
 
+const none: Offset = { northM: 0, eastM: 0 };
 const sigmas = 8;
 const maxAccelerationMps2 = gravityMps2;
 const airlinerMps = 350;
@@ -75,10 +78,11 @@ export function startMotionWatch(): MotionWatch {
   return {
     last: null,
     readAtS: 0,
-    pace: { northM: 0, eastM: 0 },
+    pace: none,
     paceS: Number.POSITIVE_INFINITY,
-    unexplained: { northM: 0, eastM: 0 },
+    unexplained: none,
     displacement: null,
+    givenUp: none,
     noiseM: 0,
     followedS: 0,
     sinceOutageS: 0,
@@ -99,10 +103,16 @@ function stepOf(watch: MotionWatch, last: Reading, reading: Reading, durationS: 
   const speedMps = Math.max(lengthOf(last.velocity ?? watch.pace), lengthOf(reading.velocity ?? watch.pace));
   const manoeuvreM = maxAccelerationMps2 * durationS * (reported ? durationS / 4 : (durationS + watch.paceS) / 2);
   // In a long outage a vehicle can turn back, and gain a road's speed at once and an airliner's within minutes.
-  const reachM = (2 * speedMps + Math.min(30 + durationS, airlinerMps)) * durationS;
+  const speedKnown = reported !== null || Number.isFinite(watch.paceS);
+  const reachM = (2 * speedMps + (speedKnown ? Math.min(30 + durationS, airlinerMps) : airlinerMps)) * durationS;
   const travelled = offsetFrom(last, reading);
   const surprise = plus(travelled, velocity, -durationS);
   return { durationS, travelled, surprise, slackM: Math.min(manoeuvreM, reachM), speedMps };
+}
+
+function giveUp(watch: MotionWatch): void {
+  watch.givenUp = watch.unexplained;
+  watch.unexplained = none;
 }
 
 /** Adds a step to the unexplained displacement. Across a gap, only what no manoeuvre explains can be added. */
@@ -110,16 +120,37 @@ function account(watch: MotionWatch, { surprise, slackM, durationS }: Step, thre
   const open = watch.displacement !== null;
   const sum = plus(times(watch.unexplained, open ? 1 : 1 - smoothing(durationS, memoryS)), surprise);
   const surpriseM = lengthOf(surprise);
-  if (slackM <= thresholdM / 4) watch.unexplained = sum;
-  else if (open && lengthOf(sum) < Math.min(surpriseM, slackM + thresholdM)) watch.unexplained = times(sum, 0);
-  else if (surpriseM > slackM + thresholdM) watch.unexplained = sum;
-  else if (!open) watch.unexplained = times(sum, 0);
+  if (slackM <= thresholdM / 4 || surpriseM > slackM + thresholdM) watch.unexplained = sum;
+  else if (!open) watch.unexplained = none;
+  // Nothing is proved, but the track continues nearer to where it should be than to where it was.
+  else if (lengthOf(sum) < surpriseM) giveUp(watch);
 }
 
-function hasEnded(watch: MotionWatch, displacement: Displacement, reading: Reading, speedMps: number): boolean {
-  const { restedAt, goneM } = displacement;
-  const restsAgain = restedAt !== null && speedMps < walkingMps && lengthOf(offsetFrom(restedAt, reading)) < goneM;
-  return restsAgain || lengthOf(watch.unexplained) < goneM;
+function begin(watch: MotionWatch, last: Reading, reading: Reading, thresholdM: number): void {
+  const { unexplained, givenUp } = watch;
+  if (lengthOf(plus(unexplained, givenUp)) < lengthOf(givenUp) / 2) {
+    watch.unexplained = none;
+    watch.givenUp = none;
+    return;
+  }
+  watch.displacement = {
+    onsetS: watch.readAtS,
+    shown: false,
+    forged: reading.sigmaM <= 2 * last.sigmaM,
+    goneM: Math.max(thresholdM, lengthOf(unexplained) / 2) / 2,
+    restedAt: lengthOf(last.velocity ?? watch.pace) < walkingMps ? last : null,
+  };
+}
+
+function follow(watch: MotionWatch, displacement: Displacement, reading: Reading, step: Step, holdS: number): void {
+  const { onsetS, restedAt, goneM } = displacement;
+  const lastedS = watch.readAtS - onsetS;
+  displacement.shown = lastedS >= glitchS;
+  const restsAgain = restedAt !== null && step.speedMps < walkingMps && lengthOf(offsetFrom(restedAt, reading)) < goneM;
+  if (lastedS > holdS) giveUp(watch);
+  if (!restsAgain && lengthOf(watch.unexplained) >= goneM) return;
+  watch.displacement = null;
+  watch.unexplained = none;
 }
 
 function learn(watch: MotionWatch, step: Step, frame: Frame, jumped: boolean): void {
@@ -127,9 +158,10 @@ function learn(watch: MotionWatch, step: Step, frame: Frame, jumped: boolean): v
   const outage = durationS > Math.max(5, 3 * frame.intervalS);
   watch.sinceOutageS = outage ? 0 : watch.sinceOutageS + durationS;
   watch.followedS += Math.min(durationS, settlesS / 3);
-  if (jumped && watch.sinceOutageS >= settlesS && watch.followedS >= settlesS) return;
+  if (outage) watch.paceS = Number.POSITIVE_INFINITY;
+  if (jumped && watch.followedS >= settlesS) return;
   watch.pace = times(step.travelled, 1 / durationS);
-  watch.paceS = jumped ? Number.POSITIVE_INFINITY : durationS;
+  if (!outage) watch.paceS = durationS;
 }
 
 /** Judges a reading against the one before it, by the reported velocity or else by what a vehicle can do. */
@@ -162,25 +194,10 @@ export function watchMotion(
   if (!followed) return voice.check.abstain('the track is too short');
 
   const unexplainedM = lengthOf(watch.unexplained);
-  const { displacement } = watch;
-  if (displacement === null && unexplainedM >= thresholdM) {
-    watch.displacement = {
-      onsetS: timeS,
-      shown: false,
-      forged: reading.sigmaM <= 2 * last.sigmaM,
-      goneM: Math.max(settledM, unexplainedM / 2) / 2,
-      restedAt: lengthOf(last.velocity ?? watch.pace) < walkingMps ? last : null,
-    };
-  } else if (displacement !== null) {
-    displacement.shown = timeS - displacement.onsetS >= 0.9;
-    if (hasEnded(watch, displacement, reading, step.speedMps) || timeS - displacement.onsetS > holdS) {
-      watch.displacement = null;
-      watch.unexplained = times(watch.unexplained, 0);
-    }
-  } else if (!settled || thresholdM > 2 * jumpM + latencyS * step.speedMps) {
-    // A poor fix that corrects itself must not count later, when the threshold has come down.
-    watch.unexplained = times(watch.unexplained, 0);
-  }
+  if (watch.displacement !== null) follow(watch, watch.displacement, reading, step, holdS);
+  else if (unexplainedM >= thresholdM) begin(watch, last, reading, settledM);
+  // A poor fix that corrects itself must not count later, when the threshold has come down.
+  else if (!settled || sigmas * watch.noiseM > 2 * jumpM) watch.unexplained = none;
 
   if (!watch.displacement?.shown) {
     const vote = voice.check.vote(Math.min(unexplainedM, 0.99 * thresholdM), thresholdM);

@@ -12,6 +12,8 @@ export interface Reading extends LatLon {
   velocity: Offset | null;
 }
 
+/** An error that is gone within a second is a glitch, at any rate of fixes. */
+export const glitchS = 0.9;
 /** The range error of a single-frequency receiver with an ordinary antenna. */
 const usualRangeErrorM = 3;
 

@@ -4,7 +4,7 @@ import type { Frame, Vote } from '../../domain/records.ts';
 import { smoothing } from '../../domain/statistics.ts';
 import { secondsPerDay } from '../../domain/time.ts';
 import type { Check } from '../check.ts';
-import { formatMetres, lengthOf, type Reading } from './reading.ts';
+import { formatMetres, glitchS, lengthOf, type Reading } from './reading.ts';
 
 export const siteParameters = {
   toleranceM: {
@@ -31,7 +31,6 @@ interface Survey {
 /** An unbroken run of readings beyond the tolerance, and its aftermath. */
 interface Departure {
   onsetS: number;
-  readings: number;
   /** The time integral of the error beyond the tolerance, in tolerances. */
   excessS: number;
   /** Since when the receiver has had as good a fix as ever. */
@@ -55,7 +54,6 @@ const startUp = { allowanceM: 60, fadesS: 60, restartsWithinS: 15, restartsWithi
 const scatterS = 3600;
 /** Multipath strays a little beyond the tolerance for a while, or far for an instant. */
 const minExcessS = 2;
-const minReadings = 2;
 /** An error between half the tolerance and the whole counts as recovery only after this long. */
 const lingersS = 120;
 /** Reflections change with the sky; a false position that a sound fix keeps up for this long is made. */
@@ -93,7 +91,6 @@ function learn(survey: Survey, reading: Reading, stepS: number, errorM: number, 
 function extend(watch: SiteWatch, timeS: number, stepS: number, ratio: number, sound: boolean): void {
   watch.departure ??= {
     onsetS: timeS,
-    readings: 0,
     excessS: 0,
     soundSinceS: null,
     forged: false,
@@ -101,15 +98,12 @@ function extend(watch: SiteWatch, timeS: number, stepS: number, ratio: number, s
     beyondAtS: timeS,
   };
   const { departure } = watch;
-  departure.readings++;
   departure.excessS += (ratio - 1) * stepS;
   departure.beyondAtS = timeS;
   departure.soundSinceS = sound ? (departure.soundSinceS ?? timeS) : null;
-  // Each of the readings must be new: at 10 Hz, two of them are still one glitch.
-  const lasted = departure.readings >= minReadings && timeS - departure.onsetS >= 0.9;
-  departure.shown ||= lasted && departure.excessS >= minExcessS;
+  departure.shown ||= timeS - departure.onsetS >= glitchS && departure.excessS >= minExcessS;
   const soundForS = timeS - (departure.soundSinceS ?? timeS);
-  departure.forged ||= soundForS >= steadyS || (soundForS >= 0.9 && ratio >= 3);
+  departure.forged ||= soundForS >= steadyS || (soundForS >= glitchS && ratio >= 3);
 }
 
 function describe(frame: Frame, subject: string, horizontalM: number, verticalM: number, forged: boolean): string {
