@@ -45,6 +45,7 @@ const minDoubted = 3;
 const minSameIssue = 6;
 /** Every ephemeris is repeated twice a minute; the margin is for weak signals. */
 const heardForS = 120;
+const decodableDbHz = 33;
 const rejudgesS = 10;
 const maxSatellites = 128;
 
@@ -55,7 +56,7 @@ function isPossible(ephemeris: Ephemeris): boolean {
   return (inShape || strayed.includes(satellite)) && i0Rad >= inclinationRad.min && i0Rad <= inclinationRad.max;
 }
 
-/** Of orbit and clock together, at the later reference time. */
+/** Of orbit and clock together, between their reference times. */
 function disagreementM(one: Ephemeris, other: Ephemeris): number {
   const gpsS = (one.toeGpsS + other.toeGpsS) / 2;
   const [a, b] = [satelliteState(one, gpsS), satelliteState(other, gpsS)];
@@ -143,6 +144,11 @@ function judge(state: NavigationState, frame: Frame): Vote[] {
     if (leapSeconds !== null) hearLeapSeconds(state, leapSeconds, frame);
   }
   if (!news && (state.judgedAtS < 0 || timeS - state.judgedAtS < rejudgesS)) return state.votes;
+  // Some feeds send an ephemeris only when it changes.
+  for (const { satellite, cn0DbHz } of frame.epoch?.signals ?? []) {
+    const heard = state.heard.get(satellite);
+    if (heard !== undefined && (cn0DbHz ?? 0) >= decodableDbHz) heard.atS = timeS;
+  }
   const recent = [...state.heard].filter(([, { atS }]) => timeS - atS <= heardForS);
   state.judgedAtS = timeS;
   state.votes = [

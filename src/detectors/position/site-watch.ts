@@ -52,10 +52,11 @@ const heightShare = 0.25;
 /** A receiver's first fixes rest on few satellites and no ionosphere model. */
 const startUp = { allowanceM: 60, fadesS: 60, restartsWithinS: 15, restartsWithinReadings: 3 };
 const scatterS = 3600;
+const doubtfulS = 600;
 /** Multipath strays a little beyond the tolerance for a while, or far for an instant. */
 const minExcessS = 2;
 /** An error between half the tolerance and the whole counts as recovery only after this long. */
-const lingersS = 120;
+const lingersS = 100;
 /** Reflections change with the sky; a false position that a sound fix keeps up for this long is made. */
 const steadyS = 30;
 
@@ -77,7 +78,7 @@ function learn(survey: Survey, reading: Reading, stepS: number, errorM: number, 
   survey.weight = survey.weight * (1 - smoothing(stepS, secondsPerDay)) + weight;
   // A young survey would follow a drag, so doubtful readings count no more than they would in an old one.
   const doubtful = errorM > plainToleranceM / 2;
-  const share = Math.min(weight / survey.weight || 0, doubtful ? smoothing(stepS, scatterS) : 1);
+  const share = Math.min(weight / survey.weight || 0, doubtful ? smoothing(stepS, doubtfulS) : 1);
   const { northM, eastM } = offsetFrom(survey.centre, reading);
   survey.centre = moved(survey.centre, share * northM, share * eastM);
   survey.sigmaM += share * (reading.sigmaM - survey.sigmaM);
