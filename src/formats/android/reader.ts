@@ -38,7 +38,7 @@ class GnssLog implements LineHandler {
   }
 
   line(text: string, _lineNumber: number, complete: boolean): void {
-    const [, comment, first = '', separator] = /^"?(# ?)?(\w+)([,;\t])/.exec(text) ?? [];
+    const [, comment, first = '', separator] = /^[ "]*(# *)?(\w+)[ "]*([,;\t])/.exec(text) ?? [];
     const isTableHeader = first.toLowerCase() === 'messagetype';
     const name = isTableHeader ? 'Raw' : rowNames.get(first.toLowerCase());
     if (name === undefined) return;
@@ -47,10 +47,12 @@ class GnssLog implements LineHandler {
         'bad-input',
         'this GnssLogger file is not separated by commas; a spreadsheet rounds its times, so use the original',
       );
-    const cells = text.split(',');
+    const cells = text.replaceAll('"', '').split(',');
     const columns = this.#columns.get(name);
-    if (comment || isTableHeader) this.#columns.set(name, columnsOf(cells.map(firstOfItsName)));
+    if (comment || isTableHeader) this.#columns.set(name, columnsOf(cells));
     else if (columns === undefined) this.#context.reject('GnssLogger row without a header');
+    else if (cells.slice(columns.size).some((cell) => cell.trim() !== ''))
+      this.#context.reject('GnssLogger row with more cells than its header');
     else if (complete || cells.length >= columns.size) this.#readRow(name, new Row(columns, cells));
     else {
       this.#context.warn('the file is truncated; its last row is incomplete and was left out');
@@ -70,17 +72,18 @@ class GnssLog implements LineHandler {
     else if (name === 'Status') this.#readStatus(row);
     else {
       const open = this.#measurementsOf(row);
-      if (open === null) this.#context.reject('damaged GnssLogger row');
-      else if (name === 'Raw') this.#readRaw(row, open);
+      if (open !== null && name === 'Raw') this.#readRaw(row, open);
       if (open !== null) readGain(row, open.epoch);
+      else row.garbled = true;
     }
+    if (row.garbled) this.#context.reject('damaged GnssLogger row');
   }
 
   #readFix(row: Row): void {
     // The network and fused providers do not show what the GNSS receiver believes.
     if (!/^(gps|gnss)$/i.test(row.text('provider')) || row.number('mocklocation')) return;
     const fix = fixOf(row);
-    if (fix === null) this.#context.reject('damaged GnssLogger row');
+    if (fix === null) row.garbled = true;
     else this.#merger.addFix(fix);
   }
 
@@ -130,11 +133,6 @@ class GnssLog implements LineHandler {
     const { device } = this.#context;
     this.#merger.addMeasurements(newInputRecord({ device, gnssTimeMs: tick.utcMs, uptimeS: tick.uptimeS, epoch }));
   }
-}
-
-/** GnssLogger 2 names one column twice, and does not always fill the second. */
-function firstOfItsName(name: string, index: number, names: string[]): string {
-  return names.indexOf(name) === index ? name : '';
 }
 
 /** GLONASS and BeiDou lie far enough from the centre of L1 to have radio paths of their own. */

@@ -2,11 +2,15 @@
 export type Columns = ReadonlyMap<string, number>;
 
 export function columnsOf(cells: string[]): Columns {
-  return new Map(cells.map((name, index) => [name.trim().toLowerCase(), index]));
+  const names = cells.map((name) => name.toLowerCase().replace(/[\s_]/g, ''));
+  // GnssLogger 2 names one column twice, and does not always fill the second.
+  return new Map(names.map((name, index) => [names.indexOf(name) === index ? name : `${index}`, index]));
 }
 
 /** One line of a GnssLogger file. Columns are named in lower case. */
 export class Row {
+  /** Set once a cell that should hold a number turns out not to. */
+  garbled = false;
   readonly #columns: Columns;
   readonly #cells: string[];
 
@@ -23,7 +27,10 @@ export class Row {
   number(name: string): number | null {
     const text = this.text(name);
     const value = Number(text);
-    return text === '' || !Number.isFinite(value) ? null : value;
+    if (Number.isFinite(value)) return text === '' ? null : value;
+    // Java prints these for values that a chip does not report.
+    this.garbled ||= !/^(NaN|-?Infinity|null)$/.test(text);
+    return null;
   }
 
   /** Nanoseconds since 1980 need more digits than a double has. */
