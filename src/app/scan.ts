@@ -67,6 +67,7 @@ export async function scan(files: string[], options: ScanOptions): Promise<numbe
     bar.clear();
     show(result, options.json === true);
     results.push(result);
+    report?.endFile();
   });
   await report?.close(results);
   if (results.some(({ epochs }) => epochs > 0)) await track?.close();

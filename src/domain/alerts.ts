@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import type { Alert, Vote } from './records.ts';
 import { formatTime } from './time.ts';
 import { causeName, isAttack } from './votes.ts';
@@ -6,11 +5,6 @@ import { causeName, isAttack } from './votes.ts';
 /** Detections and false alarms are both counted in these. */
 export function isAlarm({ state, severity, cause }: Pick<Alert, 'state' | 'severity' | 'cause'>): boolean {
   return state === 'firing' && (severity === 'critical' || (severity === 'warning' && isAttack(cause)));
-}
-
-/** From what identifies the record that opened the alert, so that a replay gives the same id. */
-export function alertId(...identity: (string | number | null)[]): string {
-  return createHash('sha256').update(JSON.stringify(identity)).digest('hex').slice(0, 16);
 }
 
 function evidenceJson(vote: Vote): Record<string, unknown> {

@@ -1,7 +1,7 @@
-import { alertId } from '../domain/alerts.ts';
 import type { Judged } from '../domain/outputs.ts';
 import { type Alert, type Cause, type Frame, newAlert, type Weight } from '../domain/records.ts';
 import { forges, isAttack } from '../domain/votes.ts';
+import { alertId } from './alert-id.ts';
 import { type Held, holdEvidence } from './evidence.ts';
 import type { FusionRules } from './rules.ts';
 import { summarize, summarizeEnd } from './summary.ts';

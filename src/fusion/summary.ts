@@ -1,7 +1,7 @@
 import type { Cause, Vote } from '../domain/records.ts';
 import type { Verdict } from './verdict.ts';
 
-const headlines: Record<Cause, string> = {
+export const headlines: Record<Cause, string> = {
   spoofing: 'Spoofing',
   meaconing: 'Meaconing',
   jamming: 'Jamming',

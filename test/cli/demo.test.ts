@@ -10,7 +10,7 @@ it('the demo shows alerts, serves metrics on loopback, and stops cleanly', async
   demo.stdout.on('data', (chunk) => {
     printed += chunk;
   });
-  await vi.waitFor(() => expect(printed).toMatch(/Jamming on [^]*CRITICAL/), { timeout: 120_000, interval: 200 });
+  await vi.waitFor(() => expect(printed).toMatch(/Jamming on .*CRITICAL/s), { timeout: 120_000, interval: 200 });
   const [url] = printed.match(/http:\/\/127\.0\.0\.1:\d+/);
   expect(await (await fetch(`${url}/metrics`)).text()).toMatch(/^fixwatch_/m);
   demo.kill('SIGTERM');

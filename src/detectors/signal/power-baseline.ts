@@ -1,16 +1,18 @@
 import { median, smoothing } from '../../domain/statistics.ts';
-import { bandOfGroup, groupCount, groupsPerBand, type Sky } from './sky.ts';
+import { bandOfGroup, groupCount, groupsPerBand, type Sky, trackedFromDbHz } from './sky.ts';
 
 /** What one band of a device usually looks like. */
 export interface PowerBaseline {
-  /** The signals that were tracked when it last learned, in step with the two lists after it. */
+  /** The signals that were tracked when it last learned, in step with the three lists after it. */
   slots: number[];
+  systems: number[];
   cn0DbHz: number[];
   trackedS: number[];
   /** By system. NaN until the system has been seen with enough satellites. */
   levelDbHz: number[];
   /** The mean square of the change that all signals share. */
   swingDb2: number;
+  scatterDb: number;
   learnedS: number;
   learnedAtS: number;
 }
@@ -22,62 +24,82 @@ export interface PowerChange {
   survivors: number;
   /** The median change of the survivors. */
   commonDb: number;
+  /** Their mean distance from it. */
+  scatterDb: number;
   /** The share of the known signals that did what an equal change for all would make them do. */
   agreement: number;
 }
 
 /** A satellite's power follows its elevation and multipath within about this time. */
-const signalTimeS = 30;
+const signalTimeS = 10;
 /** What all signals share is learned slowly, so that a jammer cannot hide by ramping up. */
 const commonTimeS = 600;
 const levelTimeS = 300;
 /** A C/N0 estimate settles within a few seconds of acquisition. */
-const settledS = 4;
+const settledS = 3;
 /** Receivers let go of signals somewhere below this. */
-const lossBelowDbHz = 31;
+const lossBelowDbHz = 29;
 /** Weaker signals come and go by themselves. */
-const steadyFromDbHz = 28;
+const steadyFromDbHz = 27;
 
 const deltas = new Float64Array(groupCount * 100);
+const knownAt = new Int32Array(groupCount * 100);
 const bySlot = new Float64Array(4096);
+
+export function noSignals(): Pick<PowerBaseline, 'slots' | 'systems' | 'cn0DbHz' | 'trackedS'> {
+  return { slots: [], systems: [], cn0DbHz: [], trackedS: [] };
+}
 
 export function startBaseline(): PowerBaseline {
   const levelDbHz = Array.from({ length: groupsPerBand }, () => Number.NaN);
-  return { slots: [], cn0DbHz: [], trackedS: [], levelDbHz, swingDb2: 0, learnedS: 0, learnedAtS: 0 };
+  return { ...noSignals(), levelDbHz, swingDb2: 0, scatterDb: 0, learnedS: 0, learnedAtS: 0 };
 }
 
 /** `partial` says that an absent signal may only be missing from the report. */
 export function compare(baseline: PowerBaseline, sky: Sky, partial: boolean): PowerChange {
-  const { slots, cn0DbHz, trackedS } = baseline;
+  const { slots, systems, cn0DbHz, trackedS } = baseline;
   for (const slot of slots) bySlot[slot] = 0;
   for (let index = 0; index < sky.count; index++) bySlot[sky.slots[index]] = sky.cn0DbHz[index];
-  const counts = (index: number): boolean =>
-    trackedS[index] >= settledS && cn0DbHz[index] >= steadyFromDbHz && !(partial && bySlot[slots[index]] === 0);
 
   let known = 0;
   let survivors = 0;
   for (let index = 0; index < slots.length; index++) {
-    if (!counts(index)) continue;
-    known++;
     const nowDbHz = bySlot[slots[index]];
+    if (trackedS[index] < settledS || cn0DbHz[index] < steadyFromDbHz || (partial && nowDbHz === 0)) continue;
+    knownAt[known++] = index;
     if (nowDbHz > 0) deltas[survivors++] = nowDbHz - cn0DbHz[index];
   }
-  if (survivors === 0) return { known, survivors, commonDb: 0, agreement: 0 };
-
+  if (survivors === 0) return { known, survivors, commonDb: 0, scatterDb: 0, agreement: 0 };
   const commonDb = median(deltas, survivors);
-  const toleranceDb = Math.max(3, 0.25 * Math.abs(commonDb));
+  let scatterDb = 0;
+  for (let index = 0; index < survivors; index++)
+    scatterDb += Math.min(6, Math.abs(deltas[index] - commonDb)) / survivors;
+  // Nearly every epoch ends here.
+  if (Math.abs(commonDb) < 2) return { known, survivors, commonDb, scatterDb, agreement: 1 };
+
+  const toleranceDb = Math.max(1.2 + 0.06 * Math.abs(commonDb), 1.5 + 2 * baseline.scatterDb);
   let agreeing = 0;
   let judged = 0;
-  for (let index = 0; index < slots.length; index++) {
-    if (!counts(index)) continue;
-    const nowDbHz = bySlot[slots[index]];
-    const expectedDbHz = cn0DbHz[index] + commonDb;
-    // A weak signal that is lost says nothing either way.
-    if (nowDbHz === 0 && expectedDbHz < lossBelowDbHz) continue;
-    judged++;
-    if (nowDbHz > 0 && Math.abs(nowDbHz - expectedDbHz) <= toleranceDb) agreeing++;
+  // A jammer's spectrum costs each system a different amount, and all satellites of one system the same.
+  for (let system = 0; system < groupsPerBand; system++) {
+    const members = Array.from(knownAt.subarray(0, known)).filter((index) => systems[index] === system);
+    const changesDb = members
+      .filter((index) => bySlot[slots[index]] > 0)
+      .map((index) => bySlot[slots[index]] - cn0DbHz[index]);
+    const ownMedian = changesDb.length >= 4;
+    const systemDb = ownMedian ? median(changesDb) : commonDb;
+    for (const index of members) {
+      const nowDbHz = bySlot[slots[index]];
+      const expectedDbHz = cn0DbHz[index] + systemDb;
+      // A weak signal that is lost or misread says nothing either way.
+      if (expectedDbHz < (nowDbHz === 0 ? lossBelowDbHz : trackedFromDbHz - 3)) continue;
+      judged++;
+      if (nowDbHz > 0 && Math.abs(nowDbHz - expectedDbHz) <= toleranceDb) agreeing++;
+    }
+    // The one at the median agrees by construction.
+    if (ownMedian) [judged, agreeing] = [judged - 1, agreeing - 1];
   }
-  return { known, survivors, commonDb, agreement: agreeing / judged };
+  return { known, survivors, commonDb, scatterDb, agreement: judged >= 3 ? agreeing / judged : 0 };
 }
 
 /** `keepCommon` holds back the change that all signals share, which only a fixed antenna should not see. */
@@ -97,7 +119,7 @@ export function learn(
   const commonWeight = weightFor(commonTimeS);
   const keptDb = keepCommon ? change.commonDb * (1 - commonWeight / (signalWeight || 1)) : 0;
 
-  const { slots, cn0DbHz, trackedS } = baseline;
+  const { slots, systems, cn0DbHz, trackedS } = baseline;
   for (const slot of slots) bySlot[slot] = 0;
   for (let index = 0; index < sky.count; index++) {
     if (bandOfGroup(sky.groups[index]) === band) bySlot[sky.slots[index]] = sky.cn0DbHz[index] - keptDb;
@@ -109,6 +131,7 @@ export function learn(
     bySlot[slots[index]] = 0;
     const weight = Math.max(signalWeight, smoothing(stepS, trackedS[index] || 1e-3));
     slots[kept] = slots[index];
+    systems[kept] = systems[index];
     cn0DbHz[kept] = cn0DbHz[index] + weight * (nowDbHz - cn0DbHz[index]);
     trackedS[kept++] = trackedS[index] + stepS;
   }
@@ -116,10 +139,11 @@ export function learn(
     const slot = sky.slots[index];
     if (bandOfGroup(sky.groups[index]) !== band || bySlot[slot] === 0) continue;
     slots[kept] = slot;
+    systems[kept] = sky.groups[index] % groupsPerBand;
     cn0DbHz[kept] = bySlot[slot];
     trackedS[kept++] = 0;
   }
-  if (kept < slots.length) for (const list of [slots, cn0DbHz, trackedS]) list.length = kept;
+  if (kept < slots.length) for (const list of [slots, systems, cn0DbHz, trackedS]) list.length = kept;
 
   const levelWeight = weightFor(levelTimeS);
   for (let system = 0; system < groupsPerBand; system++) {
@@ -132,6 +156,7 @@ export function learn(
       baseline.levelDbHz[system] = Number.isNaN(usualDbHz) ? sky.levelDbHz[group] : usualDbHz + levelWeight * changeDb;
   }
   baseline.swingDb2 += commonWeight * (change.commonDb ** 2 - baseline.swingDb2);
+  baseline.scatterDb += levelWeight * (change.scatterDb - baseline.scatterDb);
   baseline.learnedS += stepS;
   baseline.learnedAtS = timeS;
 }

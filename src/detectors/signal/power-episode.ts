@@ -5,6 +5,7 @@ import {
   compareLevels,
   type LevelChange,
   learn,
+  noSignals,
   type PowerBaseline,
   type PowerChange,
   startBaseline,
@@ -35,6 +36,13 @@ export interface BandState {
   episode: Episode | null;
 }
 
+export interface OtherBands {
+  /** One of them is unharmed. */
+  intact: boolean;
+  /** One with more survivors than this band has faded unevenly. An obstacle covers all bands alike. */
+  obstructed: boolean;
+}
+
 /** The baseline is worth comparing with after this long. */
 export const warmUpS = 8;
 /** C/N0 estimators lag unequally, so an even change may look uneven for this long. */
@@ -44,13 +52,14 @@ const recoveredForS = 20;
 const blockedForAtMostS = 600;
 /** A receiver that moves leaves its baseline behind. */
 const movingForAtMostS = 60;
-const evenShare = 0.75;
+const evenShare = 0.78;
+const frayedShare = 0.65;
 const fewestSurvivors = 3;
 
 export function startBand(): BandState {
   return {
     baseline: startBaseline(),
-    change: { known: 0, survivors: 0, commonDb: 0, agreement: 0 },
+    change: { known: 0, survivors: 0, commonDb: 0, scatterDb: 0, agreement: 0 },
     levels: null,
     thresholdDb: 1,
     unusual: startStreak(),
@@ -64,8 +73,18 @@ function isLost({ known, survivors }: PowerChange): boolean {
   return known >= 4 && survivors < Math.max(fewestSurvivors, known / 4);
 }
 
-function isEven({ survivors, agreement }: PowerChange): boolean {
-  return survivors >= fewestSurvivors && agreement >= evenShare;
+function isEven({ survivors, agreement }: PowerChange, share: number = evenShare): boolean {
+  return survivors >= fewestSurvivors && agreement >= share;
+}
+
+export function otherBands(all: BandState[], own: BandState): OtherBands {
+  const others = { intact: false, obstructed: false };
+  for (const { change, episode } of all) {
+    if (change === own.change) continue;
+    others.intact ||= episode === null && change.survivors >= Math.max(5, 0.7 * change.known) && change.commonDb > -4;
+    others.obstructed ||= change.survivors >= own.change.survivors && change.commonDb < -4 && !isEven(change);
+  }
+  return others;
 }
 
 function hasRecovered({ change, levels, thresholdDb, baseline }: BandState, timeS: number): boolean {
@@ -96,14 +115,16 @@ function isOver(state: BandState, episode: Episode, sky: Sky, band: number, { ti
   return !site.fixed && ageS > movingForAtMostS && !stillFaded && !stillSplit;
 }
 
-function begin(state: BandState, otherBandIntact: boolean, { timeS, site }: Frame): Episode | null {
+function begin(state: BandState, others: OtherBands, { timeS, site }: Frame): Episode | null {
   const { change, thresholdDb } = state;
   const lost = isLost(change);
   const shifted = Math.abs(change.commonDb) >= thresholdDb && change.survivors >= fewestSurvivors;
   const settled = lasts(state.unusual, lost || shifted, timeS, verdictWithinS);
+  // Multipath goes on under a jammer, so a change that began evenly may fray a little.
+  const evenNow = isEven(change, state.even.sinceS === null ? evenShare : frayedShare);
   const even = lasts(
     state.even,
-    (shifted && isEven(change)) || (lost && change.known >= 6 && otherBandIntact),
+    (shifted && evenNow && !others.obstructed) || (lost && change.known >= 6 && others.intact),
     timeS,
     lost ? 5 : site.fixed ? 2 : 3,
   );
@@ -111,7 +132,7 @@ function begin(state: BandState, otherBandIntact: boolean, { timeS, site }: Fram
   if (onsetS === null || !(even || settled)) return null;
   const size = { onsetS, sizeDb: Math.abs(change.commonDb), satellites: change.survivors };
   if (!even) return { ...size, kind: 'blocked' };
-  if (!(shifted && isEven(change))) return { ...size, kind: 'emptied', satellites: change.known };
+  if (!(shifted && evenNow)) return { ...size, kind: 'emptied', satellites: change.known };
   return { ...size, kind: change.commonDb < 0 ? 'jammed' : 'overpowered' };
 }
 
@@ -127,7 +148,7 @@ export function followBand(
   sky: Sky,
   band: number,
   frame: Frame,
-  otherBandIntact: boolean,
+  others: OtherBands,
   frozen: boolean,
 ): void {
   const { baseline, episode, levels } = state;
@@ -135,14 +156,10 @@ export function followBand(
     if (frozen || !isOver(state, episode, sky, band, frame)) return;
     // Each signal starts anew. The levels outlast the episode, unless a fixed antenna has found a new normal.
     const lasting = frame.site.fixed && state.usual.sinceS === null;
-    Object.assign(
-      state,
-      startBand(),
-      lasting ? {} : { baseline: { ...baseline, slots: [], cn0DbHz: [], trackedS: [] } },
-    );
+    Object.assign(state, startBand(), lasting ? {} : { baseline: { ...baseline, ...noSignals() } });
     return;
   }
-  if (baseline.learnedS >= warmUpS) state.episode = begin(state, otherBandIntact, frame);
+  if (baseline.learnedS >= warmUpS) state.episode = begin(state, others, frame);
   // Signals that rise to an ordinary strength were blocked or jammed before.
   if (state.episode?.kind === 'overpowered' && !wasHealthy(baseline, levels)) Object.assign(state, startBand());
   else if (state.episode === null && state.unusual.sinceS === null && !frozen) {

@@ -3,7 +3,7 @@ import { median } from '../../domain/statistics.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
 import { confirmedVote, lasts, type Streak, startStreak } from './persistence.ts';
-import { groupsPerBand, readSky, type Sky, systemName } from './sky.ts';
+import { groupsPerBand, readSky, type Sky, systemName, trackedFromDbHz } from './sky.ts';
 
 interface PatternState {
   groupBySlot: number[];
@@ -49,7 +49,9 @@ function leastRealSpreadDb(satellites: number, spansSky: boolean): number {
 
 function clusterOf(sky: Sky, group: number): Cluster {
   let count = 0;
-  for (let index = 0; index < sky.count; index++) if (sky.groups[index] === group) values[count++] = sky.cn0DbHz[index];
+  for (let index = 0; index < sky.count; index++) {
+    if (sky.groups[index] === group && sky.cn0DbHz[index] >= trackedFromDbHz) values[count++] = sky.cn0DbHz[index];
+  }
   const floorDbHz = median(values, count) - stragglerDb;
   let satellites = 0;
   let sum = 0;

@@ -2,7 +2,15 @@ import type { Frame, Vote } from '../../domain/records.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
 import { confirmedVote, lasts, type Streak, startStreak } from './persistence.ts';
-import { type BandState, type Episode, followBand, measureBand, startBand, warmUpS } from './power-episode.ts';
+import {
+  type BandState,
+  type Episode,
+  followBand,
+  measureBand,
+  otherBands,
+  startBand,
+  warmUpS,
+} from './power-episode.ts';
 import { bands, groupsPerBand, readSky, type Sky, systemName } from './sky.ts';
 
 interface PowerState {
@@ -23,10 +31,6 @@ const sharedBandExtraDb = 4;
 /** Obstacles cost the few satellites of one system up to about this much more than those of another. */
 const splitDb = { fixed: 14, moving: 17 };
 const gpsL1 = 0;
-
-function isIntact({ change, episode }: BandState): boolean {
-  return episode === null && change.survivors >= Math.max(5, 0.7 * change.known) && change.commonDb > -4;
-}
 
 /** On the move, bridges and hands fade all signals too, but not as evenly, nor in one band alone. */
 function standsAlone(state: PowerState, band: number, episode: Episode, frame: Frame): boolean {
@@ -106,9 +110,9 @@ function judge(state: PowerState, frame: Frame, floorDb: number): Vote[] {
   });
   const ready = state.bands.some(({ baseline }) => baseline.learnedS >= warmUpS);
   const balanced = ready ? balanceVote(state, sky, frame) : null;
-  const anyIntact = state.bands.some(isIntact);
+
   state.bands.forEach((band, index) => {
-    followBand(band, sky, index, frame, anyIntact, state.split.sinceS !== null);
+    followBand(band, sky, index, frame, otherBands(state.bands, band), state.split.sinceS !== null);
   });
   if (balanced === null || !state.bands.some(({ baseline }) => baseline.learnedS >= warmUpS)) {
     return checks.map((check) =>

@@ -9,8 +9,10 @@ const systems = 'GECR';
 export const groupCount: number = bands.length * systems.length;
 export const groupsPerBand: number = systems.length;
 
-/** Receivers report values below this for satellites that they are only searching for. */
+/** Below this a value may be a weak signal, or only the noise that a receiver finds while it searches. */
 export const trackedFromDbHz = 20;
+
+const readableFromDbHz = 14;
 
 export function bandOfGroup(group: number): number {
   return Math.floor(group / groupsPerBand);
@@ -84,12 +86,13 @@ export function readSky(signals: Signal[], { slots }: Frame, groupBySlot: number
     if (taken[seat] === 0) sky.listed[group]++;
     const cn0DbHz = signal.cn0DbHz ?? 0;
     if (!(taken[seat] < 2)) continue;
-    taken[seat] = cn0DbHz < trackedFromDbHz ? 1 : 2;
-    if (cn0DbHz < trackedFromDbHz) continue;
+    taken[seat] = cn0DbHz < readableFromDbHz ? 1 : 2;
+    if (cn0DbHz < readableFromDbHz) continue;
     sky.slots[count] = slot;
     sky.groups[count] = group;
     sky.cn0DbHz[count] = cn0DbHz;
     sky.elevationDeg[count++] = signal.elevationDeg ?? Number.NaN;
+    if (cn0DbHz < trackedFromDbHz) continue;
     sky.tracked[group]++;
     rank(3 * group, cn0DbHz);
   }
