@@ -1,9 +1,13 @@
-import type { Frame, Vote } from '../domain/records.ts';
+import type { Fix, Frame, Vote } from '../domain/records.ts';
 import { defineCheck } from './check.ts';
 import { defineDetector } from './detector.ts';
+import { followPhase, isFlying, lengthOf, type Phase, startPhase } from './flight/observations.ts';
 
 interface LinkState {
-  flying: boolean | null;
+  phase: Phase;
+  firstAltitudeM: number | null;
+  /** A vehicle that stands still at the height it started from. */
+  parked: boolean;
   clashAtS: number;
 }
 
@@ -14,13 +18,28 @@ const clash = defineCheck({ ...shared, check: 'id-clash', cause: 'id_clash' });
 /** Ingest repeats its report while the clash lasts. */
 const clashLastsS = 10;
 
+const parkedMps = 0.5;
+const parkedWithinM = 5;
+
+function start(): LinkState {
+  return { phase: startPhase(), firstAltitudeM: null, parked: false, clashAtS: Number.NEGATIVE_INFINITY };
+}
+
+/** For feeds that do not say whether the vehicle is armed or airborne. */
+function followFix(state: LinkState, { altitudeM, velNorthMps, velEastMps }: Fix): void {
+  if (altitudeM === null || velNorthMps === null || velEastMps === null) return;
+  state.firstAltitudeM ??= altitudeM;
+  state.parked =
+    lengthOf(velNorthMps, velEastMps) < parkedMps && Math.abs(altitudeM - state.firstAltitudeM) < parkedWithinM;
+}
+
 function judge(state: LinkState, frame: Frame): Vote[] {
-  for (const { sample } of frame.samples) {
-    if (sample.airborne !== null || sample.armed !== null) state.flying = sample.airborne ?? sample.armed;
-  }
+  followPhase(state.phase, frame);
+  if (frame.kind === 'vehicle' && frame.epoch?.fix) followFix(state, frame.epoch.fix);
   if (frame.control === 'clash') state.clashAtS = frame.timeS;
   // A vehicle that has landed may be switched off.
-  const silent = silence.vote(frame.control === 'silence' && state.flying !== false ? 1 : 0, 1);
+  const expected = isFlying(state.phase) ?? !state.parked;
+  const silent = silence.vote(frame.control === 'silence' && expected ? 1 : 0, 1);
   if (silent.statistic > 0) silent.finding = 'it has stopped sending';
   if (state.clashAtS === Number.NEGATIVE_INFINITY) return [silent];
   const clashing = clash.vote(frame.timeS - state.clashAtS <= clashLastsS ? 1 : 0, 1);
@@ -34,5 +53,5 @@ export const link = defineDetector({
   kinds: ['receiver', 'vehicle'],
   stateVersion: 1,
   parameters: {},
-  create: () => ({ start: (): LinkState => ({ flying: null, clashAtS: Number.NEGATIVE_INFINITY }), judge }),
+  create: () => ({ start, judge }),
 });

@@ -1,0 +1,190 @@
+import type { Parameters, Settings } from '../../domain/parameters.ts';
+import type { Fix, Frame, Vote } from '../../domain/records.ts';
+import { smoothing } from '../../domain/statistics.ts';
+import { defineCheck } from '../check.ts';
+import { defineDetector } from '../detector.ts';
+import {
+  fixTimeS,
+  followPhase,
+  isFlying,
+  lengthOf,
+  meanOf,
+  measuredFix,
+  type Phase,
+  startPhase,
+  statedErrorM,
+} from './observations.ts';
+
+const parameters = {
+  stepM: { default: 20, min: 1, max: 1000, unit: 'm', doc: 'The smallest sudden disagreement that counts.' },
+  driftM: {
+    default: 30,
+    min: 1,
+    max: 1000,
+    unit: 'm',
+    doc: 'The smallest disagreement that counts when it grows over minutes.',
+  },
+} satisfies Parameters;
+
+const check = defineCheck({
+  detector: 'barometer',
+  check: 'altitude',
+  aspect: 'position',
+  unit: 'm',
+  weight: 'sufficient',
+  cause: 'position_fault',
+});
+
+const recentS = 3;
+const usualS = 120;
+/** A receiver's altitude converges for about this long after its first fix. */
+const convergeS = 30;
+/** Air that is 35 K warmer or colder than the standard atmosphere scales pressure heights by this much. */
+const scaleError = 0.12;
+/** GNSS altitude is smoothed, and trails the barometer by up to this. */
+const lagS = 1;
+/** A fast front changes the pressure by 4 hPa an hour. */
+const weatherMps = 0.01;
+const baroFreshS = 2.5;
+
+/** Both altitudes, averaged over the same stretch of the past. */
+interface Baseline {
+  gnssM: number;
+  baroM: number;
+  timeS: number;
+}
+
+interface BarometerState {
+  phase: Phase;
+  baroM: number;
+  baroAtS: number;
+  climbMps: number;
+  firstAtS: number;
+  statedM: number;
+  recent: Baseline | null;
+  usual: Baseline | null;
+  /** While the two disagree: the baseline that they left, and the limit that they crossed. */
+  fault: { from: Baseline; limitM: number; onsetS: number; certain: boolean } | null;
+}
+
+function start(): BarometerState {
+  return {
+    phase: startPhase(),
+    baroM: 0,
+    baroAtS: Number.NEGATIVE_INFINITY,
+    climbMps: 0,
+    firstAtS: 0,
+    statedM: 0,
+    recent: null,
+    usual: null,
+    fault: null,
+  };
+}
+
+function readBarometer(state: BarometerState, frame: Frame): void {
+  const baroM = meanOf(frame, 'baroAltitudeM');
+  if (baroM === null) return;
+  const stepS = frame.timeS - state.baroAtS;
+  if (stepS > 0)
+    state.climbMps += (stepS > 10 ? 1 : smoothing(stepS, 1)) * ((baroM - state.baroM) / stepS - state.climbMps);
+  state.baroM = baroM;
+  state.baroAtS = frame.timeS;
+}
+
+function follow(baseline: Baseline, now: Baseline, timeConstantS: number): void {
+  const weight = smoothing(Math.max(0, now.timeS - baseline.timeS), timeConstantS);
+  baseline.gnssM += weight * (now.gnssM - baseline.gnssM);
+  baseline.baroM += weight * (now.baroM - baseline.baroM);
+  baseline.timeS = now.timeS;
+}
+
+function compare(state: BarometerState, from: Baseline, now: Baseline, limitM: number): Vote {
+  const baroM = now.baroM - from.baroM;
+  const slackM =
+    scaleError * Math.abs(baroM) + lagS * Math.abs(state.climbMps) + weatherMps * Math.abs(now.timeS - from.timeS);
+  return check.vote(Math.abs(now.gnssM - from.gnssM - baroM), limitM + slackM);
+}
+
+function verticalErrorM(fix: Fix): number {
+  return fix.verticalAccuracyM ?? 1.5 * statedErrorM(fix);
+}
+
+/** Opens a fault if the altitudes have parted, and otherwise learns from them. */
+function watch(
+  state: BarometerState,
+  recent: Baseline,
+  usual: Baseline,
+  now: Baseline,
+  frame: Frame,
+  limits: Settings<typeof parameters>,
+): Vote {
+  const continuous = now.timeS - recent.timeS <= recentS;
+  const settled = now.timeS - state.firstAtS > convergeS && isFlying(state.phase) !== false;
+  const stepLimitM = Math.max(continuous ? limits.stepM : 2 * limits.driftM, 2.5 * state.statedM);
+  const driftLimitM = lengthOf(limits.driftM, 2 * state.statedM);
+  const sudden = compare(state, recent, now, stepLimitM);
+  const slow = compare(state, usual, now, driftLimitM);
+  if (sudden.statistic >= sudden.threshold) {
+    state.fault = { from: recent, limitM: stepLimitM, onsetS: frame.timeS - (continuous ? 1 : 0), certain: continuous };
+  } else if (settled && slow.statistic >= slow.threshold) {
+    state.fault = { from: usual, limitM: driftLimitM, onsetS: frame.timeS - 10, certain: false };
+  } else {
+    follow(recent, now, recentS);
+    follow(usual, now, settled ? usualS : recentS);
+  }
+  return settled && slow.statistic / slow.threshold > sudden.statistic / sudden.threshold ? slow : sudden;
+}
+
+function judge(state: BarometerState, frame: Frame, limits: Settings<typeof parameters>): Vote {
+  if (frame.rebooted) Object.assign(state, start());
+  followPhase(state.phase, frame);
+  readBarometer(state, frame);
+  if (frame.timeS - state.baroAtS > baroFreshS) return check.abstain('there is no barometer');
+  const fix = measuredFix(frame);
+  if (fix === null || fix.altitudeM === null) return check.abstain('there is no GNSS altitude');
+  const now: Baseline = { gnssM: fix.altitudeM, baroM: state.baroM, timeS: fixTimeS(frame) };
+  if (state.recent === null || state.usual === null) {
+    Object.assign(state, { recent: { ...now }, usual: { ...now }, firstAtS: now.timeS, statedM: verticalErrorM(fix) });
+    return check.abstain('there is no earlier fix');
+  }
+  if (state.fault === null) {
+    const stepS = Math.max(0, now.timeS - state.recent.timeS);
+    const vote = watch(state, state.recent, state.usual, now, frame, limits);
+    vote.smallestError = vote.threshold;
+    vote.smallestErrorUnit = 'm';
+    if (state.fault === null) {
+      state.statedM += smoothing(stepS, 2 * recentS) * (verticalErrorM(fix) - state.statedM);
+      return vote;
+    }
+  }
+  return faultVote(state, now);
+}
+
+function faultVote(state: BarometerState, now: Baseline): Vote {
+  const fault = state.fault as NonNullable<BarometerState['fault']>;
+  const vote = compare(state, fault.from, now, 0.6 * fault.limitM);
+  if (vote.statistic < vote.threshold) {
+    state.fault = null;
+    state.recent = { ...now };
+    return vote;
+  }
+  // Where the barometer made the move, it may be the one at fault.
+  const gnssMoved = Math.abs(now.gnssM - fault.from.gnssM) > 2 * Math.abs(now.baroM - fault.from.baroM);
+  fault.certain = gnssMoved
+    ? fault.certain || vote.statistic > 2 * fault.limitM
+    : fault.certain && now.timeS - fault.from.timeS > recentS;
+  if (fault.certain) vote.weight = 'decisive';
+  vote.finding = `the GNSS altitude is ${vote.statistic.toFixed(0)} m off the barometer's`;
+  vote.onsetS = fault.onsetS;
+  vote.error = vote.statistic;
+  return vote;
+}
+
+export const barometer = defineDetector({
+  name: 'barometer',
+  doc: 'GNSS altitude against the barometer.',
+  kinds: ['vehicle'],
+  stateVersion: 1,
+  parameters,
+  create: (limits) => ({ start, judge: (state: BarometerState, frame) => [judge(state, frame, limits)] }),
+});

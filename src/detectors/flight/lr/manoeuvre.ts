@@ -1,0 +1,106 @@
+import { distanceM, gravityMps2, type LatLon, radPerDeg, wrapDeg } from '../../../domain/geodesy.ts';
+import type { Attitude, Frame } from '../../../domain/records.ts';
+import { smoothing } from '../../../domain/statistics.ts';
+import { lengthOf } from '../observations.ts';
+
+/** Bounds how hard the vehicle may be turning or braking, from everything but GNSS. */
+export interface Manoeuvre {
+  waypoint: LatLon | null;
+  waypointAtS: number;
+  attitudeAtS: number;
+  yawDeg: number | null;
+  /** The lean that has been holding speed against drag and wind, as acceleration north and east. */
+  trimNorthMps2: number;
+  trimEastMps2: number;
+  /** Forward specific force, now and as it has been: a wing or a launcher speeds up without leaning. */
+  thrustMps2: number;
+  trimThrustMps2: number;
+  /** The largest recent acceleration that the attitude shows; it fades. */
+  shownMps2: number;
+}
+
+const gustMps2 = 1;
+const unknownMps2 = 12;
+/** On a leg of a mission, an autopilot changes speed no harder than this. */
+const onLegMps2 = 4;
+const trimS = 5;
+const vibrationS = 0.03;
+const fadeS = 2;
+const attitudeFreshS = 1.5;
+/** Autopilots start a turn up to this long before a waypoint, and finish it as long after. */
+const turnS = 5;
+
+export function startManoeuvre(): Manoeuvre {
+  const never = Number.NEGATIVE_INFINITY;
+  return {
+    waypoint: null,
+    waypointAtS: never,
+    attitudeAtS: never,
+    yawDeg: null,
+    trimNorthMps2: 0,
+    trimEastMps2: 0,
+    thrustMps2: 0,
+    trimThrustMps2: 0,
+    shownMps2: 0,
+  };
+}
+
+function lean(state: Manoeuvre, { rollDeg, pitchDeg, yawDeg }: Attitude, timeS: number, speedMps: number): void {
+  const stepS = Math.min(timeS - state.attitudeAtS, trimS);
+  const leanMps2 = (angleDeg: number): number =>
+    gravityMps2 * Math.tan(Math.min(Math.abs(wrapDeg(angleDeg)), 75) * radPerDeg) * Math.sign(angleDeg);
+  const [forward, right] = [-leanMps2(pitchDeg), leanMps2(rollDeg)];
+  const [cos, sin] = [Math.cos((yawDeg ?? 0) * radPerDeg), Math.sin((yawDeg ?? 0) * radPerDeg)];
+  const northMps2 = forward * cos - right * sin - state.trimNorthMps2;
+  const eastMps2 = forward * sin + right * cos - state.trimEastMps2;
+  const turningMps2 =
+    yawDeg === null || state.yawDeg === null
+      ? Math.abs(right)
+      : (speedMps * Math.abs(wrapDeg(yawDeg - state.yawDeg)) * radPerDeg) / stepS;
+  state.shownMps2 = Math.max(
+    lengthOf(northMps2, eastMps2) + Math.abs(state.thrustMps2 - state.trimThrustMps2),
+    Math.min(turningMps2, unknownMps2),
+    state.shownMps2 * (1 - smoothing(stepS, fadeS)),
+  );
+  state.trimNorthMps2 += smoothing(stepS, trimS) * northMps2;
+  state.trimEastMps2 += smoothing(stepS, trimS) * eastMps2;
+  state.yawDeg = yawDeg;
+  state.attitudeAtS = timeS;
+}
+
+export function followManoeuvre(state: Manoeuvre, frame: Frame, speedMps: number): void {
+  let attitude: Attitude | null = null;
+  let forwardMps2 = 0;
+  let forces = 0;
+  for (const { sample } of frame.samples) {
+    attitude = sample.attitude ?? attitude;
+    if (sample.accelMps2 !== null) forwardMps2 += (sample.accelMps2.x - forwardMps2) / ++forces;
+    const { waypoint } = sample;
+    if (waypoint === null) continue;
+    if (waypoint.latitudeDeg !== state.waypoint?.latitudeDeg || waypoint.longitudeDeg !== state.waypoint.longitudeDeg) {
+      state.waypoint = waypoint;
+      state.waypointAtS = frame.timeS;
+    }
+  }
+  if (forces > 0) {
+    // A few samples are mostly vibration, so they count for less.
+    state.thrustMps2 += smoothing(Math.min(frame.stepS, forces * vibrationS), 0.3) * (forwardMps2 - state.thrustMps2);
+    state.trimThrustMps2 += smoothing(frame.stepS, trimS) * (state.thrustMps2 - state.trimThrustMps2);
+  }
+  if (attitude !== null && frame.timeS - state.attitudeAtS > 0.05) lean(state, attitude, frame.timeS, speedMps);
+}
+
+/** `onLeg` says that the vehicle is heading for its waypoint. */
+export function accelerationBoundMps2(
+  state: Manoeuvre,
+  timeS: number,
+  at: LatLon,
+  speedMps: number,
+  onLeg: boolean,
+): number {
+  const turnDue =
+    state.waypoint !== null &&
+    (timeS - state.waypointAtS < turnS || (onLeg && distanceM(at, state.waypoint) < turnS * speedMps));
+  if (timeS - state.attitudeAtS > attitudeFreshS) return onLeg && !turnDue ? onLegMps2 : unknownMps2;
+  return (turnDue ? 2 : 1) * gustMps2 + state.shownMps2;
+}
