@@ -21,6 +21,12 @@ export function toneOf({ severity, cause }: Pick<Alert, 'severity' | 'cause'>): 
   return severity === 'critical' || isAttack(cause) ? 'alarm' : 'warning';
 }
 
+/** A `warning` of an attack is an alarm, and is called so. */
+export function levelOf(alert: Alert): string {
+  if (alert.state === 'resolved') return 'resolved';
+  return alert.severity === 'warning' && toneOf(alert) === 'alarm' ? 'alarm' : alert.severity;
+}
+
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -2,7 +2,7 @@ import { type JSX, render } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Alert, Signal } from '../../domain/records.ts';
 import type { ReportedDevice, ReportedFile, ReportView } from '../views.ts';
-import { causeTitles, counted, toneOf, verdictOf } from '../wording.ts';
+import { causeTitles, counted, levelOf, toneOf, verdictOf } from '../wording.ts';
 import { duration, type TimeAxis, timeOn, utcDate, utcTime } from './format.ts';
 import { AlertCard, findingOf } from './parts/alert-card.tsx';
 import { Checks } from './parts/checks.tsx';
@@ -19,7 +19,9 @@ function axisOf({ kind, start }: ReportedDevice): TimeAxis {
 
 /** The first line of the most serious kind. */
 function worstOf({ lines }: ReportedDevice): Alert | undefined {
-  return lines.find((line) => line.severity === 'critical') ?? lines.find((line) => toneOf(line) === 'alarm');
+  const rank = ({ severity, cause }: Alert): number =>
+    2 * Number(severity === 'critical') + Number(cause !== 'jamming');
+  return lines.filter((line) => toneOf(line) === 'alarm').sort((one, other) => rank(other) - rank(one))[0];
 }
 
 function Timeline({ device, axis }: { device: ReportedDevice; axis: TimeAxis }): JSX.Element {
@@ -32,7 +34,7 @@ function Timeline({ device, axis }: { device: ReportedDevice; axis: TimeAxis }):
             <tr key={`${line.id} ${line.revision}`} class={line.state === 'resolved' ? 'good' : toneOf(line)}>
               <td class="figure">{timeOn(axis, line.timeS)}</td>
               <td>
-                <span class="pill">{line.state === 'resolved' ? line.state : line.severity}</span>
+                <span class="pill">{levelOf(line)}</span>
               </td>
               <td>
                 <b>{causeTitles[line.cause]}</b>

@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import type { Alert } from '../../../domain/records.ts';
 import { certaintyOf, firstStepOf } from '../../../sinks/advice.ts';
 import { placeOf, runbookAnchor } from '../../../sinks/links.ts';
-import { causeTitles, counted, toneOf } from '../../wording.ts';
+import { causeTitles, counted, levelOf, toneOf } from '../../wording.ts';
 
 interface Props {
   alert: Alert;
@@ -13,15 +13,15 @@ interface Props {
 }
 
 export function subjectOf({ scope, devices, site }: Alert): string {
-  if (scope === 'device') return site === null ? devices[0] : `${devices[0]} at ${site}`;
+  if (scope === 'device') return site === null || devices[0].includes(site) ? devices[0] : `${devices[0]} at ${site}`;
   return `${counted(devices.length, 'device')} ${scope === 'area' ? 'in one area' : 'at distant sites'}`;
 }
 
-/** The title already has what a device's summary says before its colon. */
+/** The title already has what a device's summary opens with. */
 export function findingOf({ summary, scope, devices }: Alert): string {
-  const opening = ` on ${devices[0]}: `;
+  const opening = ` on ${devices[0]}`;
   const at = scope === 'device' ? summary.indexOf(opening) : -1;
-  return at < 0 ? summary : summary.slice(at + opening.length).replace(/^./, (letter) => letter.toUpperCase());
+  return at < 0 ? summary : summary.slice(at + opening.length).replace(/^:? (.)/, (_, letter) => letter.toUpperCase());
 }
 
 /** Which device, what happened, how sure, and what to do. */
@@ -33,7 +33,7 @@ export function AlertCard({ alert, when, linked, children }: Props): JSX.Element
           <span class="cause">{causeTitles[alert.cause]}</span> on{' '}
           {linked ? <a href={placeOf(alert)}>{subjectOf(alert)}</a> : <bdi>{subjectOf(alert)}</bdi>}
         </h2>
-        <span class="pill">{alert.severity}</span>
+        <span class="pill">{levelOf(alert)}</span>
         <span class="faint">{when}</span>
       </header>
       <dl>

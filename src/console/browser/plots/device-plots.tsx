@@ -28,17 +28,18 @@ export function DevicePlots({ history, axis, skies }: Props): JSX.Element {
     const believed = trusted[row];
     return point && believed && distanceM(point, believed);
   });
-  const plots: Pick<TimePlotProps, 'title' | 'unit' | 'lines'>[] = [
+  const plots: Pick<TimePlotProps, 'title' | 'unit' | 'lines' | 'fromZero'>[] = [
     {
       title: 'C/N0',
       unit: 'dB-Hz',
+      fromZero: true,
       lines: [
         ['mean', history.cn0DbHz],
         ['strongest', history.strongestCn0DbHz],
       ],
     },
-    { title: 'Satellites', unit: '', lines: [['tracked', history.satellites]] },
-    { title: 'Reported position from trusted', unit: 'm', lines: [['distance', apartM]] },
+    { title: 'Satellites', unit: '', fromZero: true, lines: [['tracked', history.satellites]] },
+    { title: 'Distance from reported to trusted position', unit: 'm', fromZero: true, lines: [['distance', apartM]] },
     { title: 'Receiver clock bias', unit: 's', lines: [['bias', history.clockBiasS]] },
     { title: 'Receiver clock drift', unit: 's/s', lines: [['drift', history.clockDriftSps]] },
   ];

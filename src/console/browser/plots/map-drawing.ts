@@ -63,7 +63,7 @@ function cleared(canvas: HTMLCanvasElement, { width, height }: Viewport): Canvas
   canvas.height = height * devicePixelRatio;
   const context = canvas.getContext('2d') as CanvasRenderingContext2D;
   context.scale(devicePixelRatio, devicePixelRatio);
-  context.font = '12px system-ui';
+  context.font = '12px Inter, system-ui';
   return context;
 }
 

@@ -9,11 +9,13 @@ export interface TimePlotProps {
   title: string;
   unit: string;
   lines: [label: string, values: Series][];
+  /** Keeps a small change in a level or a count from filling the plot. */
+  fromZero?: boolean;
   history: HistoryView;
   axis: TimeAxis;
 }
 
-const heightPx = 150;
+const heightPx = 140;
 const untrusted = trustOrder.indexOf('untrusted');
 
 function shadeDistrust(plot: uPlot, { timeS, position, time, signal }: HistoryView): void {
@@ -31,10 +33,14 @@ function shadeDistrust(plot: uPlot, { timeS, position, time, signal }: HistoryVi
   ctx.restore();
 }
 
+function rangeOf(least: number, most: number, fromZero = false): uPlot.Range.MinMax {
+  return fromZero ? [0, Math.max(1.1 * most, 5)] : uPlot.rangeNum(least, most, 0.1, true);
+}
+
 function optionsOf(current: () => TimePlotProps, width: number): uPlot.Options {
   const shared = {
     stroke: colour('faint'),
-    font: '11px system-ui',
+    font: '11px Inter, system-ui',
     grid: { stroke: colour('grid'), width: 1 },
     ticks: { show: false },
   };
@@ -42,7 +48,7 @@ function optionsOf(current: () => TimePlotProps, width: number): uPlot.Options {
     width,
     height: heightPx,
     padding: [8, 24, 0, 0],
-    scales: { x: { time: false } },
+    scales: { x: { time: false }, y: { range: (_, least, most) => rangeOf(least, most, current().fromZero) } },
     cursor: { y: false },
     hooks: { drawClear: [(plot) => shadeDistrust(plot, current().history)] },
     axes: [

@@ -1,0 +1,39 @@
+# Each receiver below is empty. Add your own pagerduty_configs, webhook_configs or the like, with send_resolved: true.
+receivers:
+  - name: pager
+  - name: tickets
+  # Point this at a service that pages when the heartbeat stops.
+  - name: heartbeat
+  - name: nobody
+
+# Keep group_wait below the holdS of fixwatch's sink (90 s), or a short alert ends before anyone is told.
+route:
+  receiver: tickets
+  group_by: [alertname, alert_id]
+  group_wait: 1m
+  group_interval: 30s
+  repeat_interval: 4h
+  routes:
+    - matchers: [alertname = GnssIncidentMember]
+      receiver: nobody
+    - matchers: [severity = info]
+      receiver: nobody
+    - matchers: [alertname = FixwatchHeartbeat]
+      receiver: heartbeat
+      repeat_interval: 1m
+    # Longer than correlation takes, so that an incident can still claim the device.
+    - matchers: [alertname = GnssDevice, severity = critical]
+      receiver: pager
+      group_wait: 30s
+    - matchers: [severity = critical]
+      receiver: pager
+      group_wait: 5s
+
+# An incident sends one GnssIncidentMember for each of its devices. It never holds back what is more urgent than itself.
+inhibit_rules:
+  - source_matchers: [alertname = GnssIncidentMember, severity = critical]
+    target_matchers: [alertname = GnssDevice]
+    equal: [device]
+  - source_matchers: [alertname = GnssIncidentMember]
+    target_matchers: [alertname = GnssDevice]
+    equal: [device, severity]

@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: fixwatch
+    options:
+      path: /etc/fixwatch
