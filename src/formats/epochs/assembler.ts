@@ -25,6 +25,8 @@ export class EpochAssembler {
   /** The tags of an epoch that was closed because the link went quiet. */
   #closedEarly: TimeTags | null = null;
   #quietMeansComplete = true;
+  /** The feed has raw measurements in the receiver's own protocol. */
+  hasNativeMeasurements = false;
   /** Sent with the next epoch. */
   stationPosition: Position | null = null;
 
@@ -59,6 +61,13 @@ export class EpochAssembler {
     let count = 0;
     for (const each of this.#messages) if (each === message) count++;
     return count;
+  }
+
+  /** For a message with all of an epoch's raw measurements, which replace any from RTCM. */
+  beginNativeMeasurements(draft: Draft, message: string): void {
+    this.hasNativeMeasurements = true;
+    draft.reports.set(message, true);
+    draft.measured = [];
   }
 
   corrupt(): void {

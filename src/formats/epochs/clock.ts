@@ -31,6 +31,7 @@ export class ReceiverClock {
   /** The leap seconds behind the receiver's UTC, which are a firmware default until `#leapSecondsKnown`. */
   #leapSeconds: number | null = null;
   #leapSecondsKnown = false;
+  #timed = false;
   #measuredAheadMs: number | null = null;
 
   constructor(nearMs: number | null) {
@@ -40,6 +41,11 @@ export class ReceiverClock {
 
   get leapSeconds(): number {
     return this.#leapSeconds ?? leapSecondsAt(this.nearMs ?? Number.POSITIVE_INFINITY);
+  }
+
+  /** Epochs have had a time, and none a date. */
+  get undated(): boolean {
+    return this.#timed && this.nearMs === null;
   }
 
   get nearGpsS(): number | null {
@@ -78,6 +84,7 @@ export class ReceiverClock {
       timeMs ??= this.#measuredAheadMs === null ? solvedMs : Math.round(solvedMs + this.#measuredAheadMs);
     this.nearMs = timeMs ?? this.nearMs;
     if (timeMs === null) epoch.timeOfDayS = this.#timeOfDayS(tags);
+    this.#timed ||= epoch.timeOfDayS !== null;
     return timeMs;
   }
 

@@ -1,8 +1,13 @@
+import { Broadcasts } from '../broadcast/broadcasts.ts';
 import { EpochAssembler } from '../epochs/assembler.ts';
 import type { Reader, ReaderContext } from '../format.ts';
 import { Framer, type Framing } from '../framer.ts';
 import { nmeaFraming } from '../nmea/framing.ts';
 import { NmeaMapping } from '../nmea/mapping.ts';
+import { rtcmFraming } from '../rtcm/framing.ts';
+import { RtcmMapping } from '../rtcm/mapping.ts';
+import { sbfFraming } from '../sbf/framing.ts';
+import { SbfMapping } from '../sbf/mapping.ts';
 import { ubxFraming } from '../ubx/framing.ts';
 import { UbxMapping } from '../ubx/mapping.ts';
 
@@ -13,9 +18,13 @@ interface Protocol extends Framing {
 /** Reads what a receiver sends on one port: NMEA 0183, UBX, RTCM 3 and SBF in any mix. */
 export function receiverStreamReader(context: ReaderContext): Reader {
   const epochs = new EpochAssembler(context);
+  const broadcasts = new Broadcasts(epochs);
+  // SBF and NMEA both start with a dollar sign, and SBF is the quicker to rule out.
   const protocols: Protocol[] = [
+    { ...sbfFraming, mapping: new SbfMapping(epochs, broadcasts) },
     { ...nmeaFraming, mapping: new NmeaMapping(epochs) },
-    { ...ubxFraming, mapping: new UbxMapping(epochs) },
+    { ...ubxFraming, mapping: new UbxMapping(epochs, broadcasts) },
+    { ...rtcmFraming, mapping: new RtcmMapping(epochs, broadcasts) },
   ];
   function damaged(reason: string): void {
     epochs.corrupt();
@@ -43,6 +52,7 @@ export function receiverStreamReader(context: ReaderContext): Reader {
     end(): void {
       if (framer.end()) context.warn('the data is truncated in its last message');
       epochs.close();
+      if (epochs.clock.undated) context.warn('the data has times of day and no date; give one with --date');
     },
   };
 }

@@ -65,9 +65,8 @@ export function navSig(payload: Fields, epochs: EpochAssembler, name: string): v
 function measuredAt(epochs: EpochAssembler, name: string, towS: number, week: number): Draft {
   if (towS < 0 || towS > secondsPerWeek + 1) throw new RangeError('no time of week');
   const draft = epochs.at(name, 'measuredTowS', towS);
-  draft.reports.set(name, true);
-  // Raw measurements replace those of an RTCM message for the same epoch.
-  draft.measured = [];
+  epochs.beginNativeMeasurements(draft, name);
+  draft.time.measuredTowS = towS;
   if (week > 0) draft.time.week = week;
   else draft.epoch.timeValid = false;
   return draft;
