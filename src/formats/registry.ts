@@ -1,4 +1,5 @@
 import { android } from './android/format.ts';
+import { chrony } from './chrony/format.ts';
 import { csv } from './csv/format.ts';
 import { dataflash } from './dataflash/format.ts';
 import type { Format } from './format.ts';
@@ -9,7 +10,18 @@ import { receiverStream } from './receiver-stream/format.ts';
 import { rinex } from './rinex/format.ts';
 import { ulog } from './ulog/format.ts';
 
-export const formats: readonly Format[] = [ulog, dataflash, rinex, jsonl, gpsd, android, receiverStream, mavlink, csv];
+export const formats: readonly Format[] = [
+  ulog,
+  dataflash,
+  rinex,
+  jsonl,
+  gpsd,
+  chrony,
+  android,
+  receiverStream,
+  mavlink,
+  csv,
+];
 
 export const headBytes = 65_536;
 

@@ -144,6 +144,6 @@ export class Broadcasts {
   }
 
   #emit(parts: Partial<Navigation>): void {
-    this.#epochs.emit({ navigation: newNavigation(parts) });
+    this.#epochs.emit(newNavigation(parts));
   }
 }

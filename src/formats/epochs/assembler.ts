@@ -1,4 +1,4 @@
-import { type ClockOffset, type Fix, type Navigation, newInputRecord, type Position } from '../../domain/records.ts';
+import { type Fix, type Navigation, newInputRecord, type Position } from '../../domain/records.ts';
 import type { Arrival, ReaderContext } from '../format.ts';
 import { ReceiverClock, type TimeScale } from './clock.ts';
 import { type Draft, type FixDraft, newDraft, type TimeTags } from './draft.ts';
@@ -13,6 +13,7 @@ const maxMessagesPerEpoch = 512;
  */
 export class EpochAssembler {
   readonly context: ReaderContext;
+  readonly device: string;
   readonly clock: ReceiverClock;
   readonly #merger = new SignalMerger();
   #draft = newDraft();
@@ -30,7 +31,8 @@ export class EpochAssembler {
   /** Sent with the next epoch. */
   stationPosition: Position | null = null;
 
-  constructor(context: ReaderContext) {
+  constructor(context: ReaderContext, device = context.device) {
+    this.device = device;
     this.context = context;
     this.clock = new ReceiverClock(context.nearTimeMs);
   }
@@ -44,7 +46,7 @@ export class EpochAssembler {
     }
     this.#closedEarly = null;
     if (this.clock.matches(this.#draft.time, scale, timeS) === false) this.close();
-    const draft = this.#take(message);
+    const draft = this.join(message);
     draft.time[scale] ??= timeS;
     return draft;
   }
@@ -53,7 +55,7 @@ export class EpochAssembler {
   current(message: string): Draft {
     const { measuredTowS, solvedTowS, utcOfDayS } = this.#draft.time;
     if ((measuredTowS ?? solvedTowS ?? utcOfDayS) === null && this.count(message) > 0) this.close();
-    return this.#take(message);
+    return this.join(message);
   }
 
   /** How often the open epoch has had this message. */
@@ -78,8 +80,8 @@ export class EpochAssembler {
     this.#merger.locate(satellite, elevationDeg, azimuthDeg, this.#timeS);
   }
 
-  emit(part: { navigation: Navigation } | { clockOffset: ClockOffset }): void {
-    this.context.emit(newInputRecord({ device: this.context.device, ...part }));
+  emit(navigation: Navigation): void {
+    this.context.emit(newInputRecord({ device: this.device, navigation }));
   }
 
   /** A pause can also fall inside an epoch, so it closes one only after the message that usually comes last. */
@@ -107,10 +109,11 @@ export class EpochAssembler {
     epoch.fix = valid === false ? null : this.#mergeFixes(draft.binaryFix, draft.textFix);
     epoch.stationPosition = this.stationPosition;
     this.stationPosition = null;
-    this.context.emit(newInputRecord({ device: this.context.device, gnssTimeMs, epoch, ...this.#arrival }));
+    this.context.emit(newInputRecord({ device: this.device, gnssTimeMs, epoch, ...this.#arrival }));
   }
 
-  #take(message: string): Draft {
+  /** For a message that belongs to the open epoch, whatever that already holds. */
+  join(message: string): Draft {
     if (this.#messages.length >= maxMessagesPerEpoch) this.close();
     if (this.#messages.length === 0) this.#arrival = this.context.arrival;
     this.#messages.push(message);

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { FixwatchError } from '../../domain/errors.ts';
 import { type InputRecord, type Navigation, newInputRecord } from '../../domain/records.ts';
+import { setHostUncertainty } from '../../formats/host-clock.ts';
 import type { Inventory } from '../../topology/inventory.ts';
 import { sortFiles } from '../navigation-files.ts';
 import { newReadNotes, type ReadNotes, type ReadOptions } from '../recording.ts';
@@ -108,6 +109,8 @@ class Feed {
       emit: (record) => {
         if (!devices.has(record.device) && !this.#admit(record, source, devices, outlet)) return;
         hasData ||= record.epoch !== null || record.clockOffset !== null;
+        if (record.clockOffset !== null && source.uncertaintyS !== null)
+          setHostUncertainty(record.clockOffset, source.uncertaintyS);
         if (source.scheme === 'file') this.#silence.forget(record.device);
         else this.#silence.hear(record, source.silenceS);
         this.#outbox.add(this.#stamper.stamp(record));

@@ -5,7 +5,7 @@ import { readSecret } from '../../topology/secret.ts';
 import type { SourceEntry } from '../../topology/sections/sources.ts';
 import { deviceOfFile } from '../recording.ts';
 
-const linkOptions = ['silence', 'maxDevices'];
+const linkOptions = ['silence', 'maxDevices', 'uncertainty'];
 /** The options of each scheme. */
 const schemes = {
   serial: [...linkOptions, 'baud'],
@@ -41,6 +41,8 @@ export interface Source {
   /** Null follows the device's own rate. */
   silenceS: number | null;
   maxDevices: number;
+  /** Of the host's clock as a reference, where the user knows it. */
+  uncertaintyS: number | null;
 }
 
 /** Everything up to the last `@` goes, since a password may hold any character. */
@@ -77,6 +79,7 @@ function plainSource(scheme: Scheme, path: string): Source {
     speed: Number.POSITIVE_INFINITY,
     silenceS: null,
     maxDevices: 10_000,
+    uncertaintyS: null,
   };
 }
 
@@ -114,6 +117,7 @@ function setOptions(text: string, source: Source, query: string): void {
     if (name === 'raw') source.raw = !['0', 'false'].includes(value);
     else if (!(number > 0)) refuse(text, `${name} must be a number above 0`);
     else if (name === 'silence') source.silenceS = number;
+    else if (name === 'uncertainty') source.uncertaintyS = number;
     else source[name as 'baud' | 'speed' | 'maxDevices'] = number;
   }
 }

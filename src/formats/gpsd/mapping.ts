@@ -1,0 +1,134 @@
+import { type AntennaState, type FixMode, newFrontEnd, newSignal, type Signal } from '../../domain/records.ts';
+import { parseTime, secondsPerDay } from '../../domain/time.ts';
+import type { EpochAssembler } from '../epochs/assembler.ts';
+import { type Draft, type FixDraft, healthOf } from '../epochs/draft.ts';
+import { setGroundVelocity } from '../epochs/fixes.ts';
+import { primaryCode } from '../epochs/satellites.ts';
+import { numberingOfSystem } from '../nmea/satellites.ts';
+import { codeOf, glonassChannelOf, satelliteOf } from '../ubx/satellites.ts';
+import type { Report } from './report.ts';
+
+const msPerDay = 1000 * secondsPerDay;
+const modeOfStatus: Record<number, FixMode | undefined> = {
+  2: 'differential',
+  3: 'rtkFixed',
+  4: 'rtkFloat',
+  5: 'deadReckoning',
+  6: 'fused',
+  7: 'held',
+};
+const antennaOfStatus: Record<number, AntennaState | undefined> = { 1: 'ok', 2: 'open', 3: 'short' };
+/** How far a sky view may be ahead of the last fix and still begin the next epoch. */
+const skyLeadMs = 60_000;
+/** One for each NMEA sentence that has a position. */
+const maxFixReportsPerEpoch = 4;
+
+function timeMsOf(report: Report): number | null {
+  return parseTime(report.text('time') ?? '') || null;
+}
+
+function setFix(draft: FixDraft, report: Report, mode: number): void {
+  const latitudeDeg = report.number('lat');
+  const longitudeDeg = report.number('lon');
+  if (mode === 1) draft.valid = false;
+  if (mode < 2 || latitudeDeg === null || longitudeDeg === null) return;
+  const { fix } = draft;
+  draft.valid = true;
+  fix.latitudeDeg = latitudeDeg;
+  fix.longitudeDeg = longitudeDeg;
+  fix.mode = modeOfStatus[report.number('status') ?? 0] ?? (mode === 2 ? 'fix2d' : 'fix3d');
+  fix.altitudeM = report.number('altMSL') ?? report.number('alt') ?? fix.altitudeM;
+  fix.geoidSeparationM = report.number('geoidSep') ?? fix.geoidSeparationM;
+  fix.horizontalAccuracyM = report.number('eph') ?? fix.horizontalAccuracyM;
+  fix.verticalAccuracyM = report.number('epv') ?? fix.verticalAccuracyM;
+  setGroundVelocity(fix, report.number('speed'), report.number('track'));
+  fix.velNorthMps = report.number('velN') ?? fix.velNorthMps;
+  fix.velEastMps = report.number('velE') ?? fix.velEastMps;
+  // gpsd's climb is often only the difference of two heights, and is left out.
+  fix.velDownMps = report.number('velD') ?? fix.velDownMps;
+}
+
+/** gpsd numbers constellations and signals as u-blox does. Old versions give only the NMEA number. */
+function signalOf(entry: Report): Signal | null {
+  const gnssId = entry.integer('gnssid');
+  const satellite =
+    gnssId === null
+      ? numberingOfSystem[1]?.[entry.integer('PRN') ?? 0]
+      : satelliteOf(gnssId, entry.integer('svid') ?? 0);
+  if (satellite === undefined) return null;
+  const code = gnssId === null ? primaryCode(satellite) : codeOf(gnssId, entry.integer('sigid') ?? 0);
+  if (code === undefined) return null;
+  const signal = newSignal({ satellite, code });
+  signal.glonassChannel = glonassChannelOf(gnssId ?? 0, entry.integer('freqid') ?? Number.NaN);
+  signal.cn0DbHz = entry.number('ss') || entry.number('snr') || null;
+  signal.elevationDeg = entry.number('el');
+  signal.azimuthDeg = entry.number('az');
+  signal.used = entry.flag('used');
+  signal.residualM = signal.used ? entry.number('prRes') : null;
+  return signal;
+}
+
+/** Maps the TPV and SKY reports of one of gpsd's devices. It sends several of each per epoch, each fuller than the last. */
+export class GpsdMapping {
+  readonly epochs: EpochAssembler;
+  #timeMs: number | null = null;
+  /** Until its first fix, a receiver's time is a guess. */
+  #timeSet = false;
+  #mode = 0;
+
+  constructor(epochs: EpochAssembler) {
+    this.epochs = epochs;
+  }
+
+  tpv(report: Report): void {
+    const timeMs = timeMsOf(report);
+    const mode = report.number('mode') ?? 0;
+    if (timeMs === null && this.#beginsUntimedEpoch(mode)) this.epochs.close();
+    this.#mode = mode;
+    const draft = this.#draftAt('TPV', timeMs);
+    const { epoch } = draft;
+    setFix(draft.binaryFix, report, mode);
+    this.#timeSet ||= mode >= 2;
+    epoch.timeValid = this.#timeSet ? null : false;
+    const leapSeconds = report.integer('leapseconds');
+    if (leapSeconds !== null) this.epochs.clock.setLeapSeconds(leapSeconds, true);
+    // gpsd leaves these out both when they are zero and when it has none, so absent stays unknown.
+    const [biasNs, driftNsps, jammingIndicator] = ['clockbias', 'clockdrift', 'jam'].map((name) => report.number(name));
+    if (biasNs !== null) epoch.clockBiasS = biasNs / 1e9;
+    if (driftNsps !== null) epoch.clockDriftSps = driftNsps / 1e9;
+    if (jammingIndicator !== null) healthOf(draft).frontEnds = [newFrontEnd({ band: 'L1', jammingIndicator })];
+    const antenna = antennaOfStatus[report.number('ant') ?? 0];
+    if (antenna !== undefined) healthOf(draft).antenna = antenna;
+  }
+
+  sky(report: Report): void {
+    // Its time can be left over from an earlier epoch.
+    const timeMs = timeMsOf(report);
+    const leadMs = timeMs === null ? 0 : timeMs - (this.#timeMs ?? timeMs - 1);
+    const entries = report.list('satellites') ?? (report.number('nSat') === 0 ? [] : null);
+    const begins = leadMs > 0 && (leadMs <= skyLeadMs || this.epochs.count('TPV') === 0);
+    const draft = this.#draftAt(entries === null ? 'SKY without satellites' : 'SKY', begins ? timeMs : null);
+    const { fix } = draft.binaryFix;
+    fix.hdop = report.number('hdop') ?? fix.hdop;
+    if (entries === null) return;
+    fix.satellites = report.integer('uSat') ?? entries.filter((entry) => entry.flag('used')).length;
+    draft.inView = entries.map(signalOf).filter((signal) => signal !== null);
+    // A view that gpsd builds from NMEA lacks whole constellations when sentences were lost.
+    draft.reports = new Map([['SKY', false], ...draft.inView.map(({ satellite }) => [satellite[0], false] as const)]);
+  }
+
+  /** Without a time, a new epoch shows in a lost fix, or in a fix report that comes after a whole round of reports. */
+  #beginsUntimedEpoch(mode: number): boolean {
+    const reports = this.epochs.count('TPV');
+    return (mode < 2 && this.#mode >= 2) || reports >= (this.epochs.count('SKY') > 0 ? 1 : maxFixReportsPerEpoch);
+  }
+
+  #draftAt(message: string, timeMs: number | null): Draft {
+    if (timeMs === null) return this.epochs.join(message);
+    this.#timeMs = timeMs;
+    const midnightMs = msPerDay * Math.floor(timeMs / msPerDay);
+    const draft = this.epochs.at(message, 'utcOfDayS', (timeMs - midnightMs) / 1000);
+    draft.time.utcMidnightMs ??= midnightMs;
+    return draft;
+  }
+}
