@@ -26,8 +26,8 @@ export interface PowerChange {
   commonDb: number;
   /** Their mean distance from it. */
   scatterDb: number;
-  /** The share of the known signals that did what an equal change for all would make them do. */
-  agreement: number;
+  /** How much more they scatter than usual, as a share of that change: about 0.05 for a jammer, 0.25 for an obstacle. */
+  unevenness: number;
 }
 
 /** A satellite's power follows its elevation and multipath within about this time. */
@@ -57,7 +57,7 @@ export function startBaseline(): PowerBaseline {
 
 /** `partial` says that an absent signal may only be missing from the report. */
 export function compare(baseline: PowerBaseline, sky: Sky, partial: boolean): PowerChange {
-  const { slots, systems, cn0DbHz, trackedS } = baseline;
+  const { slots, cn0DbHz, trackedS } = baseline;
   for (const slot of slots) bySlot[slot] = 0;
   for (let index = 0; index < sky.count; index++) bySlot[sky.slots[index]] = sky.cn0DbHz[index];
 
@@ -69,37 +69,41 @@ export function compare(baseline: PowerBaseline, sky: Sky, partial: boolean): Po
     knownAt[known++] = index;
     if (nowDbHz > 0) deltas[survivors++] = nowDbHz - cn0DbHz[index];
   }
-  if (survivors === 0) return { known, survivors, commonDb: 0, scatterDb: 0, agreement: 0 };
+  if (survivors === 0) return { known, survivors, commonDb: 0, scatterDb: 0, unevenness: 1 };
   const commonDb = median(deltas, survivors);
   let scatterDb = 0;
   for (let index = 0; index < survivors; index++)
     scatterDb += Math.min(6, Math.abs(deltas[index] - commonDb)) / survivors;
   // Nearly every epoch ends here.
-  if (Math.abs(commonDb) < 2) return { known, survivors, commonDb, scatterDb, agreement: 1 };
+  if (Math.abs(commonDb) < 2) return { known, survivors, commonDb, scatterDb, unevenness: 0 };
 
-  const toleranceDb = Math.max(1.2 + 0.06 * Math.abs(commonDb), 1.5 + 2 * baseline.scatterDb);
-  let agreeing = 0;
-  let judged = 0;
+  return { known, survivors, commonDb, scatterDb, unevenness: unevennessOf(baseline, known, commonDb) };
+}
+
+/** Reads the buffers that `compare` has filled. */
+function unevennessOf({ slots, systems, cn0DbHz, scatterDb }: PowerBaseline, known: number, commonDb: number): number {
+  const sizeDb = Math.max(Math.abs(commonDb), 9);
+  let missedDb = 0;
+  let freedom = -1;
   // A jammer's spectrum costs each system a different amount, and all satellites of one system the same.
   for (let system = 0; system < groupsPerBand; system++) {
     const members = Array.from(knownAt.subarray(0, known)).filter((index) => systems[index] === system);
     const changesDb = members
       .filter((index) => bySlot[slots[index]] > 0)
       .map((index) => bySlot[slots[index]] - cn0DbHz[index]);
-    const ownMedian = changesDb.length >= 4;
-    const systemDb = ownMedian ? median(changesDb) : commonDb;
+    const systemDb = changesDb.length >= 3 ? median(changesDb) : commonDb;
+    if (changesDb.length >= 3 && changesDb.length < known) freedom -= 0.5;
     for (const index of members) {
       const nowDbHz = bySlot[slots[index]];
       const expectedDbHz = cn0DbHz[index] + systemDb;
       // A weak signal that is lost or misread says nothing either way.
       if (expectedDbHz < (nowDbHz === 0 ? lossBelowDbHz : trackedFromDbHz - 3)) continue;
-      judged++;
-      if (nowDbHz > 0 && Math.abs(nowDbHz - expectedDbHz) <= toleranceDb) agreeing++;
+      freedom++;
+      missedDb += Math.min(Math.abs(nowDbHz - expectedDbHz), sizeDb / 2);
     }
-    // The one at the median agrees by construction.
-    if (ownMedian) [judged, agreeing] = [judged - 1, agreeing - 1];
   }
-  return { known, survivors, commonDb, scatterDb, agreement: judged >= 3 ? agreeing / judged : 0 };
+  if (freedom < 1.5) return 1;
+  return Math.sqrt(Math.max(0, (missedDb / freedom) ** 2 - Math.min(1.3 * scatterDb, 1.3) ** 2)) / sizeDb;
 }
 
 /** `keepCommon` holds back the change that all signals share, which only a fixed antenna should not see. */

@@ -23,6 +23,7 @@ export interface Episode {
   onsetS: number;
   sizeDb: number;
   satellites: number;
+  unevenness: number;
 }
 
 export interface BandState {
@@ -52,14 +53,14 @@ const recoveredForS = 20;
 const blockedForAtMostS = 600;
 /** A receiver that moves leaves its baseline behind. */
 const movingForAtMostS = 60;
-const evenShare = 0.78;
-const frayedShare = 0.65;
+const evenBelow = 0.13;
+const frayedBelow = 0.17;
 const fewestSurvivors = 3;
 
 export function startBand(): BandState {
   return {
     baseline: startBaseline(),
-    change: { known: 0, survivors: 0, commonDb: 0, scatterDb: 0, agreement: 0 },
+    change: { known: 0, survivors: 0, commonDb: 0, scatterDb: 0, unevenness: 1 },
     levels: null,
     thresholdDb: 1,
     unusual: startStreak(),
@@ -73,8 +74,8 @@ function isLost({ known, survivors }: PowerChange): boolean {
   return known >= 4 && survivors < Math.max(fewestSurvivors, known / 4);
 }
 
-function isEven({ survivors, agreement }: PowerChange, share: number = evenShare): boolean {
-  return survivors >= fewestSurvivors && agreement >= share;
+function isEven({ survivors, unevenness }: PowerChange, limit: number = evenBelow): boolean {
+  return survivors >= fewestSurvivors && unevenness < limit;
 }
 
 export function otherBands(all: BandState[], own: BandState): OtherBands {
@@ -121,7 +122,7 @@ function begin(state: BandState, others: OtherBands, { timeS, site }: Frame): Ep
   const shifted = Math.abs(change.commonDb) >= thresholdDb && change.survivors >= fewestSurvivors;
   const settled = lasts(state.unusual, lost || shifted, timeS, verdictWithinS);
   // Multipath goes on under a jammer, so a change that began evenly may fray a little.
-  const evenNow = isEven(change, state.even.sinceS === null ? evenShare : frayedShare);
+  const evenNow = isEven(change, state.even.sinceS === null ? evenBelow : frayedBelow);
   const even = lasts(
     state.even,
     (shifted && evenNow && !others.obstructed) || (lost && change.known >= 6 && others.intact),
@@ -130,7 +131,12 @@ function begin(state: BandState, others: OtherBands, { timeS, site }: Frame): Ep
   );
   const onsetS = state.unusual.sinceS;
   if (onsetS === null || !(even || settled)) return null;
-  const size = { onsetS, sizeDb: Math.abs(change.commonDb), satellites: change.survivors };
+  const size = {
+    onsetS,
+    sizeDb: Math.abs(change.commonDb),
+    satellites: change.survivors,
+    unevenness: change.unevenness,
+  };
   if (!even) return { ...size, kind: 'blocked' };
   if (!(shifted && evenNow)) return { ...size, kind: 'emptied', satellites: change.known };
   return { ...size, kind: change.commonDb < 0 ? 'jammed' : 'overpowered' };

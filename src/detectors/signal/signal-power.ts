@@ -37,7 +37,9 @@ function standsAlone(state: PowerState, band: number, episode: Episode, frame: F
   if (bands[band] === 'E6') return false;
   if (frame.site.fixed) return true;
   const { swingDb2, learnedS } = state.bands[band].baseline;
-  return episode.kind === 'jammed' && episode.satellites >= 8 && swingDb2 < 1 && learnedS >= 30;
+  return (
+    episode.kind === 'jammed' && episode.satellites >= 8 && episode.unevenness < 0.09 && swingDb2 < 1 && learnedS >= 30
+  );
 }
 
 function describe(band: number, { kind, sizeDb, satellites }: Episode): string {
