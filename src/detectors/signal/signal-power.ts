@@ -46,7 +46,7 @@ function describe(band: number, { kind, sizeDb, satellites }: Episode): string {
   if (kind === 'emptied') return `all ${satellites} ${bands[band]} signals are lost while another band is unharmed`;
   if (kind === 'blocked')
     return `${bands[band]} signals faded unevenly or vanished, as under a cover; strong jamming can look the same`;
-  return `${satellites} ${bands[band]} signals ${kind === 'jammed' ? 'fell' : 'rose'} together by ${sizeDb.toFixed(0)} dB`;
+  return `${satellites} ${bands[band]} signals ${kind === 'jammed' ? 'fell' : 'rose'} evenly by ${sizeDb.toFixed(0)} dB`;
 }
 
 function episodeVote(state: PowerState, frame: Frame, rising: boolean): Vote {
