@@ -1,15 +1,13 @@
 import { gravityMps2 } from '../../domain/geodesy.ts';
-import type { Frame, Health, TimedSample, VendorFlag, Vote } from '../../domain/records.ts';
+import type { Frame, Health, VendorFlag, Vote } from '../../domain/records.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
 import { departure, isKnown, type Level, learn, observe, startLevel } from './level.ts';
-import { followPhase, isFlying, measuredFix, type Phase, startPhase, statedErrorM } from './observations.ts';
+import { measuredFix, statedErrorM } from './observations.ts';
 
 const shared = { detector: 'flight-reception', aspect: 'signal', weight: 'sufficient' } as const;
-const fixLoss = defineCheck({ ...shared, check: 'fix-loss', unit: 's', cause: 'signal_loss' });
 const satelliteLoss = defineCheck({ ...shared, check: 'satellite-loss', unit: 's', cause: 'signal_loss' });
 const interference = defineCheck({ ...shared, check: 'interference', unit: '', cause: 'jamming' });
-const vendor = defineCheck({ ...shared, check: 'vendor-flag', unit: '', weight: 'flag', cause: 'jamming' });
 
 /** Longer than a steep turn shades the antenna. */
 const shadedS = 5;
@@ -24,7 +22,6 @@ const shakenS = 15;
 const never = Number.NEGATIVE_INFINITY;
 
 interface ReceptionState {
-  phase: Phase;
   satellites: Level;
   statedError: Level;
   noise: Level;
@@ -35,8 +32,6 @@ interface ReceptionState {
   flagsAtS: number;
   hadFix: boolean;
   saysLost: boolean;
-  /** The time without a fix during which the vehicle kept sending. */
-  withoutFixS: number;
   harmedSinceS: number | null;
   raisedSinceS: number | null;
   upsetAtS: number;
@@ -45,7 +40,6 @@ interface ReceptionState {
 
 function start(): ReceptionState {
   return {
-    phase: startPhase(),
     satellites: startLevel(),
     statedError: startLevel(),
     noise: startLevel(),
@@ -55,7 +49,6 @@ function start(): ReceptionState {
     flagsAtS: never,
     hadFix: false,
     saysLost: false,
-    withoutFixS: 0,
     harmedSinceS: null,
     raisedSinceS: null,
     upsetAtS: never,
@@ -76,16 +69,9 @@ function noteUpset(state: ReceptionState, frame: Frame): void {
   }
 }
 
-/** Heartbeats alone, as from a vehicle that is booting, do not show that a fix is due. */
-function isMeasurement({ sample }: TimedSample): boolean {
-  return sample.accelMps2 !== null || sample.attitude !== null || sample.baroAltitudeM !== null;
-}
-
 function read(state: ReceptionState, frame: Frame): void {
   const { epoch, timeS } = frame;
   const fix = measuredFix(frame);
-  if (epoch?.fix) state.withoutFixS = 0;
-  else if (epoch !== null || frame.samples.some(isMeasurement)) state.withoutFixS += Math.min(frame.stepS, 1.5);
   if (epoch === null) return;
   state.hadFix ||= fix !== null;
   state.saysLost = epoch.fixLost;
@@ -93,7 +79,7 @@ function read(state: ReceptionState, frame: Frame): void {
   observe(state.statedError, (epoch.fix && statedErrorM(epoch.fix)) || null, timeS);
   const { health } = epoch;
   if (health === null) return;
-  if ((health.jamming ?? health.spoofing ?? health.authenticationFailed) !== null) {
+  if ((health.jamming ?? health.spoofing) !== null) {
     state.flags = health;
     state.flagsAtS = timeS;
   }
@@ -122,15 +108,6 @@ function harmOf(state: ReceptionState, timeS: number): number {
   if (state.hadFix && state.saysLost) return 1;
   const lost = departure(satellites, timeS, -1, Math.max(3, satellites.usual / 3));
   return Math.max(lost, Math.min(1.5 * lost, departure(statedError, timeS, 1, statedError.usual)));
-}
-
-function fixLossVote(state: ReceptionState, frame: Frame): Vote {
-  if (!state.hadFix && !(state.saysLost && isFlying(state.phase))) return fixLoss.abstain('there has been no fix yet');
-  const vote = fixLoss.vote(state.withoutFixS, state.saysLost ? 1 : Math.max(3, 5 * frame.intervalS));
-  if (vote.statistic < vote.threshold) return vote;
-  vote.finding = state.saysLost ? 'the receiver has no fix' : 'the vehicle sends, but its receiver does not';
-  vote.onsetS = frame.timeS - state.withoutFixS;
-  return vote;
 }
 
 function satelliteLossVote(state: ReceptionState, timeS: number): Vote {
@@ -174,30 +151,15 @@ function interferenceVote(state: ReceptionState, timeS: number, power: number, h
   return vote;
 }
 
-function vendorVote(flags: Health | null): Vote {
-  if (flags === null) return vendor.abstain('the receiver gives no verdict of its own');
-  const forged = isSet(flags.spoofing) || flags.authenticationFailed === true;
-  const vote = vendor.vote(forged || isSet(flags.jamming) ? 1 : 0, 1);
-  if (forged) vote.cause = 'spoofing';
-  if (vote.statistic > 0) vote.finding = `the receiver itself reports ${vote.cause}`;
-  return vote;
-}
-
 function judge(state: ReceptionState, frame: Frame): Vote[] {
   const { timeS } = frame;
   if (frame.rebooted) Object.assign(state, start());
-  followPhase(state.phase, frame);
   noteUpset(state, frame);
   read(state, frame);
   const [power, harm] = [powerOf(state, timeS), harmOf(state, timeS)];
   state.harmedSinceS = harm >= 1 ? (state.harmedSinceS ?? timeS) : null;
   state.raisedSinceS = power >= 1 ? (state.raisedSinceS ?? timeS) : null;
-  const votes = [
-    fixLossVote(state, frame),
-    satelliteLossVote(state, timeS),
-    interferenceVote(state, timeS, power, harm),
-    vendorVote(freshFlags(state, timeS)),
-  ];
+  const votes = [satelliteLossVote(state, timeS), interferenceVote(state, timeS, power, harm)];
   if (state.attack !== null) return votes;
   if (timeS - (state.harmedSinceS ?? never) > lastingS)
     for (const level of [state.satellites, state.statedError]) learn(level);
@@ -208,7 +170,7 @@ function judge(state: ReceptionState, frame: Frame): Vote[] {
 
 export const flightReception = defineDetector({
   name: 'flight-reception',
-  doc: "A vehicle's fix, satellite count, accuracy and radio levels against its own baseline, and its receiver's flags.",
+  doc: "A vehicle's satellite count and accuracy against its own baseline, and their loss together with power in the band.",
   kinds: ['vehicle'],
   stateVersion: 1,
   parameters: {},

@@ -73,7 +73,7 @@ export function mavlinkReader(context: ReaderContext, stamped: boolean): Reader 
     for (let index = 0; index < payloadBytes; index++)
       padded[index] = index < bytes[start + 1] ? bytes[from + index] : 0;
     const receivedAtMs = stamped ? stampMs(start - lead) : null;
-    const timeS = receivedAtMs === null ? null : receivedAtMs / 1000;
+    const timeS = receivedAtMs === null ? (context.arrival?.monotonicS ?? null) : receivedAtMs / 1000;
     link.take({ name, payload, receivedAtMs, timeS, sequence: bytes[ids] }, bytes[ids + 1], bytes[ids + 2]);
   }
 
