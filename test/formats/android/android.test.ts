@@ -1,0 +1,145 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { speedOfLightMps } from '../../../src/domain/geodesy.ts';
+import { carrierFrequencyHz, wavelengthM } from '../../../src/domain/signals.ts';
+import { utcMsToGpsS } from '../../../src/domain/time.ts';
+import { newReadNotes, readAll } from '../../../src/sources/recording.ts';
+import { scratchFile } from '../../support/files.ts';
+import { describeWith, python, pythonModules, recording, recordingIndex, recordings } from '../../support/needs.ts';
+import { jsonLines } from '../../support/pipeline.ts';
+import { agc, fix, log, raw, startMs, travelNs } from './log.ts';
+
+const read = (text, notes = undefined) => readAll(scratchFile('phone.txt', text), {}, notes);
+const signalOf = async (given) => (await read(log(raw(given))))[0].epoch.signals[0];
+const rangeM = expect.closeTo((travelNs / 1e9) * speedOfLightMps, 3);
+
+describe('measurements', () => {
+  it('become range, Doppler and carrier as RINEX has them', async () => {
+    expect(await signalOf({})).toMatchObject({
+      satellite: 'G07',
+      code: '1C',
+      cn0DbHz: 41.5,
+      pseudorangeM: rangeM,
+      dopplerHz: expect.closeTo(1000, 2),
+      carrierPhaseCycles: expect.closeTo(2000, 2),
+    });
+  });
+
+  it.each([
+    ['C07', '2I', { system: 5, carrierHz: 1_561_097_980, codeType: '', sentNs: 986e9 - travelNs }],
+    ['R07', '1C', { system: 3, carrierHz: 1_600_875_000, state: 227, sentNs: 11_782e9 - travelNs }],
+    ['E07', '1C', { system: 6, state: 3106, sentNs: 1e8 - travelNs }],
+    ['J02', '5Q', { system: 4, svid: 194, carrierHz: 1_176_450_050, codeType: 'Q' }],
+  ])('of %s %s are read on their own time scale', async (satellite, code, given) => {
+    expect(await signalOf(given)).toMatchObject({ satellite, code, pseudorangeM: rangeM });
+  });
+
+  it('give no range while it is ambiguous, and no carrier while it is invalid', async () => {
+    expect(await signalOf({ state: 7 })).toMatchObject({ pseudorangeM: null, cn0DbHz: 41.5 });
+    expect(await signalOf({ state: 16_431 + 16 })).toMatchObject({ pseudorangeM: null });
+    expect(await signalOf({ carrierState: 16 })).toMatchObject({ carrierPhaseCycles: null });
+    expect(await signalOf({ carrierState: 5 })).toMatchObject({ slipped: true });
+  });
+
+  it('take their place in the sky from the status rows', async () => {
+    const [{ epoch }] = await read(log('Status,,1,7,1575420030,120,35,1', raw()));
+    expect(epoch.signals).toMatchObject([{ azimuthDeg: 120, elevationDeg: 35, used: true }]);
+  });
+
+  it('are lost when only the gain is reported', async () => {
+    const [, { epoch }] = await read(log(raw(), agc({ atS: 1 })));
+    expect(epoch).toMatchObject({ signalsLost: true, health: { frontEnds: [{ band: 'L1', agcDb: -3.5 }] } });
+  });
+});
+
+describe('the hardware clock', () => {
+  it('runs free, so that a new estimate of its bias does not move the ranges', async () => {
+    const [, second] = await read(log(raw(), raw({ atS: 1, biasNs: 100 })));
+    expect(second).toMatchObject({ uptimeS: 51, gnssTimeMs: startMs + 1000 });
+    expect(second.epoch).toMatchObject({ clockBiasS: 1e-7, clockReset: false, signals: [{ pseudorangeM: rangeM }] });
+  });
+
+  it('goes on as an uptime when the chip restarts', async () => {
+    const [, second] = await read(log(raw(), raw({ atS: 60, hardwareS: 5, discontinuities: 1 })));
+    expect(second).toMatchObject({ uptimeS: 110, epoch: { clockReset: true, signals: [{ pseudorangeM: rangeM }] } });
+  });
+
+  it.each([0, 1])('does not follow a claimed time that jumps, with %i discontinuities', async (discontinuities) => {
+    const [, second] = await read(log(raw(), raw({ atS: 3601, hardwareS: 51, systemS: 901, discontinuities })));
+    expect(second).toMatchObject({ uptimeS: 51, gnssTimeMs: startMs + 3_601_000 });
+  });
+});
+
+describe('fixes', () => {
+  it('of the GNSS provider join the measurements of their time, or stand alone', async () => {
+    const records = await read(log(fix(-2), fix(0), fix(1, 'NLP'), raw(), raw({ atS: 1 }), fix(2, 'FLP'), fix(3)));
+    expect(records.map(({ uptimeS, epoch }) => [uptimeS, epoch.fix !== null, epoch.signals.length])).toEqual([
+      [48, true, 0],
+      [50, true, 1],
+      [51, false, 1],
+      [53, true, 0],
+    ]);
+    expect(records[0].epoch.fix).toMatchObject({ latitudeDeg: 48.1, velEastMps: 2, horizontalAccuracyM: 4 });
+  });
+
+  it('are all read from a log without measurements', async () => {
+    expect(await read(log(...Array.from({ length: 300 }, (_, atS) => fix(atS))))).toHaveLength(300);
+  });
+});
+
+describe('a log as people save it', () => {
+  const clean = log(fix(0), raw(), raw({ svid: 9 }), raw({ atS: 1 }), raw({ atS: 1, svid: 9 }));
+
+  it.each([
+    ['CRLF and a byte-order mark', `\ufeff${clean.replaceAll('\n', '\r\n')}`],
+    ['a title and empty rows', `My walk\n${clean.replaceAll('\n', '\n\n')}`],
+    ['lower case', clean.toLowerCase()],
+    ['quoted cells', clean.replace(/[^,\n]+/g, '"$&"')],
+    ['no final line end', clean.trimEnd()],
+  ])('gives the same with %s', async (_, text) => {
+    expect(await read(text)).toEqual(await read(clean));
+  });
+
+  it('is refused with the cause after a spreadsheet', async () => {
+    await expect(read(clean.replaceAll(',', ';'))).rejects.toThrow('not separated by commas');
+  });
+
+  it('loses only the last epoch when cut, and counts a garbled row', async () => {
+    const notes = newReadNotes();
+    expect(await read(clean.replace('41.5', 'x1.5').slice(0, -30), notes)).toHaveLength(1);
+    expect([...notes.warnings]).toEqual([expect.stringContaining('truncated')]);
+    expect([...notes.rejects]).toEqual([['damaged GnssLogger row', 1]]);
+  });
+});
+
+describeWith([recordings, pythonModules()], 'real logs', () => {
+  it('agree value for value with a computation in exact fractions', async () => {
+    const files = recordingIndex()
+      .filter(({ format }) => /GnssLogger/.test(format))
+      .map(({ file }) => recording(file));
+    const script = join(import.meta.dirname, 'pseudoranges.py');
+    const results = jsonLines(execFileSync(python, [script, ...files], { encoding: 'utf8', maxBuffer: 2 ** 28 }));
+    for (const [index, rows] of results.entries()) {
+      let ranges = 0;
+      for (const { gnssTimeMs, epoch } of await readAll(files[index])) {
+        const ofEpoch = rows.filter(({ gpsS }) => Math.abs(gpsS - utcMsToGpsS(gnssTimeMs)) < 0.002);
+        for (const signal of epoch.signals.filter(({ cn0DbHz }) => cn0DbHz !== null)) {
+          const row = ofEpoch.find(
+            ({ satellite, carrierHz }) =>
+              satellite === signal.satellite && (!carrierHz || Math.abs(carrierHz - carrierFrequencyHz(signal)) < 1e5),
+          );
+          const offM = [
+            signal.pseudorangeM && signal.pseudorangeM - epoch.clockBiasS * speedOfLightMps - row.pseudorangeM,
+            signal.dopplerHz && signal.dopplerHz * wavelengthM(signal) + row.rateMps,
+            signal.carrierPhaseCycles && signal.carrierPhaseCycles * wavelengthM(signal) - row.carrierM,
+            signal.cn0DbHz - row.cn0DbHz,
+          ];
+          expect(Math.hypot(...offM), `${files[index]} ${signal.satellite}`).toBeLessThan(1e-4);
+          if (signal.pseudorangeM !== null) ranges++;
+        }
+      }
+      expect(ranges, files[index]).toBeGreaterThan(rows.length / 2);
+    }
+  });
+});
