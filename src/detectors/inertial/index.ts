@@ -1,3 +1,4 @@
 import type { DetectorDefinition } from '../detector.ts';
+import { inertial } from './inertial.ts';
 
-export const inertialDetectors: DetectorDefinition[] = [];
+export const inertialDetectors: DetectorDefinition[] = [inertial];

@@ -5,6 +5,9 @@ export function newRotation(): Rotation {
   return Float64Array.of(1, 0, 0, 0, 1, 0, 0, 0, 1);
 }
 
+const product = newRotation();
+const turn = newRotation();
+
 export function setEuler(r: Rotation, rollRad: number, pitchRad: number, yawRad: number): void {
   const sinRoll = Math.sin(rollRad);
   const cosRoll = Math.cos(rollRad);
@@ -26,4 +29,50 @@ export function setEuler(r: Rotation, rollRad: number, pitchRad: number, yawRad:
 /** Into -pi to pi. */
 export function wrapRad(angleRad: number): number {
   return angleRad - 2 * Math.PI * Math.round(angleRad / (2 * Math.PI));
+}
+
+export function yawOf(r: Rotation): number {
+  return Math.atan2(r[3], r[0]);
+}
+
+/** r = a b. Either may be `r` itself. */
+export function multiply(r: Rotation, a: Rotation, b: Rotation): void {
+  for (let row = 0; row < 9; row += 3) {
+    for (let column = 0; column < 3; column++) {
+      product[row + column] = a[row] * b[column] + a[row + 1] * b[3 + column] + a[row + 2] * b[6 + column];
+    }
+  }
+  for (let index = 0; index < 9; index++) r[index] = product[index];
+}
+
+/** The rotation about a vector by its length, as a unit quaternion gives it; exact to the fifth order. */
+function turnOf(xRad: number, yRad: number, zRad: number): Rotation {
+  const halfTangent = 0.5 + (xRad * xRad + yRad * yRad + zRad * zRad) / 24;
+  const x = xRad * halfTangent;
+  const y = yRad * halfTangent;
+  const z = zRad * halfTangent;
+  const scale = 2 / (1 + x * x + y * y + z * z);
+  turn[0] = 1 - scale * (y * y + z * z);
+  turn[1] = scale * (x * y - z);
+  turn[2] = scale * (x * z + y);
+  turn[3] = scale * (x * y + z);
+  turn[4] = 1 - scale * (x * x + z * z);
+  turn[5] = scale * (y * z - x);
+  turn[6] = scale * (x * z - y);
+  turn[7] = scale * (y * z + x);
+  turn[8] = 1 - scale * (x * x + y * y);
+  return turn;
+}
+
+export function turnAboutBody(r: Rotation, forwardRad: number, rightRad: number, downRad: number): void {
+  multiply(r, r, turnOf(forwardRad, rightRad, downRad));
+}
+
+export function turnAboutEarth(r: Rotation, northRad: number, eastRad: number, downRad: number): void {
+  multiply(r, turnOf(northRad, eastRad, downRad), r);
+}
+
+/** One component in north, east, down of a vector in body axes. */
+export function toEarth(r: Rotation, axis: number, forward: number, right: number, down: number): number {
+  return r[3 * axis] * forward + r[3 * axis + 1] * right + r[3 * axis + 2] * down;
 }

@@ -1,5 +1,6 @@
-import { moved, type Offset, radPerDeg } from '../../domain/geodesy.ts';
-import { type Cause, type Epoch, type Fix, type InputRecord, newEpoch, newFix } from '../../domain/records.ts';
+import { type Offset, radPerDeg } from '../../domain/geodesy.ts';
+import { type Cause, type Epoch, type InputRecord, newEpoch, newFix } from '../../domain/records.ts';
+import { displaceFix } from '../attacks/false-geometry.ts';
 
 /** How far the reported fix is from the honest one. */
 export interface FixError extends Offset {
@@ -36,15 +37,6 @@ export type Profile = (sinceS: number) => [distanceM: number, speedMps: number];
 
 const noError: FixError = { northM: 0, eastM: 0, northMps: 0, eastMps: 0 };
 
-function shifted(fix: Fix, error: FixError): Fix {
-  return newFix({
-    ...fix,
-    ...moved(fix, error.northM, error.eastM),
-    velNorthMps: fix.velNorthMps === null ? null : fix.velNorthMps + error.northMps,
-    velEastMps: fix.velEastMps === null ? null : fix.velEastMps + error.eastMps,
-  });
-}
-
 /** Moves position and velocity consistently, and leaves satellite count and accuracy as they are. */
 export function spoof(name: string, aim: Aimed, profile: Profile): FlightAttack {
   const { startS, endS = Number.POSITIVE_INFINITY, bearingDeg = 90 } = aim;
@@ -56,7 +48,9 @@ export function spoof(name: string, aim: Aimed, profile: Profile): FlightAttack 
     return { northM: distanceM * north, eastM: distanceM * east, northMps: speedMps * north, eastMps: speedMps * east };
   }
   function alter(epoch: Epoch, uptimeS: number): Epoch {
-    return epoch.fix === null ? epoch : newEpoch({ ...epoch, fix: shifted(epoch.fix, errorAt(uptimeS)) });
+    const error = errorAt(uptimeS);
+    const rate = { northM: error.northMps, eastM: error.eastMps };
+    return epoch.fix === null ? epoch : newEpoch({ ...epoch, fix: displaceFix(epoch.fix, error, rate) });
   }
   return { name, cause: 'spoofing', startS, endS, errorAt, alter };
 }

@@ -2,9 +2,9 @@ import { gravityMps2, radPerDeg, wrapDeg } from '../../domain/geodesy.ts';
 import type { Random } from '../../domain/random.ts';
 import type { Attitude, Vector3 } from '../../domain/records.ts';
 import type { Rotation } from '../../navigation/inertial/rotation.ts';
+import { Wander } from '../receiver/wander.ts';
 import type { Body, Triple } from './airframes.ts';
 import type { FixError } from './attacks.ts';
-import { Wander } from './wander.ts';
 
 /** Each axis gets the full scale and bias error, with a random sign. */
 export interface ImuGrade {

@@ -9,11 +9,11 @@ import {
   newSample,
   type Position,
 } from '../../domain/records.ts';
+import { Wander } from '../receiver/wander.ts';
 import { type Body, fixedWing, multirotor, newBody, type Triple } from './airframes.ts';
 import { attackRecord, type FlightAttack } from './attacks.ts';
 import { Autopilot, type Waypoint } from './autopilot.ts';
 import { gnssErrors, type ImuGrade, imuGrades, Sensors } from './sensors.ts';
-import { Wander } from './wander.ts';
 
 /** Whatever is not given is drawn from the seed: the airframe's drag and agility, the route, the wind, the lag. */
 export interface FlightOptions {

@@ -1,0 +1,151 @@
+import { clamp, smoothing } from '../../domain/statistics.ts';
+import { learned, spreadOf } from '../../navigation/inertial/kalman.ts';
+import { at } from '../../navigation/inertial/states.ts';
+import { T } from '../../navigation/inertial/tune.ts';
+import { residualColumns, type UsualSizes, type Witness } from './witness.ts';
+
+/** A way in which a false velocity can set in: nothing for `beforeS`, a rise over `riseS`, then steady for `afterS`. */
+interface Shape {
+  beforeS: number;
+  riseS: number;
+  afterS: number;
+}
+
+/** How well a shape explains a witness's latest residuals. */
+export interface Fit {
+  northMps: number;
+  eastMps: number;
+  /** What the size must reach, given all that the shape leaves unexplained. */
+  thresholdMps: number;
+  onsetS: number;
+  /** How much the vehicle's velocity changed meanwhile. */
+  manoeuvredMps: number;
+}
+
+const sudden: Shape = { beforeS: 3, riseS: 0.2, afterS: 2 };
+const eased: Shape = { beforeS: 5, riseS: 2, afterS: 5 };
+const pulled: Shape = { beforeS: 0, riseS: 14, afterS: 0 };
+
+export const ratioOf = ({ northMps, eastMps, thresholdMps }: Fit): number =>
+  Math.hypot(northMps, eastMps) / thresholdMps;
+
+const spanOf = ({ beforeS, riseS, afterS }: Shape): number => beforeS + riseS + afterS;
+
+/**
+ * Least squares of the shape, a constant and, if `sloped`, a line: a tilt error of the INS makes a line, and must not
+ * pass for a drift. The fit's `thresholdMps` is the RMS of what is left.
+ */
+function fitShape({ residuals, fixes, bornS }: Witness, column: number, shape: Shape, sloped: boolean): Fit | null {
+  const { count, manoeuvred } = residualColumns;
+  const onsetS = residuals[(fixes - 1) * count] - shape.afterS - shape.riseS;
+  let [n, t, s, tt, ts, ss] = [0, 0, 0, 0, 0, 0];
+  let [north, northT, northS, east, eastT, eastS, squares] = [0, 0, 0, 0, 0, 0, 0];
+  for (let row = (fixes - 1) * count; row >= 0 && residuals[row] >= onsetS - shape.beforeS; row -= count) {
+    const timeS = residuals[row] - onsetS;
+    const share = clamp(timeS / shape.riseS, 0, 1);
+    const northMps = residuals[row + column];
+    const eastMps = residuals[row + column + 1];
+    n++;
+    t += timeS;
+    s += share;
+    tt += timeS * timeS;
+    ts += timeS * share;
+    ss += share * share;
+    north += northMps;
+    northT += northMps * timeS;
+    northS += northMps * share;
+    east += eastMps;
+    eastT += eastMps * timeS;
+    eastS += eastMps * share;
+    squares += northMps * northMps + eastMps * eastMps;
+  }
+  if (n < 8) return null;
+  // Takes out the constant, then the line, and fits the shape to the rest.
+  const perTime = sloped ? 1 / (tt - (t * t) / n) : 0;
+  const shared = ts - (t * s) / n;
+  const own = ss - (s * s) / n - shared * shared * perTime;
+  const northLine = northT - (t * north) / n;
+  const eastLine = eastT - (t * east) / n;
+  const northMps = (northS - (s * north) / n - shared * northLine * perTime) / own;
+  const eastMps = (eastS - (s * east) / n - shared * eastLine * perTime) / own;
+  const explained =
+    (north ** 2 + east ** 2) / n + (northLine ** 2 + eastLine ** 2) * perTime + (northMps ** 2 + eastMps ** 2) * own;
+  const manoeuvredMps = residuals[(fixes - 1) * count + manoeuvred] - residuals[(fixes - n) * count + manoeuvred];
+  if (!(own > 0.02 * n)) return null;
+  return {
+    northMps,
+    eastMps,
+    thresholdMps: Math.sqrt(Math.max(0, squares - explained) / (n - 3)),
+    onsetS: bornS + onsetS,
+    manoeuvredMps,
+  };
+}
+
+/** The youngest witness that has seen all of the shape. */
+function witnessFor(witnesses: Witness[], shape: Shape, timeS: number): Witness | undefined {
+  return witnesses.findLast(({ bornS }) => timeS - bornS >= spanOf(shape));
+}
+
+export function startUsualSizes(): UsualSizes {
+  return { sudden: T.u0 ** 2, eased: T.u0 ** 2, pulled: 1 };
+}
+
+/** Gives the size that the vehicle's own past calls for, as the witness knew it, and learns from this fit. */
+function compareWithPast(fit: Fit, name: keyof UsualSizes, witness: Witness, usual: UsualSizes, stepS: number): number {
+  usual[name] = learned(usual[name], Math.hypot(fit.northMps, fit.eastMps), smoothing(stepS, T.ut), 0.1);
+  return Math.sqrt(witness.usual[name]);
+}
+
+/** The INS and the velocity model fail at different times, so the other of the two must see a `share` of the error. */
+function corroborate(fit: Fit, other: Fit | null, share: number): Fit {
+  const sizeMps = Math.hypot(fit.northMps, fit.eastMps);
+  const seenMps = other === null ? 0 : (other.northMps * fit.northMps + other.eastMps * fit.eastMps) / sizeMps;
+  fit.thresholdMps *= clamp((share * sizeMps) / Math.max(seenMps, 1e-3), 1, 3) || 1;
+  return fit;
+}
+
+function fitStep(
+  witnesses: Witness[],
+  name: 'sudden' | 'eased',
+  shape: Shape,
+  usual: UsualSizes,
+  timeS: number,
+  stepS: number,
+): Fit | null {
+  const witness = witnessFor(witnesses, shape, timeS);
+  const fit = witness && fitShape(witness, residualColumns.free, shape, true);
+  if (!fit) return null;
+  const unexplainedMps = (name === 'sudden' ? T.t1 : T.t2) * Math.hypot(fit.thresholdMps, 0.2);
+  const pastMps = T.ku * compareWithPast(fit, name, witness, usual, stepS);
+  // Attitude alone cannot tell a drift from a gust, or from a drag that is not what it seemed.
+  const leastMps = witness.felt
+    ? T.m1
+    : Math.hypot(T.m2, T.kg * Math.sqrt(witness.filter.noise.gust), T.km * fit.manoeuvredMps);
+  const leeway = name === 'eased' && (witness.winged || !witness.aided) ? T.lw2 : 1;
+  fit.thresholdMps = leeway * Math.max(leastMps, unexplainedMps, pastMps, T.kf * fit.manoeuvredMps);
+  return corroborate(fit, fitShape(witness, residualColumns.aided, shape, false), witness.felt ? T.c1 : T.c2);
+}
+
+/** A velocity that the fix gained, at once or within seconds, and that the INS did not feel. */
+export function fitDrift(witnesses: Witness[], usual: UsualSizes, timeS: number, fixIntervalS: number): Fit | null {
+  // A slow receiver needs longer to give enough fixes.
+  const brief = fixIntervalS < 0.5 ? sudden : { beforeS: 6 * fixIntervalS, riseS: 0.2, afterS: 3.5 * fixIntervalS };
+  const atOnce = fitStep(witnesses, 'sudden', brief, usual, timeS, fixIntervalS);
+  const gradual = fitStep(witnesses, 'eased', eased, usual, timeS, fixIntervalS);
+  return atOnce === null || (gradual !== null && ratioOf(gradual) > ratioOf(atOnce)) ? gradual : atOnce;
+}
+
+/** A velocity that grows steadily. To the INS that is a tilt error, so only the velocity model can tell. */
+export function fitPull(witnesses: Witness[], usual: UsualSizes, timeS: number, fixIntervalS: number): Fit | null {
+  const witness = witnessFor(witnesses, pulled, timeS);
+  const fit = witness?.aided ? fitShape(witness, residualColumns.aided, pulled, false) : null;
+  if (!witness || !fit) return null;
+  const { filter } = witness;
+  const unsureMps = Math.hypot(fit.thresholdMps, 0.5, 0.3 * spreadOf(filter, at.velocity));
+  const pastMps = T.ku3 * compareWithPast(fit, 'pulled', witness, usual, fixIntervalS);
+  fit.thresholdMps =
+    (witness.winged ? 1.6 : 1) * Math.max(T.m3, T.t3 * unsureMps, 4 * Math.sqrt(filter.noise.gust), pastMps);
+  return corroborate(fit, fitShape(witness, residualColumns.free, pulled, false), T.c3);
+}
+
+export const pullSpanS: number = spanOf(pulled);

@@ -1,0 +1,65 @@
+import type { Airframe, Sample } from '../../domain/records.ts';
+
+/** What carries the filter from one fix to the next: the IMU, or on a slow link a multirotor's attitude. */
+export type Mode = 'strapdown' | 'tilt';
+
+/** What a vehicle's telemetry offers, and what it says about the vehicle. */
+export interface Feed {
+  mode: Mode | null;
+  countedFromS: number;
+  accels: number;
+  gyros: number;
+  attitudes: number;
+  airframe: Airframe | null;
+  /** It has measured a speed at which wings fly. */
+  hasPitot: boolean;
+  armed: boolean | null;
+  airborne: boolean | null;
+}
+
+/** Below this, a multirotor's vibration aliases into the integrals, and its attitude is the better guide. */
+const fastImuHz = 20;
+const slowestImuHz = 7;
+const slowestAttitudeHz = 3.5;
+const flyingSpeedMps = 8;
+
+export function startFeed(timeS: number): Feed {
+  return {
+    mode: null,
+    countedFromS: timeS,
+    accels: 0,
+    gyros: 0,
+    attitudes: 0,
+    airframe: null,
+    hasPitot: false,
+    armed: null,
+    airborne: null,
+  };
+}
+
+export function noteSample(feed: Feed, sample: Sample): void {
+  if (sample.accelMps2 !== null) feed.accels++;
+  if (sample.gyroRadps !== null) feed.gyros++;
+  if (sample.attitude !== null && sample.attitude.yawDeg !== null) feed.attitudes++;
+  feed.airframe = sample.airframe ?? feed.airframe;
+  feed.armed = sample.armed ?? feed.armed;
+  feed.airborne = sample.airborne ?? feed.airborne;
+  // A multirotor's "airspeed" is its GNSS speed under another name.
+  if ((sample.airspeedMps ?? 0) > flyingSpeedMps && feed.airframe !== 'multirotor') feed.hasPitot = true;
+}
+
+/** Chooses the mode from the rates of the last seconds. The one in use is kept down to half the rate that it needs. */
+export function chooseMode(feed: Feed, timeS: number): void {
+  const spanS = timeS - feed.countedFromS;
+  if (spanS < (feed.mode === null ? 1 : 10)) return;
+  const imuHz = (Math.min(feed.accels, feed.gyros) / spanS) * (feed.mode === 'strapdown' ? 2 : 1);
+  const attitudeHz = (feed.attitudes / spanS) * (feed.mode === 'tilt' ? 1.5 : 1);
+  const hovers = !feed.hasPitot && (feed.airframe ?? 'multirotor') === 'multirotor';
+  if (imuHz >= fastImuHz) feed.mode = 'strapdown';
+  else if (hovers && attitudeHz >= slowestAttitudeHz) feed.mode = 'tilt';
+  else feed.mode = imuHz >= slowestImuHz ? 'strapdown' : null;
+  feed.countedFromS = timeS;
+  feed.accels = 0;
+  feed.gyros = 0;
+  feed.attitudes = 0;
+}

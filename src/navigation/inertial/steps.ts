@@ -1,0 +1,120 @@
+import type { Attitude, Frame, Vector3 } from '../../domain/records.ts';
+import { smoothing } from '../../domain/statistics.ts';
+import { chooseMode, type Feed, type Mode, noteSample, startFeed } from './feed.ts';
+import { addSample, clearIncrement, type Increment, integrate, type Strapdown, startStrapdown } from './strapdown.ts';
+
+/** All that a filter needs to move on, other than GNSS. */
+export interface Step {
+  timeS: number;
+  increment: Increment;
+  /** Null when the sensors do not show how the vehicle moved. */
+  mode: Mode | null;
+  /** For how long they had not, up to this step. */
+  blindS: number;
+  /** The autopilot's, if it is fresh. */
+  attitude: Attitude | null;
+  /** False only when the vehicle is known not to fly. */
+  flying: boolean;
+  /** The latest reading of a pitot tube; null without one. */
+  airspeedMps: number | null;
+  /** The slow sensors are used about once a second. */
+  slowSensorsDue: boolean;
+  magUt: Vector3 | null;
+  baroAltitudeM: number | null;
+}
+
+/** Cuts a vehicle's samples into steps that end at its fixes, and go on at that rate without them. */
+export interface Stepper {
+  feed: Feed;
+  strapdown: Strapdown;
+  step: Step;
+  fixIntervalS: number;
+  /** How fast the attitude has been changing. */
+  swayDegps: number;
+}
+
+const usualStepS = 0.2;
+/** Fixes that come faster than this are not all used. */
+const shortestStepS = 0.07;
+const staleS = 1;
+/** No multirotor in the air holds its attitude this still. */
+const restingDegps = 0.15;
+
+export function startStepper(timeS: number): Stepper {
+  const strapdown = startStrapdown(timeS);
+  const step: Step = {
+    timeS,
+    increment: strapdown.increment,
+    mode: null,
+    blindS: 0,
+    attitude: null,
+    flying: true,
+    airspeedMps: null,
+    slowSensorsDue: false,
+    magUt: null,
+    baroAltitudeM: null,
+  };
+  return { feed: startFeed(timeS), strapdown, step, fixIntervalS: usualStepS, swayDegps: 0 };
+}
+
+function noteSway(stepper: Stepper, attitude: Attitude | null, stepS: number): void {
+  const before = stepper.step.attitude;
+  if (attitude === null || before === null) return;
+  const swayDegps = Math.hypot(attitude.rollDeg - before.rollDeg, attitude.pitchDeg - before.pitchDeg) / stepS;
+  stepper.swayDegps += smoothing(stepS, 0.5) * (Math.min(swayDegps, 1) - stepper.swayDegps);
+}
+
+function modeOf({ feed, step, swayDegps }: Stepper): Mode | null {
+  const { attitude, increment, flying } = step;
+  if (feed.mode === 'strapdown') return increment.blindS < staleS / 2 ? 'strapdown' : null;
+  if (feed.mode === null || attitude === null || attitude.yawDeg === null || increment.durationS > staleS) return null;
+  const upright = Math.abs(attitude.rollDeg) < 60 && Math.abs(attitude.pitchDeg) < 60;
+  return flying && upright && swayDegps > restingDegps ? 'tilt' : null;
+}
+
+function closeStep(stepper: Stepper, timeS: number): Step {
+  const { feed, strapdown, step } = stepper;
+  const { increment } = step;
+  integrate(strapdown, timeS);
+  chooseMode(feed, timeS);
+  const attitude = timeS - strapdown.attitudeAtS < staleS ? strapdown.attitude : null;
+  noteSway(stepper, attitude, increment.durationS);
+  step.magUt = increment.magUt ?? (step.slowSensorsDue ? null : step.magUt);
+  step.baroAltitudeM = increment.baroAltitudeM ?? (step.slowSensorsDue ? null : step.baroAltitudeM);
+  step.slowSensorsDue = Math.floor(timeS) > Math.floor(step.timeS);
+  step.timeS = timeS;
+  step.attitude = attitude;
+  step.flying = feed.airborne ?? feed.armed ?? true;
+  step.airspeedMps = feed.hasPitot ? (increment.airspeedMps ?? step.airspeedMps) : null;
+  const mode = modeOf(stepper);
+  step.blindS = (step.mode === null ? step.blindS : 0) + (mode === null ? increment.durationS : 0);
+  step.mode = mode;
+  return step;
+}
+
+/** Calls `take` for each step that the frame completes. The step is reused; `atFix` marks one that ends at the frame's fix. */
+export function takeSteps(
+  stepper: Stepper,
+  frame: Frame,
+  hasFix: boolean,
+  take: (step: Step, atFix: boolean) => void,
+): void {
+  const { step, strapdown, feed } = stepper;
+  if (hasFix) stepper.fixIntervalS = Math.min(frame.intervalS, 2 * stepper.fixIntervalS);
+  const stepS = Math.max(
+    shortestStepS,
+    stepper.fixIntervalS / Math.max(1, Math.round(stepper.fixIntervalS / usualStepS)),
+  );
+  function close(timeS: number, atFix: boolean): void {
+    take(closeStep(stepper, timeS), atFix);
+    clearIncrement(step.increment);
+  }
+  for (const { timeS, sample } of frame.samples) {
+    const dueS = Math.max(step.timeS + stepS, strapdown.timeS);
+    if (timeS > dueS + 1e-6 && !(hasFix && frame.timeS - dueS < stepS / 2))
+      close(timeS - dueS > stepS ? timeS - stepS / 2 : dueS, false);
+    noteSample(feed, sample);
+    addSample(strapdown, timeS, sample);
+  }
+  if (frame.timeS - step.timeS >= (hasFix ? shortestStepS : stepS - 1e-6)) close(frame.timeS, hasFix);
+}
