@@ -21,6 +21,7 @@ export const schemaFiles: readonly string[] = [
   'input',
   'features',
   'votes',
+  'staging',
   'alerts',
   'status',
   'tracks',

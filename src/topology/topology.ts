@@ -8,6 +8,7 @@ import { packageFile } from '../domain/package-files.ts';
 import type { Parameters, Settings } from '../domain/parameters.ts';
 import { readYaml, shapeOf, validate } from '../domain/yaml-file.ts';
 import { fusionParameters } from '../fusion/rules.ts';
+import { fleetSection } from './sections/fleet.ts';
 import { kafkaSection } from './sections/kafka.ts';
 import { sinksSection } from './sections/sinks.ts';
 import { sourcesSection } from './sections/sources.ts';
@@ -18,6 +19,7 @@ const topologyFile = z.strictObject({
   sources: sourcesSection,
   detectors: z.record(z.string().regex(/^[a-z][a-z0-9-]*$/), z.record(z.string(), z.unknown()).nullable()).optional(),
   fusion: z.strictObject(shapeOf(fusionParameters)).prefault({}),
+  fleet: fleetSection,
   sinks: sinksSection,
   kafka: kafkaSection,
 });

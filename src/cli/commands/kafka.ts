@@ -1,3 +1,135 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { parseTime } from '../../domain/time.ts';
+import {
+  numberIn,
+  wholeNumberIn,
+  withExample,
+  withReadOptions,
+  withSiteOptions,
+  withTopologyOption,
+} from '../options.ts';
 
-export function addKafka(_program: Command): void {}
+function withBrokers(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--brokers <host:port,...>', 'where Kafka is; by default as the topology says').env(
+        'FIXWATCH_KAFKA_BROKERS',
+      ),
+    )
+    .addOption(
+      new Option('--prefix <name>', 'the start of topic and group names (default: fixwatch)').env(
+        'FIXWATCH_KAFKA_PREFIX',
+      ),
+    );
+}
+
+function withServing(command: Command, what: string): Command {
+  return command
+    .option('--port <number>', `serve ${what}`, wholeNumberIn(0, 65_535))
+    .option('--host <address>', 'where to serve them (default: loopback)');
+}
+
+function timeMs(text: string): number {
+  const parsed = parseTime(text);
+  if (Number.isNaN(parsed)) throw new InvalidArgumentError('Write it as 2026-01-31T12:00:00Z.');
+  return parsed;
+}
+
+/** A request that waits for a broker would keep the process alive. */
+async function exitWith(status: number | undefined): Promise<void> {
+  for (const stream of [process.stdout, process.stderr]) await new Promise((resolve) => stream.write('', resolve));
+  process.exit(status ?? 0);
+}
+
+function addTopics(program: Command): void {
+  const command = program
+    .command('topics')
+    .description('create the Kafka topics and publish their schemas')
+    .option('--partitions <number>', 'of each per-device topic; the most workers per stage', wholeNumberIn(1, 1000), 12)
+    .option('--replicas <number>', 'copies of each partition (default: 3, or one per broker)', wholeNumberIn(1, 9))
+    .option('--schema <topic>', "only print the topic's self-contained Avro schema")
+    .action(async (options) => {
+      await (await import('../../app/kafka/topics.ts')).topics(options);
+      await exitWith(0);
+    });
+  withExample(
+    withBrokers(withTopologyOption(command)),
+    'fixwatch topics --brokers localhost:9092',
+    'fixwatch topics --schema alerts',
+  );
+}
+
+function addIngest(program: Command): void {
+  const command = program
+    .command('ingest')
+    .description('send recordings or live sources to Kafka')
+    .argument('[source...]', 'files, or sources as for `watch`; by default those of the topology')
+    .option('--buffer <folder>', 'where live records wait while Kafka is unreachable')
+    .action(async (sources, options) =>
+      exitWith(await (await import('../../app/kafka/ingest.ts')).ingest(sources, options)),
+    );
+  withExample(
+    withReadOptions(withSiteOptions(withServing(withBrokers(command), '/metrics, /healthz and /readyz'))),
+    'fixwatch ingest --brokers kafka:9092 --fixed serial:/dev/ttyACM0#roof',
+  );
+}
+
+function addRun(program: Command): void {
+  const command = program
+    .command('run')
+    .description('work on the Kafka topics; start more of it to scale out')
+    .option(
+      '--stage <names>',
+      'any of chained, prepare, a detector, fuse, correlate, notify, console (default: chained,correlate,notify,console)',
+    )
+    .addOption(new Option('--staged', 'run every stage in this process, each as its own group').conflicts('stage'))
+    .option('--json', 'print the alert lines of this worker as JSON')
+    .action(async (options) => {
+      await (await import('../../app/kafka/run.ts')).run(options);
+      await exitWith(0);
+    });
+  withExample(
+    withServing(
+      withBrokers(withTopologyOption(command)),
+      'the console, /metrics, /healthz, /readyz and the trust endpoint',
+    ),
+    'fixwatch run --brokers kafka:9092 --port 9477',
+    'fixwatch run --brokers kafka:9092 --stage c-svm',
+  );
+}
+
+function addAccept(program: Command): void {
+  const command = program
+    .command('accept')
+    .description("close a device's alert and relearn it, after a change that you know to be genuine")
+    .argument('<device>', 'its id')
+    .option('--state <folder>', 'the state folder of the `watch` to tell, if it is not the default')
+    .action(async (device, options) => {
+      await (await import('../../app/accept.ts')).accept(device, options);
+      await exitWith(0);
+    });
+  withExample(
+    withBrokers(withTopologyOption(command)),
+    'fixwatch accept roof',
+    'fixwatch accept --brokers kafka:9092 roof',
+  );
+}
+
+function addReplay(program: Command): void {
+  const command = program
+    .command('replay')
+    .description('run past Kafka records through a topology and list the alerts that differ; exit status 1 if any do')
+    .requiredOption('--from <time>', 'when Kafka received the first record, in UTC', timeMs)
+    .option('--to <time>', 'and the last (default: now)', timeMs)
+    .option('--warm-up <seconds>', 'how much earlier to begin, for the baselines', numberIn(0, 1e7), 1800)
+    .option('--json', 'print the differing lines as JSON')
+    .action(async (options) => exitWith(await (await import('../../app/kafka/replay.ts')).replay(options)));
+  withExample(
+    withBrokers(withTopologyOption(command)),
+    'fixwatch replay --topology new-model.yaml --from 2026-01-31T12:00:00Z --to 2026-01-31T18:00:00Z',
+  );
+}
+
+export function addKafka(program: Command): void {
+  for (const add of [addTopics, addIngest, addRun, addAccept, addReplay]) add(program);
+}

@@ -1,0 +1,30 @@
+import { FixwatchError } from '../../domain/errors.ts';
+import { newInputRecord } from '../../domain/records.ts';
+import type { Topology } from '../../topology/topology.ts';
+import { entriesOf } from '../../transport/entries.ts';
+import { inputTopicOf } from '../../transport/topics.ts';
+import type { Message } from '../../transport/transport.ts';
+import { commandPatienceS, connect, type KafkaOptions } from './connect.ts';
+
+/** Writes an `accept` into the device's own stream, so that it acts in order and again on every replay. */
+export async function acceptOnKafka(device: string, topology: Topology, options: KafkaOptions): Promise<void> {
+  const { channel, wire } = await connect(topology, options, commandPatienceS);
+  const key = Buffer.from(device);
+  // A status has the partition number of its device's input, whichever partitioner put that there.
+  let latest: { message: Message; partition: number } | undefined;
+  for (const place of await channel.places('status')) {
+    for await (const messages of channel.read({ ...place, offset: 0 })) {
+      const message = messages.findLast((each) => each.key?.equals(key));
+      if (message && message.timestampMs >= (latest?.message.timestampMs ?? 0))
+        latest = { message, partition: place.partition };
+    }
+  }
+  const [entry] = await entriesOf(wire, 'status', latest ? [latest.message] : [], () => {});
+  if (!entry?.record)
+    throw new FixwatchError('bad-argument', `the fleet has no device "${device}"; the console lists their ids`);
+  const { kind } = entry.record;
+  const topic = inputTopicOf(kind);
+  await wire.publish([topic]);
+  const value = wire.encode(topic, newInputRecord({ device, kind, control: 'accept', receivedAtMs: Date.now() }));
+  await channel.write([{ topic, partition: latest?.partition, key: device, value }]);
+}

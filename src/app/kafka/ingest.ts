@@ -1,0 +1,142 @@
+import { randomUUID } from 'node:crypto';
+import type { InputRecord } from '../../domain/records.ts';
+import { feedSources, type SourceResult } from '../../sources/live/feed.ts';
+import { resolveSources } from '../../sources/live/source.ts';
+import type { ReadOptions } from '../../sources/recording.ts';
+import { loadInventory, type SiteOptions } from '../../topology/inventory.ts';
+import { loadTopology } from '../../topology/topology.ts';
+import { BufferedSender, type Send } from '../../transport/buffered-sender.ts';
+import { DiskBuffer, type Dropped } from '../../transport/disk-buffer.ts';
+import { type Desk, openDesk } from '../desk.ts';
+import { defaultStateFolder, holdFolder } from '../state-folder.ts';
+import { stopSignal } from '../stop-signal.ts';
+import { printNotes, printProblem } from '../terminal.ts';
+import { afterGrace, commandPatienceS, connect, type KafkaOptions, unlessAbandoned } from './connect.ts';
+import { inputWriter, siteRepeater } from './input-writer.ts';
+
+export interface IngestOptions extends KafkaOptions, SiteOptions, ReadOptions {
+  buffer?: string;
+  port?: number;
+  host?: string;
+}
+
+type Feed = (consume: Send) => Promise<SourceResult[]>;
+
+/** To send what is in memory before it goes to the disk. */
+const graceS = 3;
+const reportLossMs = 10_000;
+
+/** Gathers the losses of a few seconds into one line. */
+function lossReporter(desk: Desk): { dropped: Dropped; report(): void } {
+  let loss: { count: number; fromMs: number; toMs: number; why: string } | null = null;
+  function report(): void {
+    if (loss === null) return;
+    const span = [loss.fromMs, loss.toMs].map((atMs) => new Date(atMs).toISOString()).join(' to ');
+    printProblem('buffer', `dropped ${loss.count} records buffered from ${span}: ${loss.why}`);
+    loss = null;
+  }
+  setInterval(report, reportLossMs).unref();
+  return {
+    report,
+    dropped({ count, atMs }, why) {
+      desk.countReject('buffer', 'dropped', count);
+      loss = { count: (loss?.count ?? 0) + count, fromMs: loss?.fromMs ?? atMs, toMs: atMs, why };
+    },
+  };
+}
+
+async function throughBuffer(
+  feed: Feed,
+  send: Send,
+  buffer: DiskBuffer,
+  abandon: AbortSignal,
+): Promise<SourceResult[]> {
+  const sender = new BufferedSender(buffer, send);
+  const repeatSite = siteRepeater();
+  let results: SourceResult[] = [];
+  async function read(): Promise<void> {
+    results = await feed((records: InputRecord[]) => {
+      records.forEach(repeatSite);
+      return sender.add(records);
+    });
+    sender.end();
+  }
+  try {
+    await unlessAbandoned(Promise.all([read(), sender.run()]), abandon);
+  } finally {
+    sender.spill();
+    if (!buffer.isEmpty) printProblem('buffer', `${buffer.records} records wait on disk for the next start`);
+  }
+  return results;
+}
+
+/** Gives the exit status: 2 when a source could not be read. */
+export async function ingest(given: string[], options: IngestOptions): Promise<number> {
+  const signal = stopSignal();
+  const abandon = afterGrace(signal, graceS);
+  const topology = loadTopology(options.topology);
+  const inventory = loadInventory(topology, options);
+  const sources = resolveSources(given, topology);
+  // A file loses nothing by waiting, so it needs no buffer; and someone waits for the command to end.
+  const live = sources.some(({ scheme, speed }) => scheme !== 'file' || Number.isFinite(speed));
+  const connection = await connect(topology, options, live ? undefined : commandPatienceS, abandon);
+  const { channel, transport } = connection;
+  let buffer: DiskBuffer | null = null;
+  const desk = await openDesk({
+    topology: { ...topology, sinks: { ...topology.sinks, alerts: [] } },
+    port: options.port,
+    host: options.host,
+    probes: {
+      unready: () => channel.problem,
+      lag: () => [
+        { group: transport.fullName('ingest'), topic: 'buffer', partition: 0, records: buffer?.records ?? 0 },
+      ],
+    },
+  });
+  if (desk.url !== null) console.error(`Serving ${desk.url} (Prometheus metrics at /metrics)`);
+
+  const refusals = new Set<string>();
+  const send = inputWriter(connection, (device, reason) => {
+    desk.countReject('ingest', reason, 1);
+    if (!refusals.has(reason)) printProblem(device, `skipped: ${reason}`);
+    refusals.add(reason);
+  });
+  const feedOptions = {
+    session: randomUUID(),
+    inventory,
+    signal,
+    readOptions: options,
+    onReject: desk.countReject,
+    onNotice: printProblem,
+  };
+  let count = 0;
+  const feed: Feed = (consume) =>
+    feedSources(sources, feedOptions, (records) => {
+      count += records.length;
+      return consume(records);
+    });
+
+  let results: SourceResult[] = [];
+  if (live) {
+    const names = [
+      transport.fullName(''),
+      options.brokers ?? String(topology.kafka.brokers),
+      ...sources.map(({ label }) => label),
+    ];
+    const folder = options.buffer ?? defaultStateFolder('ingest', names);
+    const release = await holdFolder(folder);
+    const losses = lossReporter(desk);
+    buffer = new DiskBuffer(folder, topology.kafka.bufferMb * 2 ** 20, losses.dropped);
+    results = await throughBuffer(feed, send, buffer, abandon).finally(losses.report);
+    await release();
+  } else {
+    await unlessAbandoned(
+      feed(send).then((ended) => (results = ended)),
+      abandon,
+    );
+    if (!signal.aborted) console.error(`Sent ${count} records.`);
+  }
+  for (const { source, notes } of results) printNotes(source.label, { ...notes, warnings: new Set() });
+  await desk.close();
+  return results.some(({ failed }) => failed) ? 2 : 0;
+}

@@ -1,0 +1,46 @@
+import { FixwatchError } from '../../domain/errors.ts';
+import { compileDetector, compileTopology } from '../../topology/pipeline.ts';
+import type { Topology } from '../../topology/topology.ts';
+import type { Role } from '../../transport/task.ts';
+import { detectorRole } from '../../transport/tasks/detector-role.ts';
+import { type AlertSink, correlateRole, notifyRole } from '../../transport/tasks/fleet-roles.ts';
+import { fuseRole } from '../../transport/tasks/fuse-role.ts';
+import { chainedRole, prepareRole } from '../../transport/tasks/input-roles.ts';
+import type { Observe } from '../../transport/tasks/verdicts.ts';
+
+const fleetStages = ['correlate', 'notify', 'console'];
+
+/** The stages that `--stage` and `--staged` ask for. */
+export function stagesOf(topology: Topology, { stage, staged }: { stage?: string; staged?: boolean }): string[] {
+  const apart = ['prepare', ...topology.detectors.map(({ name }) => name), 'fuse'];
+  if (stage === undefined) return [...(staged ? apart : ['chained']), ...fleetStages];
+  const stages = [...new Set(stage.split(',').map((name) => name.trim()))];
+  const known = ['chained', ...apart, ...fleetStages];
+  const unknown = stages.find((name) => !known.includes(name));
+  if (unknown !== undefined)
+    throw new FixwatchError('bad-argument', `no stage "${unknown}"; use any of: ${known.join(', ')}`);
+  if (stages.includes('chained') && stages.some((name) => apart.includes(name))) {
+    throw new FixwatchError(
+      'bad-argument',
+      '`chained` already runs prepare, the detectors and fuse; give one form or the other',
+    );
+  }
+  return stages;
+}
+
+/** The console is no role: it reads outside any group. */
+export async function rolesOf(
+  stage: string,
+  topology: Topology,
+  sinks: AlertSink[],
+  observe: Observe,
+): Promise<Role[]> {
+  const presence = { silentS: topology.kafka.silentS, retireS: topology.fleet.retireS };
+  if (stage === 'chained') return [chainedRole(await compileTopology(topology), presence, observe)];
+  if (stage === 'prepare') return [prepareRole(presence)];
+  if (stage === 'fuse') return [fuseRole(topology, observe)];
+  if (stage === 'correlate') return [correlateRole(topology.fleet, observe)];
+  if (stage === 'notify') return sinks.map(notifyRole);
+  const detector = topology.detectors.find(({ name }) => name === stage);
+  return detector ? [detectorRole(stage, await compileDetector(detector))] : [];
+}

@@ -1,0 +1,35 @@
+import { FixwatchError } from '../../domain/errors.ts';
+import { loadTopology } from '../../topology/topology.ts';
+import { schemaOf } from '../../transport/avro/schemas.ts';
+import { type AvroTopic, allTopics, avroTopics, layouts } from '../../transport/topics.ts';
+import { print } from '../terminal.ts';
+import { commandPatienceS, connect, type KafkaOptions } from './connect.ts';
+
+export interface TopicsOptions extends KafkaOptions {
+  partitions: number;
+  replicas?: number;
+  schema?: string;
+}
+
+async function printSchema(topic: string): Promise<void> {
+  if (!avroTopics.includes(topic as AvroTopic)) {
+    throw new FixwatchError('bad-argument', `no schema for "${topic}"; give one of: ${avroTopics.join(', ')}`);
+  }
+  await print(`${JSON.stringify(schemaOf(topic as AvroTopic), null, 2)}\n`);
+}
+
+/** Creates the topics that are missing, and publishes this release's schemas. It changes no existing topic. */
+export async function topics(options: TopicsOptions): Promise<void> {
+  if (options.schema !== undefined) return printSchema(options.schema);
+  const { transport, channel, wire } = await connect(loadTopology(options.topology), options, commandPatienceS);
+  const created = await transport.createTopics(options.partitions, options.replicas);
+  for (const topic of allTopics) {
+    const { length } = await channel.places(topic);
+    const { keepDays } = layouts[topic];
+    const state = created.includes(topic)
+      ? `created, ${keepDays === null ? 'compacted' : `kept ${keepDays} d`}`
+      : 'exists';
+    await print(`${transport.fullName(topic).padEnd(32)} ${String(length).padStart(4)} partitions  ${state}\n`);
+  }
+  await wire.publish(avroTopics);
+}

@@ -1,0 +1,44 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { FixwatchError, messageOf } from '../domain/errors.ts';
+
+/** A holder renews its lock well within this time; after a crash, the next one waits it out. */
+const lockLastsMs = 6000;
+
+export function stateRoot(): string {
+  return join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'fixwatch');
+}
+
+/** The same for the same sources, so that a restart finds its state and two processes do not share one. */
+export function defaultStateFolder(command: 'watch' | 'ingest', sources: string[]): string {
+  const digest = createHash('sha256').update(JSON.stringify(sources.toSorted())).digest('hex');
+  return join(stateRoot(), `${command}-${digest.slice(0, 12)}`);
+}
+
+export async function isHeld(folder: string): Promise<boolean> {
+  const { check } = await import('proper-lockfile');
+  return check(folder, { lockfilePath: join(folder, 'lock'), stale: lockLastsMs, realpath: false });
+}
+
+/** Creates the folder for its owner alone and locks it against other processes. The result unlocks it. */
+export async function holdFolder(folder: string): Promise<() => Promise<void>> {
+  const { lock } = await import('proper-lockfile');
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const release = await lock(folder, {
+      lockfilePath: join(folder, 'lock'),
+      stale: lockLastsMs,
+      update: 1000,
+      retries: { retries: lockLastsMs / 250 + 8, factor: 1, minTimeout: 250 },
+      // A pause or a step of the host's clock must not end the monitoring.
+      onCompromised() {},
+    });
+    return () => release().catch(() => {});
+  } catch (error) {
+    const held = (error as NodeJS.ErrnoException).code === 'ELOCKED';
+    const problem = held ? 'another fixwatch is using this folder; give each its own' : messageOf(error);
+    throw new FixwatchError('unavailable', `${folder}: ${problem}`);
+  }
+}

@@ -1,0 +1,86 @@
+import { Deserializer, Serializer } from 'node:v8';
+import { crc32 } from 'node:zlib';
+import { FixwatchError } from '../domain/errors.ts';
+import type { Stage } from '../topology/stages.ts';
+
+export type StatefulStage = Pick<Stage, 'name' | 'fingerprint' | 'states'>;
+
+/** All that is kept under one key, which is usually a device. */
+export interface Snapshot {
+  key: string;
+  stages: [name: string, fingerprint: string, state: unknown][];
+}
+
+const magic = 'FXWS';
+const version = 1;
+const versionAt = 4;
+const checksumAt = 6;
+const bodyAt = 10;
+
+/**
+ * The body is V8's structured-clone format, which every later V8 reads because browsers store it on disk.
+ * `v8.serialize` would add Node's own encoding of typed arrays, which has no such promise.
+ */
+export function pack(value: unknown): Buffer {
+  const serializer = new Serializer();
+  serializer.writeRawBytes(Buffer.alloc(bodyAt));
+  serializer.writeHeader();
+  serializer.writeValue(value);
+  const bytes = serializer.releaseBuffer();
+  bytes.write(magic, 'latin1');
+  bytes.writeUInt16BE(version, versionAt);
+  bytes.writeUInt32BE(crc32(bytes.subarray(bodyAt)), checksumAt);
+  return bytes;
+}
+
+/** Null when the bytes are damaged. Sound ones that are too new throw, since starting afresh would lose open alerts. */
+export function unpack<Value>(bytes: Buffer): Value | null {
+  if (bytes.length <= bodyAt || bytes.toString('latin1', 0, versionAt) !== magic) return null;
+  if (bytes.readUInt16BE(versionAt) > version) {
+    throw new FixwatchError('bad-state', 'the saved state was written by a newer fixwatch; upgrade this one');
+  }
+  const body = bytes.subarray(bodyAt);
+  if (crc32(body) !== bytes.readUInt32BE(checksumAt)) return null;
+  try {
+    const deserializer = new Deserializer(body);
+    deserializer.readHeader();
+    return deserializer.readValue();
+  } catch (cause) {
+    throw new FixwatchError('bad-state', 'the saved state was written under a newer Node.js; upgrade this one', {
+      cause,
+    });
+  }
+}
+
+/** Null when no stage knows the key. */
+export function snapshotOf(stages: StatefulStage[], key: string): Buffer | null {
+  const saved = stages
+    .filter(({ states }) => states.has(key))
+    .map(({ name, fingerprint, states }): Snapshot['stages'][number] => [name, fingerprint, states.get(key)]);
+  return saved.length === 0 ? null : pack({ key, stages: saved } satisfies Snapshot);
+}
+
+/** A stage that is new or has changed starts afresh; the others carry on. */
+export function restoreSnapshot(stages: StatefulStage[], snapshot: Snapshot): void {
+  for (const [name, fingerprint, state] of snapshot.stages) {
+    stages.find((stage) => stage.name === name && stage.fingerprint === fingerprint)?.states.set(snapshot.key, state);
+  }
+}
+
+/** Spreads the saving of many keys evenly over a period, so that it never holds up the records. */
+export class SavePace {
+  readonly #periodS: number;
+  #owed = 0;
+
+  constructor(periodS: number) {
+    this.#periodS = periodS;
+  }
+
+  /** How many of `keys` to save now. */
+  due(keys: number, elapsedS: number): number {
+    this.#owed = Math.min(keys, this.#owed + (keys * elapsedS) / this.#periodS);
+    const due = Math.floor(this.#owed);
+    this.#owed -= due;
+    return due;
+  }
+}

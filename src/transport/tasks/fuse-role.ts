@@ -1,0 +1,80 @@
+import type { Judged } from '../../domain/outputs.ts';
+import type { DeviceKind } from '../../domain/records.ts';
+import { driver, fusionRulesOf } from '../../topology/pipeline.ts';
+import { fuseStage } from '../../topology/stages.ts';
+import type { Topology } from '../../topology/topology.ts';
+import type { Out, Role } from '../task.ts';
+import {
+  absentees,
+  addBallot,
+  addFrame,
+  type BallotBox,
+  type Electorate,
+  overdueBallot,
+  startBallotBox,
+} from './ballot-box.ts';
+import { emitRetirement, emitVerdicts, type Observe, verdictTopics } from './verdicts.ts';
+
+/** Nobody acts on a recording within seconds, and it arrives far faster than detectors judge it. */
+const recordingPatience = 12;
+/** A replay rebuilds a longer queue more cheaply than snapshots would carry it. */
+const swollenFrames = 100;
+/** Marks a frame whose time-out is on its way, and lets it be asked for again should that be lost. */
+const askedS = -30;
+
+function askForOverdue(box: BallotBox, elapsedS: number, waitS: number, electorate: Electorate, out: Out): void {
+  const head = box.waiting[0];
+  if (head === undefined) return;
+  const live = head.frame.receivedAtMs !== null || head.frame.monotonicS !== null;
+  // A recording waits for as long as its votes keep coming.
+  for (const entry of live ? box.waiting : [head]) entry.waitedS += elapsedS;
+  if (!live && head.waitedS <= recordingPatience * waitS) return;
+  for (const entry of box.waiting) {
+    if (live && entry.waitedS <= waitS) continue;
+    entry.waitedS = askedS;
+    for (const detector of absentees(box, entry.frame, electorate)) {
+      out.emit('votes', entry.frame.device, { frame: null, ballot: overdueBallot(entry.frame, detector) });
+    }
+  }
+}
+
+/** Joins each frame with its ballots, waiting a bounded time for them. */
+export function fuseRole(topology: Topology, observe: Observe): Role<'votes'> {
+  const rules = fusionRulesOf(topology);
+  const votersOn = (kind: DeviceKind): string[] =>
+    topology.detectors.filter(({ definition }) => definition.kinds.includes(kind)).map(({ name }) => name);
+  const electorate = { receiver: votersOn('receiver'), vehicle: votersOn('vehicle') };
+  return {
+    group: 'fuse',
+    reads: ['votes'],
+    writes: ['votes', ...verdictTopics],
+    start() {
+      const stage = fuseStage(rules);
+      const fuse = driver(stage.operator);
+      const boxes = new Map<string, BallotBox>();
+      const stages = [stage, { name: 'ballot box', fingerprint: '1', states: boxes }];
+      return {
+        stages,
+        process(entries, out) {
+          const judged: Judged[] = [];
+          for (const { key, record } of entries) {
+            if (record === null) {
+              emitVerdicts(fuse(judged.splice(0)), out, observe);
+              emitRetirement(stages, key, out, observe);
+              continue;
+            }
+            const box = boxes.get(key) ?? startBallotBox();
+            boxes.set(key, box);
+            if (record.frame !== null) addFrame(box, record.frame, electorate, judged);
+            if (record.ballot !== null) addBallot(box, record.ballot, electorate, rules.supportS, judged);
+          }
+          emitVerdicts(fuse(judged), out, observe);
+        },
+        tick(elapsedS, out) {
+          for (const box of boxes.values()) askForOverdue(box, elapsedS, topology.kafka.voteWaitS, electorate, out);
+        },
+        isSwollen: (device) => (boxes.get(device)?.waiting.length ?? 0) > swollenFrames,
+      };
+    },
+  };
+}
