@@ -137,7 +137,6 @@ export class Worker {
       if (!this.#membership.holds() || partition.lost.signal.aborted) continue;
       await partition.take(fetched).catch((error) => {
         if (!partition.lost.signal.aborted) throw error;
-        this.#partitions.forEach((held, name) => held === partition && this.#partitions.delete(name));
       });
     }
     await this.#channel.write(partitions.flatMap((partition) => partition.takeOutgoing()));
