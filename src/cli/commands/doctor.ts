@@ -1,3 +1,18 @@
 import type { Command } from 'commander';
+import { numberIn, withExample, withReadOptions, withSiteOptions } from '../options.ts';
 
-export function addDoctor(_program: Command): void {}
+export function addDoctor(program: Command): void {
+  const command = program
+    .command('doctor')
+    .description('say what a feed carries, which checks can work on it, and what to switch on')
+    .argument('<source...>', 'a file or a source URL, as for watch; a navigation file or reference clock may follow')
+    .option('--seconds <number>', 'how long to listen to a live source', numberIn(0.1, 86_400), 15)
+    .action(async (sources, options) => {
+      process.exitCode = await (await import('../../app/doctor/doctor.ts')).doctor(sources, options);
+    });
+  withExample(
+    withReadOptions(withSiteOptions(command)),
+    'fixwatch doctor serial:/dev/ttyACM0',
+    'fixwatch doctor flight.tlog',
+  );
+}

@@ -58,6 +58,11 @@ export class EpochAssembler {
     return this.join(message);
   }
 
+  /** The time since the open epoch's first message arrived. Zero in a file. */
+  get openForS(): number {
+    return (this.context.arrival?.monotonicS ?? 0) - (this.#arrival?.monotonicS ?? 0);
+  }
+
   /** How often the open epoch has had this message. */
   count(message: string): number {
     let count = 0;

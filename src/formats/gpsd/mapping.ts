@@ -21,7 +21,8 @@ const antennaOfStatus: Record<number, AntennaState | undefined> = { 1: 'ok', 2: 
 /** How far a sky view may be ahead of the last fix and still begin the next epoch. */
 const skyLeadMs = 60_000;
 /** One for each NMEA sentence that has a position. */
-const maxFixReportsPerEpoch = 4;
+const maxFixReportsPerEpoch = 12;
+const untimedEpochS = 0.9;
 
 function timeMsOf(report: Report): number | null {
   return parseTime(report.text('time') ?? '') || null;
@@ -117,10 +118,13 @@ export class GpsdMapping {
     draft.reports = new Map([['SKY', false], ...draft.inView.map(({ satellite }) => [satellite[0], false] as const)]);
   }
 
-  /** Without a time, a new epoch shows in a lost fix, or in a fix report that comes after a whole round of reports. */
+  /**
+   * Without a time, a new epoch shows in a lost fix or in the time that has passed. Too few epochs leave a gap,
+   * which is harmless; too many would make the time seem set back when it returns.
+   */
   #beginsUntimedEpoch(mode: number): boolean {
     const reports = this.epochs.count('TPV');
-    return (mode < 2 && this.#mode >= 2) || reports >= (this.epochs.count('SKY') > 0 ? 1 : maxFixReportsPerEpoch);
+    return (mode < 2 && this.#mode >= 2) || this.epochs.openForS > untimedEpochS || reports >= maxFixReportsPerEpoch;
   }
 
   #draftAt(message: string, timeMs: number | null): Draft {

@@ -26,6 +26,7 @@ export interface FeedOptions {
 export interface SourceResult {
   source: Source;
   notes: ReadNotes;
+  devices: Set<string>;
   /** It could not be read, or ended without GNSS data. The operator has been told. */
   failed: boolean;
 }
@@ -127,7 +128,7 @@ class Feed {
     }
     if (problem !== null) outlet.notice(problem);
     if (!outlet.signal.aborted) for (const device of devices) this.#leave(device);
-    return { source, notes: outlet.notes, failed: problem !== null };
+    return { source, notes: outlet.notes, devices, failed: problem !== null };
   }
 
   #admit({ device }: InputRecord, { maxDevices }: Source, devices: Set<string>, outlet: Outlet): boolean {
