@@ -2,6 +2,7 @@ import { createReadStream, statSync } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { FixwatchError, messageOf } from '../domain/errors.ts';
+import { clamp } from '../domain/statistics.ts';
 import { LzwDecoder } from './unix-compress.ts';
 
 type Chunks = AsyncIterable<Buffer>;
@@ -73,30 +74,27 @@ async function* inflate(chunks: Chunks, skipBytes: number): AsyncGenerator<Buffe
   }
 }
 
-/** The same bytes, in small pieces from `fromByte` on. */
-async function* crumbled(chunks: Chunks, fromByte: number): Chunks {
-  const pieceBytes = 32;
+/** The same bytes, in pieces of `pieceBytes` from `fromByte` on. */
+async function* crumbled(chunks: Chunks, fromByte: number, pieceBytes: number): Chunks {
   let passed = 0;
   for await (const chunk of chunks) {
-    const whole = Math.min(Math.max(0, fromByte - passed), chunk.length);
+    const whole = clamp(fromByte - passed, 0, chunk.length);
     passed += chunk.length;
     if (whole > 0) yield chunk.subarray(0, whole);
-    // The checksum at the end gets a piece of its own.
-    for (let at = whole; at < chunk.length; ) {
-      const size = chunk.length - at > 2 * pieceBytes ? pieceBytes : 1;
-      yield chunk.subarray(at, at + size);
-      at += size;
-    }
+    for (let at = whole; at < chunk.length; at += pieceBytes) yield chunk.subarray(at, at + pieceBytes);
   }
 }
 
 async function* gunzip(chunks: Chunks, path: string, warn: (message: string) => void): Chunks {
-  const damage = yield* inflate(chunks, 0);
+  let damage = yield* inflate(chunks, 0);
   if (damage === null) return;
-  // zlib drops the output of the piece in which it meets damage, so a file is read up to there again in small ones.
-  if (!damage.truncated && path !== '-' && statSync(path).isFile())
-    yield* inflate(crumbled(rawBytes(path), damage.storedBytes), damage.contentBytes);
   warn(`the compressed data is truncated or damaged (${damage.reason}); read up to there`);
+  if (damage.truncated || path === '-' || !statSync(path).isFile()) return;
+  // zlib drops the output of the piece in which it meets damage, so a file is read up to there again in smaller ones.
+  for (const pieceBytes of [512, 1]) {
+    if (damage !== null)
+      damage = yield* inflate(crumbled(rawBytes(path), damage.storedBytes, pieceBytes), damage.contentBytes);
+  }
 }
 
 async function* uncompress(chunks: Chunks, warn: (message: string) => void): Chunks {

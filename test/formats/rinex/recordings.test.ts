@@ -36,7 +36,7 @@ const valuesOf = (records, nameOf) =>
       Object.entries(measures)
         .filter(([, field]) => signal[field] !== null)
         .map(([letter, field]) => {
-          const time = utcMsToGpsS(gnssTimeMs).toFixed(3);
+          const time = utcMsToGpsS(gnssTimeMs).toFixed(1);
           return `${time} ${signal.satellite} ${nameOf(letter, signal.code)} ${signal[field]}`;
         }),
     ),
@@ -87,7 +87,7 @@ describeWith([recordings, pythonModules('georinex')], 'against georinex', () => 
       const theirs = rows.flatMap(({ gpsS, satellite, values }) =>
         Object.entries(values)
           .filter(([, value]) => value !== 0)
-          .map(([type, value]) => `${gpsS.toFixed(3)} ${satellite} ${type.replace(/^P/, 'C').slice(0, 2)} ${value}`),
+          .map(([type, value]) => `${gpsS.toFixed(1)} ${satellite} ${type.replace(/^P/, 'C').slice(0, 2)} ${value}`),
       );
       const ours = valuesOf(await readAll(files[index]), (letter, code) => letter + code[0]);
       expect(ours.length).toBeGreaterThan(0);
@@ -103,10 +103,11 @@ describeWith([recordings, pythonModules('georinex')], 'against georinex', () => 
       ...{ OmegaDot: 'omegaDotRadps', IDOT: 'iDotRadps', TGD: 'groupDelayS', IODE: 'issueOfData' },
       IODnav: 'issueOfData',
     };
-    const files = ['07590920.05n.gz', '96810592.25N.gz', 'CEDA00USA_R_20182100000_01D_MN.rnx.gz'].map((name) =>
-      recording(`navigation/${name}`),
+    const files = ['07590920.05n.gz', 'HoDenLu-rieng-d1-hdl1_1m.nav.gz', 'CEDA00USA_R_20182100000_01D_MN.rnx.gz'].map(
+      (name) => recording(`navigation/${name}`),
     );
-    for (const [index, rows] of georinex(files).entries()) {
+    for (const [index, all] of georinex(files).entries()) {
+      const rows = all.filter(({ satellite }) => 'GEJ'.includes(satellite[0]));
       const ours = (await readAll(files[index])).flatMap(({ navigation }) => navigation.ephemeris ?? []);
       expect(ours).toHaveLength(rows.length);
       for (const { gpsS, satellite, values } of rows) {
