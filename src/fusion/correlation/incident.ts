@@ -1,4 +1,3 @@
-import { alertId } from '../../domain/alerts.ts';
 import type { LatLon } from '../../domain/geodesy.ts';
 import {
   type Alert,
@@ -10,6 +9,7 @@ import {
   type Vote,
 } from '../../domain/records.ts';
 import { causeName } from '../../domain/votes.ts';
+import { alertId } from '../alert-id.ts';
 import { extentOf, type Group } from './grouping.ts';
 
 export interface Incident {
