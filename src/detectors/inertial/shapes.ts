@@ -144,7 +144,14 @@ export function fitPull(witnesses: Witness[], usual: UsualSizes, timeS: number, 
   const unsureMps = Math.hypot(fit.thresholdMps, 0.5, 0.3 * spreadOf(filter, at.velocity));
   const pastMps = T.ku3 * compareWithPast(fit, 'pulled', witness, usual, fixIntervalS);
   fit.thresholdMps =
-    (witness.winged ? 1.6 : 1) * Math.max(T.m3, T.t3 * unsureMps, 4 * Math.sqrt(filter.noise.gust), pastMps);
+    (witness.winged ? 1.6 : 1) *
+    Math.max(
+      T.m3,
+      T.kr * spreadOf(filter, at.airGain) * witness.reachMps,
+      T.t3 * unsureMps,
+      4 * Math.sqrt(filter.noise.gust),
+      pastMps,
+    );
   return corroborate(fit, fitShape(witness, residualColumns.free, pulled, false), T.c3);
 }
 

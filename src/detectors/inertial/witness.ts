@@ -25,6 +25,9 @@ export interface Witness {
   usual: UsualSizes;
   /** The sum of its changes of velocity, whatever their direction. */
   manoeuvredMps: number;
+  /** Its velocity at its birth, and the furthest that it has been from that. */
+  firstVelocityMps: number[];
+  reachMps: number;
   /** An INS that runs beside it with no aid at all. Its error grows fast but smoothly, whatever the wind does. */
   freeRotation: Rotation;
   freeVelocityMps: number[];
@@ -49,6 +52,7 @@ const differenceS = 0.5;
 export function newWitness(filter: Filter, timeS: number, fix: Fix, usual: UsualSizes): Witness {
   const rows = Math.ceil((1.25 * witnessLifeS) / Math.min(filter.stepS, 0.2));
   const residual = positionResidual(filter, fix);
+  const velocityMps = [filter.x[at.velocity], filter.x[at.velocity + 1]];
   return {
     filter: copyOf(filter),
     bornS: timeS,
@@ -57,8 +61,10 @@ export function newWitness(filter: Filter, timeS: number, fix: Fix, usual: Usual
     winged: false,
     usual,
     manoeuvredMps: 0,
+    firstVelocityMps: [...velocityMps],
+    reachMps: 0,
     freeRotation: filter.rotation.slice(),
-    freeVelocityMps: [filter.x[at.velocity], filter.x[at.velocity + 1]],
+    freeVelocityMps: velocityMps,
     firstResidual: residual,
     residual,
     residuals: new Float32Array(rows * residualColumns.count),
@@ -83,6 +89,11 @@ export function coastWitness(witness: Witness, step: Step, air: SensedAir | null
   witness.winged ||= step.airspeedMps !== null;
   witness.manoeuvredMps +=
     Math.sqrt(filter.accelerationsMps2[0] ** 2 + filter.accelerationsMps2[1] ** 2) * filter.stepS;
+  const [northMps, eastMps] = witness.firstVelocityMps;
+  witness.reachMps = Math.max(
+    witness.reachMps,
+    Math.sqrt((filter.x[at.velocity] - northMps) ** 2 + (filter.x[at.velocity + 1] - eastMps) ** 2),
+  );
   witness.aided &&= step.mode === 'tilt' || (air !== null && air.forwardMps !== null);
   witness.trail.set([step.timeS - witness.bornS, ...placeOf(filter)], trailColumns * witness.steps++);
 }

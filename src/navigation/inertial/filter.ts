@@ -129,7 +129,7 @@ function move(filter: Filter, stepS: number, northMps: number, eastMps: number, 
   addNoise(filter, at.wind, 2, T.qw ** 2 * filter.noise.gust * stepS);
   addNoise(filter, at.position, 3, T.qp ** 2 * stepS);
   addNoise(filter, at.airOffset, 2, T.qoff ** 2 * stepS);
-  addNoise(filter, at.airGain, 2, 0.003 ** 2 * stepS);
+  addNoise(filter, at.airGain, 2, T.qg ** 2 * stepS);
   addNoise(filter, at.lag, 1, 0.001 ** 2 * stepS);
   addNoise(filter, at.baroOffset, 1, 0.1 ** 2 * stepS);
 }
@@ -193,8 +193,8 @@ export function propagate(filter: Filter, increment: Increment): void {
     3,
     (T.qa ** 2 + T.cr ** 2 * squaredRate) * stepS + T.cg * increment.angleVariance + (unseenRateRadps * blindS) ** 2,
   );
-  addNoise(filter, at.accelBias, 3, T.qba ** 2 * stepS);
-  addNoise(filter, at.gyroBias, 3, T.qbg ** 2 * stepS);
+  addNoise(filter, at.accelBias, 3, T.qba ** 2 * stepS + T.cba ** 2 * increment.velocityVariance);
+  addNoise(filter, at.gyroBias, 3, T.qbg ** 2 * stepS + T.cbg ** 2 * increment.angleVariance);
   addNoise(filter, at.compassOffset, 1, T.qh ** 2 * Math.abs(sums[5]) + 0.002 ** 2 * stepS);
 }
 
