@@ -1,4 +1,5 @@
 import type { Signal } from '../domain/records.ts';
+import { fitLine } from './line-fit.ts';
 
 /** The last ranges of a few satellites. They move at hundreds of metres a second, which makes them a clock. */
 export interface RangeClock {
@@ -47,15 +48,9 @@ export function elapsedByRanges(clock: RangeClock, signals: Signal[]): number | 
   const pairs = signals.flatMap((signal) => {
     const place = placeOf(clock, signal);
     if (place < 0 || signal.pseudorangeM === null || Number.isNaN(clock.ratesMps[place])) return [];
-    return { rateMps: clock.ratesMps[place], changeM: signal.pseudorangeM - clock.rangesM[place] };
+    return { x: clock.ratesMps[place], y: signal.pseudorangeM - clock.rangesM[place] };
   });
   if (pairs.length < fewestSatellites) return null;
-  const average = (of: (pair: (typeof pairs)[number]) => number): number =>
-    pairs.reduce((sum, pair) => sum + of(pair), 0) / pairs.length;
-  const meanMps = average(({ rateMps }) => rateMps);
-  const meanM = average(({ changeM }) => changeM);
-  const spreadMps = Math.sqrt(average(({ rateMps }) => (rateMps - meanMps) ** 2));
-  const elapsedS = average(({ rateMps, changeM }) => (rateMps - meanMps) * (changeM - meanM)) / spreadMps ** 2;
-  const misfitM = Math.sqrt(average(({ rateMps, changeM }) => (changeM - meanM - elapsedS * (rateMps - meanMps)) ** 2));
-  return misfitM < spreadMps * (0.05 + 0.02 * Math.abs(elapsedS)) && Math.abs(elapsedS) <= reachS ? elapsedS : null;
+  const { slope: elapsedS, slopeError } = fitLine(pairs);
+  return slopeError < 0.03 + 0.01 * Math.abs(elapsedS) && Math.abs(elapsedS) <= reachS ? elapsedS : null;
 }

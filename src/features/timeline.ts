@@ -15,6 +15,8 @@ export interface Timeline {
   claimedS: number | null;
   claimedAtS: number;
   dated: boolean;
+  /** The receiver has yet to find the time, so a long step is the setting of its clock. */
+  provisional: boolean;
   /** The sum of the jumps so far. */
   claimedOffsetS: number;
   epochAtS: number | null;
@@ -30,6 +32,8 @@ export interface Timeline {
 
 /** Network and serial buffers delay a record by up to about this much. */
 const arrivalJitterS = 2;
+/** Twice the interval of the slowest feeds. */
+const longestStepAtStartS = 60;
 const rolloverS = 1024 * secondsPerWeek;
 
 /** Whether a jump of the claimed time is a whole number of GPS week-number cycles, give or take leap seconds. */
@@ -49,6 +53,7 @@ export function startTimeline(): Timeline {
     claimedS: null,
     claimedAtS: 0,
     dated: false,
+    provisional: false,
     claimedOffsetS: 0,
     epochAtS: null,
     intervalS: 1,
@@ -125,7 +130,7 @@ function stepByClaim(line: Timeline, epoch: Epoch, claimedStepS: number | null, 
   // A clock that was set back and now returns has not been away for that long.
   const returnedS = stepS + line.claimedOffsetS;
   if (line.claimedOffsetS < -line.intervalS && returnedS > 0) return returnedS;
-  return isWeekRollover(stepS) ? usualS : Math.max(0, stepS);
+  return isWeekRollover(stepS) || (line.provisional && stepS > longestStepAtStartS) ? usualS : Math.max(0, stepS);
 }
 
 function learnInterval(line: Timeline): void {
@@ -185,7 +190,9 @@ export function advance(line: Timeline, record: InputRecord): void {
     else if (epoch !== null && !followClaim(line, record, epoch, arrivalStepS !== null)) return;
   }
   if (epoch === null) return;
+  const first = line.epochAtS === null;
   learnInterval(line);
+  line.provisional = (line.provisional || first) && (epoch.fixLost || epoch.timeValid === false);
   const claimedS = claimedSecondsOf(record);
   if (claimedS !== null) takeClaim(line, record, claimedS, claimedStepOf(line, record, claimedS));
 }

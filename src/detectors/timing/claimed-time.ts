@@ -1,5 +1,4 @@
 import type { Epoch, Frame, Vote } from '../../domain/records.ts';
-import { smoothing } from '../../domain/statistics.ts';
 import { leapSecondsAt } from '../../domain/time.ts';
 import { isWeekRollover } from '../../features/timeline.ts';
 import { defineCheck } from '../check.ts';
@@ -9,17 +8,18 @@ import { spellDuration } from './wording.ts';
 interface ClaimState {
   /** The sum of all jumps. */
   offsetS: number;
-  /** The offset at which the time is taken to be right; null until the receiver has had a time to believe. */
-  rightS: number | null;
-  jitterS: number;
-  believedAtS: number;
+  /** At the last epoch with a confirmed time. */
+  believedOffsetS: number;
+  believedAtS: number | null;
+  /** The sum of the jumps that nothing explains. */
+  wrongS: number;
   /** When the receiver last began to track, and so may lack the leap seconds. */
   startedAtS: number;
   leapSeconds: number | null;
   /** The longest gap that only the claimed time vouches for. It may have been a jump. */
   gapS: number;
   wrongSinceS: number | null;
-  wrongEpochs: number;
+  confirmed: boolean;
   /** A fault that is over, which is told for a short while. */
   notice: { finding: string; errorS: number; weight: Vote['weight']; untilS: number } | null;
 }
@@ -28,24 +28,33 @@ const shared = { detector: 'claimed-time', aspect: 'time', unit: 's' } as const;
 const jump = defineCheck({ ...shared, check: 'jump', weight: 'decisive', cause: 'spoofing' });
 const fault = defineCheck({ ...shared, check: 'known-fault', weight: 'sufficient', cause: 'time_fault' });
 
-/** Under a second, and over the delays with which autopilots stamp a fix. */
 const smallestJumpS = 0.75;
+/** Over the delays with which autopilots stamp a fix. */
+const vehicleJumpS = 1.5;
+/** The uptime of some boards runs several percent off. */
+const uptimeErrorSps = 0.15;
+const openingS = 2;
 /** Leap seconds are broadcast every 12.5 minutes, and the first time may be missed. */
 const almanacS = 1500;
 /** No firmware in use was built more leap seconds ago. */
 const mostStaleS = 5;
 const restartS = 10;
 const noticeS = 5;
-const followS = 30;
 
 /** Without satellites a receiver prints whatever its battery clock or its firmware says. */
-function isBelievable({ fix, fixLost, signals, timeValid }: Epoch): boolean {
+function hasConfirmedTime({ fix, fixLost, signals, timeValid }: Epoch): boolean {
   if (timeValid === false || fixLost) return false;
   return fix === null ? signals.some((signal) => signal.pseudorangeM !== null) : fix.mode !== 'deadReckoning';
 }
 
+function putRight(state: ClaimState): void {
+  state.wrongS = 0;
+  state.wrongSinceS = null;
+  state.confirmed = false;
+}
+
 function excuse(state: ClaimState, frame: Frame, errorS: number, weight: Vote['weight'], finding: string): void {
-  state.rightS = state.offsetS;
+  putRight(state);
   state.notice = { finding, errorS: Math.abs(errorS), weight, untilS: frame.timeS + noticeS };
 }
 
@@ -58,7 +67,7 @@ function isLeapCorrection(state: ClaimState, frame: Frame, wrongS: number): bool
   return frame.timeS - state.startedAtS <= almanacS && (Math.abs(wholeS) <= mostStaleS || fromGpsTime);
 }
 
-/** Moves `rightS` where a jump that has just been confirmed puts the time right, rather than wrong. */
+/** Excuses a jump that puts the time right, rather than wrong. */
 function explainJump(state: ClaimState, frame: Frame, wrongS: number): void {
   const size = spellDuration(wrongS);
   if (isLeapCorrection(state, frame, wrongS)) {
@@ -98,24 +107,29 @@ function faultVote(state: ClaimState, frame: Frame, wrongS: number): Vote {
 }
 
 /** How wrong the time is; 0 until a second epoch confirms it, since one may be corrupt or held up. */
-function confirmedErrorS(state: ClaimState, frame: Frame, rightS: number, thresholdS: number): number {
-  const wrongS = state.offsetS - rightS;
+function confirmedErrorS(state: ClaimState, frame: Frame, thresholdS: number): number {
+  const movedS = state.offsetS - state.believedOffsetS;
+  const undecided = state.wrongSinceS !== null && !state.confirmed;
+  // Small moves are jitter and drift, which the time-drift detector judges.
+  if (Math.abs(movedS) >= thresholdS || undecided) state.wrongS += movedS;
   // In a file, the next gap is taken for the return of a clock that an excused jump had set back.
   const undone = !frame.independentClock && Math.abs(state.offsetS) < thresholdS;
-  if (Math.abs(wrongS) < thresholdS || undone) {
-    const share = smoothing(frame.intervalS, followS);
-    state.rightS = undone ? state.offsetS : rightS + share * wrongS;
-    if (!undone) state.jitterS += share * (Math.abs(wrongS) - state.jitterS);
-    state.wrongSinceS = null;
-    state.wrongEpochs = 0;
+  if (undone || Math.abs(state.wrongS) < Math.max(thresholdS, Math.min(Math.abs(movedS) / 10, 60))) {
+    putRight(state);
     return 0;
   }
   state.wrongSinceS ??= frame.timeS;
   // A fix that is stamped late looks set back until the autopilot has caught up.
-  const patienceS = frame.uptimeS !== null && wrongS < 0 && wrongS > -30 ? 2 - wrongS : 0.9;
-  if (state.wrongEpochs === 0 && frame.timeS - state.wrongSinceS < patienceS) return 0;
-  if (state.wrongEpochs++ === 0) explainJump(state, frame, wrongS);
-  return state.rightS === rightS ? wrongS : 0;
+  const late = frame.kind === 'vehicle' && state.wrongS < 0 && state.wrongS > -30;
+  if (!state.confirmed && frame.timeS - state.wrongSinceS >= (late ? 2 - state.wrongS : 0.5)) {
+    state.confirmed = true;
+    explainJump(state, frame, state.wrongS);
+  }
+  return state.confirmed ? state.wrongS : 0;
+}
+
+function thresholdOf({ kind, uptimeS }: Frame, sinceS: number): number {
+  return (kind === 'vehicle' ? vehicleJumpS : smallestJumpS) + (uptimeS === null ? 0 : uptimeErrorSps * sinceS);
 }
 
 function judge(state: ClaimState, frame: Frame): Vote[] {
@@ -126,14 +140,19 @@ function judge(state: ClaimState, frame: Frame): Vote[] {
     state.gapS = frame.stepS - frame.intervalS;
   if (epoch === null || (frame.gnssTimeMs === null && epoch.timeOfDayS === null))
     return [jump.abstain('no claimed time'), fault.abstain('no claimed time')];
-  if (!isBelievable(epoch)) return [jump.abstain('no confirmed time'), fault.abstain('no confirmed time')];
+  if (!hasConfirmedTime(epoch)) return [jump.abstain('no confirmed time'), fault.abstain('no confirmed time')];
 
-  if (timeS - state.believedAtS > restartS + 2 * frame.intervalS) state.startedAtS = timeS;
-  state.believedAtS = timeS;
-  if (state.rightS === null && Math.abs(state.offsetS) >= smallestJumpS)
+  const first = state.believedAtS === null;
+  const sinceS = timeS - (state.believedAtS ?? 0);
+  if (first || sinceS > restartS + 2 * frame.intervalS) state.startedAtS = timeS;
+  const thresholdS = thresholdOf(frame, sinceS);
+  if (first && Math.abs(state.offsetS) >= thresholdS)
     excuse(state, frame, state.offsetS, 'flag', 'its time was provisional until it had a fix');
-  const thresholdS = Math.max(smallestJumpS, 6 * state.jitterS);
-  const wrongS = confirmedErrorS(state, frame, state.rightS ?? state.offsetS, thresholdS);
+  // An autopilot's log opens with the last fix that it had, whatever its age.
+  const opening = first || (frame.kind === 'vehicle' && timeS < openingS);
+  const wrongS = opening ? 0 : confirmedErrorS(state, frame, thresholdS);
+  state.believedAtS = timeS;
+  state.believedOffsetS = state.offsetS;
   if (state.wrongSinceS === null) state.leapSeconds = epoch.leapSeconds;
 
   const vote = jump.vote(isWeekRollover(wrongS) ? 0 : Math.abs(wrongS), thresholdS);
@@ -157,14 +176,14 @@ export const claimedTime = defineDetector({
   create: () => ({
     start: (): ClaimState => ({
       offsetS: 0,
-      rightS: null,
-      jitterS: 0,
-      believedAtS: Number.NEGATIVE_INFINITY,
+      believedOffsetS: 0,
+      believedAtS: null,
+      wrongS: 0,
       startedAtS: 0,
       leapSeconds: null,
       gapS: 0,
       wrongSinceS: null,
-      wrongEpochs: 0,
+      confirmed: false,
       notice: null,
     }),
     judge,

@@ -1,0 +1,112 @@
+import { median, smoothing } from '../../../domain/statistics.ts';
+
+/** Watches the rate at which the code leaves the carrier, or the Doppler, in all signals together. */
+export interface Push {
+  /** The last rates. Their median passes over steps, such as those of phones and of reflections. */
+  ratesMps: number[];
+  /** The steady slope that the receiver has anyway. */
+  usualMps: number;
+  varianceM2ps2: number;
+  learned: number;
+  /** The mean standard error of one rate, from how far the signals disagree. */
+  doubtMps: number;
+  /** The share of its epochs in which the code steps. */
+  stepping: number;
+  excessMps: number;
+  thresholdMps: number;
+  /** Set from when the code began to move until it is back. */
+  held: { onsetS: number; offsetM: number; peakM: number; doubtM: number } | null;
+  /** The offset of the last push and when it ended, for the clock model, which takes a while to see that. */
+  ended: { offsetM: number; atS: number } | null;
+}
+
+const windowS = 15;
+const fewestRates = 5;
+const learningRates = 5;
+const memoryS = 300;
+/** Several times what the ionosphere does to all signals at once, even in a storm. */
+const floorMps = 0.4;
+const ionosphereMps = 0.02;
+/** An offset that is hard to tell from multipath. */
+const backM = 12;
+/** RINEX time tags count in 100 ns, and phones round their code to suit. */
+const phoneStepM = 30;
+const endedCountsS = 20;
+
+export function startPush(): Push {
+  return {
+    ratesMps: [],
+    usualMps: 0,
+    varianceM2ps2: 0,
+    learned: 0,
+    doubtMps: 0,
+    stepping: 0,
+    excessMps: 0,
+    thresholdMps: Number.POSITIVE_INFINITY,
+    held: null,
+    ended: null,
+  };
+}
+
+/** The largest recent offset, by which the clock may be about to step back. */
+export function pushedM({ held, ended }: Push, timeS: number, spacingS: number): number {
+  if (held !== null) return held.peakM;
+  return ended !== null && timeS - ended.atS < endedCountsS * spacingS ? ended.offsetM : 0;
+}
+
+function moveHeld(push: Push, stepM: number, doubtM: number, timeS: number): void {
+  const { held } = push;
+  if (held === null) return;
+  held.offsetM += stepM;
+  held.doubtM += doubtM;
+  if (Math.abs(held.offsetM) > Math.abs(held.peakM)) held.peakM = held.offsetM;
+  const moving = Math.abs(push.excessMps) > push.thresholdMps / 2;
+  if (moving || Math.abs(held.offsetM) > Math.max(backM + held.doubtM, Math.abs(held.peakM) / 3)) return;
+  push.ended = { offsetM: held.peakM, atS: timeS };
+  push.held = null;
+}
+
+/** Across an outage only the clock tells where the code went. Its prediction takes the push to have gone on. */
+export function bridgePush(push: Push, surpriseM: number, doubtM: number, stepS: number, timeS: number): void {
+  const { held } = push;
+  if (held === null) return;
+  const stepM = surpriseM + push.excessMps * stepS;
+  if (Math.abs(held.offsetM + stepM) < Math.abs(held.offsetM) / 2 + doubtM) {
+    push.ratesMps.fill(push.usualMps);
+    push.excessMps = 0;
+    held.offsetM = -stepM;
+  }
+  moveHeld(push, stepM, 0, timeS);
+}
+
+function learn(push: Push, rateMps: number, stepS: number): void {
+  const share = Math.max(1 / ++push.learned, smoothing(stepS, memoryS));
+  if (push.learned > 1) push.varianceM2ps2 += share * (push.excessMps ** 2 - push.varianceM2ps2);
+  const stepped = Math.abs(push.ratesMps[push.ratesMps.length - 1] - rateMps) * stepS > phoneStepM / 2;
+  push.stepping += share * (Number(stepped) - push.stepping);
+  push.usualMps += share * (rateMps - push.usualMps);
+}
+
+/** Takes how far the code moved against its reference in `stepS`, and the standard error of that. */
+export function stepPush(push: Push, stepM: number, doubtM: number, stepS: number, timeS: number): void {
+  const { ratesMps } = push;
+  const wanted = Math.max(fewestRates, Math.round(windowS / stepS));
+  ratesMps.push(stepM / stepS);
+  while (ratesMps.length > wanted) ratesMps.shift();
+  push.doubtMps += (doubtM / stepS - push.doubtMps) / ratesMps.length;
+  if (ratesMps.length < 0.6 * wanted) return;
+  const rateMps = median(ratesMps);
+  push.excessMps = rateMps - push.usualMps;
+  if (push.learned >= learningRates) {
+    const noiseMps = Math.sqrt(push.varianceM2ps2 * (1 + 20 / push.learned));
+    // Steps that come so often can reach the median.
+    const steppedMps = push.stepping > 0.15 ? phoneStepM / stepS : Math.abs(push.usualMps) / 10;
+    push.thresholdMps = Math.max(floorMps, 5 * noiseMps, (5 * push.doubtMps) / Math.sqrt(wanted)) + steppedMps;
+  }
+  if (push.held !== null) moveHeld(push, stepM - push.usualMps * stepS, ionosphereMps * stepS, timeS);
+  else if (Math.abs(push.excessMps) < push.thresholdMps) learn(push, rateMps, stepS);
+  else {
+    const offsetM = (push.excessMps * stepS * ratesMps.length) / 2;
+    push.held = { onsetS: timeS - (stepS * ratesMps.length) / 2, offsetM, peakM: offsetM, doubtM: 0 };
+  }
+}
