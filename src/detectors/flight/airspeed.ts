@@ -96,13 +96,13 @@ function judge(state: AirspeedState, frame: Frame): Vote {
     state.airspeedMps = airspeedMps;
     state.airspeedAtS = frame.timeS;
   }
-  if (frame.timeS - state.airspeedAtS > airspeedFreshS) return check.abstain('there is no airspeed');
+  if (frame.timeS - state.airspeedAtS > airspeedFreshS) return check.abstain('needs airspeed');
   if (state.airspeedMps < flyingMps) state.slowAtS = frame.timeS;
-  if (frame.timeS - state.slowAtS < settleS) return check.abstain('the vehicle is below flying speed');
+  if (frame.timeS - state.slowAtS < settleS) return check.abstain('needs flying speed');
   const fix = measuredFix(frame);
   const stepS = frame.timeS - state.fixAtS;
   if (!fix || fix.velNorthMps === null || fix.velEastMps === null || stepS <= 0)
-    return check.abstain('there is no GNSS velocity');
+    return check.abstain('needs GNSS velocity');
   state.fixAtS = frame.timeS;
   const downMps = fix.velDownMps ?? 0;
   age(state, stepS, Math.abs(downMps) * Math.min(stepS, settleS));

@@ -139,13 +139,13 @@ function judge(state: BarometerState, frame: Frame, limits: Settings<typeof para
   if (frame.rebooted) Object.assign(state, start());
   followPhase(state.phase, frame);
   readBarometer(state, frame);
-  if (frame.timeS - state.baroAtS > baroFreshS) return check.abstain('there is no barometer');
+  if (frame.timeS - state.baroAtS > baroFreshS) return check.abstain('needs a barometer');
   const fix = measuredFix(frame);
-  if (fix === null || fix.altitudeM === null) return check.abstain('there is no GNSS altitude');
+  if (fix === null || fix.altitudeM === null) return check.abstain('needs GNSS altitude');
   const now: Baseline = { gnssM: fix.altitudeM, baroM: state.baroM, timeS: fixTimeS(frame) };
   if (state.recent === null || state.usual === null) {
     Object.assign(state, { recent: { ...now }, usual: { ...now }, firstAtS: now.timeS, statedM: verticalErrorM(fix) });
-    return check.abstain('there is no earlier fix');
+    return check.abstain('needs an earlier fix');
   }
   if (state.fault === null) {
     const stepS = Math.max(0, now.timeS - state.recent.timeS);

@@ -241,7 +241,7 @@ function judge(state: MotionState, frame: Frame, limits: Limits): Vote[] {
   if (from === null || stepS <= 0) {
     if (from === null || stepS < -continuousS) state.last = to;
     state.fixes ||= 1;
-    return [jump.abstain('there is no earlier fix'), surge.abstain('there is no earlier fix')];
+    return [jump.abstain('needs an earlier fix'), surge.abstain('needs an earlier fix')];
   }
   const stepVote = step(state, from, to, frame, limits);
   const vote = displacedVote(state, fix, frame) ?? stepVote;

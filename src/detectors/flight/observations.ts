@@ -1,6 +1,6 @@
 import type { Fix, Frame } from '../../domain/records.ts';
 
-export const noFix = 'there is no fix';
+export const noFix = 'needs fixes';
 
 /** The error of a plain receiver per unit of HDOP. */
 const rangeErrorM = 1.5;

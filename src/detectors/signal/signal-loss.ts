@@ -1,12 +1,16 @@
-import type { AntennaState, Epoch, Frame, Vote } from '../../domain/records.ts';
+import type { AntennaState, Epoch, Frame, TimedSample, Vote } from '../../domain/records.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
+import { followPhase, isFlying, type Phase, startPhase } from '../flight/observations.ts';
 import { confirmedVote, lasts, type Streak, startStreak } from './persistence.ts';
 
 interface LossState {
   /** Until the first fix, a receiver is starting and has lost nothing. */
   worked: boolean;
   lost: Streak;
+  /** The receiver's last report said so; it has not just gone quiet. */
+  saysLost: boolean;
+  phase: Phase;
   antenna: AntennaState | null;
   antennaWhenWorking: AntennaState | null;
 }
@@ -22,7 +26,27 @@ const loss = defineCheck({
 
 /** A cold start takes under a minute in the open, and a few in poor reception. */
 const coldStartS = 300;
+/** An autopilot that flies by its fix misses it at once. */
+const inFlightS = 1;
+/** Radio links drop a few messages in a row. */
+const missedReports = 5;
 const fewestForFix = 4;
+
+function start(): LossState {
+  return {
+    worked: false,
+    lost: startStreak(),
+    saysLost: false,
+    phase: startPhase(),
+    antenna: null,
+    antennaWhenWorking: null,
+  };
+}
+
+/** Heartbeats alone, as from a vehicle that is booting, do not show that a fix is due. */
+function isMeasurement({ sample }: TimedSample): boolean {
+  return sample.accelMps2 !== null || sample.attitude !== null || sample.baroAltitudeM !== null;
+}
 
 /** Null when the epoch does not say. */
 function hasFix(state: LossState, epoch: Epoch): boolean | null {
@@ -45,17 +69,22 @@ function hasFix(state: LossState, epoch: Epoch): boolean | null {
 
 function judge(state: LossState, frame: Frame, afterS: number): Vote[] {
   const { epoch, timeS } = frame;
-  if (frame.rebooted) Object.assign(state, { worked: false, lost: startStreak() });
+  if (frame.rebooted) Object.assign(state, start());
+  followPhase(state.phase, frame);
+  const flying = isFlying(state.phase) === true;
   // A vehicle whose other sensors go on while its receiver says nothing has lost its fix.
-  const mute = epoch === null && frame.samples.length > 0 && state.worked;
+  const mute = epoch === null && state.worked && frame.samples.some(isMeasurement);
   const fixed = epoch === null ? (mute ? false : null) : hasFix(state, epoch);
   if (fixed === null) return [loss.abstain('needs fixes or signals')];
   state.antenna = epoch?.health?.antenna ?? state.antenna;
+  if (epoch !== null) state.saysLost = !fixed;
   if (fixed) {
     state.worked = true;
     state.antennaWhenWorking = state.antenna;
   }
-  const thresholdS = state.worked ? Math.max(afterS, mute ? 3 * frame.intervalS : 0) : coldStartS;
+  let thresholdS = state.worked ? afterS : coldStartS;
+  if (!state.saysLost) thresholdS = Math.max(afterS, missedReports * frame.intervalS);
+  else if (flying) thresholdS = Math.min(afterS, inFlightS);
   const confirmed = lasts(state.lost, !fixed, timeS, thresholdS);
   const vote = confirmedVote(loss, timeS - (state.lost.sinceS ?? timeS), thresholdS, confirmed);
   if (!confirmed) return [vote];
@@ -75,7 +104,7 @@ export const signalLoss = defineDetector({
   stateVersion: 1,
   parameters: { afterS: { default: 3, min: 0.5, max: 3600, unit: 's', doc: 'How long the fix may be missing.' } },
   create: ({ afterS }) => ({
-    start: (): LossState => ({ worked: false, lost: startStreak(), antenna: null, antennaWhenWorking: null }),
+    start,
     judge: (state: LossState, frame: Frame) => judge(state, frame, afterS),
   }),
 });

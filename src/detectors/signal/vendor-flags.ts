@@ -6,7 +6,7 @@ const shared = { detector: 'vendor-flags', aspect: 'signal', unit: '', weight: '
 const jamming = defineCheck({ ...shared, check: 'jamming', cause: 'jamming' });
 const spoofing = defineCheck({ ...shared, check: 'spoofing', cause: 'spoofing' });
 
-function isRaised(flag: VendorFlag | null | undefined): boolean | null {
+export function isRaised(flag: VendorFlag | null | undefined): boolean | null {
   return flag ? flag === 'indicated' || flag === 'critical' : null;
 }
 

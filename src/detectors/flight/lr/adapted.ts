@@ -1,23 +1,28 @@
 import { distanceM, type Offset, offsetFrom } from '../../../domain/geodesy.ts';
 import type { Fix, Frame, Vote } from '../../../domain/records.ts';
-import { clamp, smoothing } from '../../../domain/statistics.ts';
+import { clamp } from '../../../domain/statistics.ts';
 import type { Detector } from '../../detector.ts';
 import { fixTimeS, lengthOf, measuredFix, noFix } from '../observations.ts';
 import { type LrSettings, multiStep, singleStep, stillLearning } from './checks.ts';
 import { type Coast, coastTo, headsFor } from './coast.ts';
 import { accelerationBoundMps2, followManoeuvre, type Manoeuvre, startManoeuvre } from './manoeuvre.ts';
 import { fitVelocity, type TrackedPoint, type Velocity } from './regression.ts';
+import {
+  forgetRecent,
+  type LearnedThreshold,
+  learnDeviation,
+  startThreshold,
+  thresholdM,
+  widestM,
+} from './threshold.ts';
 
 /** The paper's steps are 0.2 s long; faster feeds are thinned to that. */
 const minStepS = 0.17;
 const maxStepS = 2.5;
 const fitS = 1.1;
 const fitPoints = 6;
-/** The learned threshold stays above the rounding of positions, and a spoofer cannot teach it past the upper end. */
-const thresholdRangeM = [1.5, 10] as const;
-const forgetS = 300;
 /** Loggers and links stamp a fix this much too early or late. */
-const timingS = 0.2;
+const timingS = 0.3;
 /** No manoeuvre or rounding explains a single step of this size. */
 const jumpM = 10;
 
@@ -40,8 +45,7 @@ interface AdaptedState {
   steadySinceS: number;
   manoeuvre: Manoeuvre;
   learnedS: number;
-  /** For each check, the largest recent deviation that no manoeuvre explained. */
-  largestM: [single: number, multi: number];
+  thresholds: [single: LearnedThreshold, multi: LearnedThreshold];
   coast: Coast | null;
   departure: Departure | null;
 }
@@ -55,7 +59,7 @@ function start(): AdaptedState {
     steadySinceS: 0,
     manoeuvre: startManoeuvre(),
     learnedS: 0,
-    largestM: [0, 0],
+    thresholds: [startThreshold(), startThreshold()],
     coast: null,
     departure: null,
   };
@@ -75,7 +79,7 @@ interface Deviation extends Offset {
   from: TrackedPoint;
   velocity: Velocity;
   sizeM: number;
-  /** What manoeuvres and timing explain. */
+  /** What manoeuvres explain. */
   allowedM: number;
 }
 
@@ -88,8 +92,12 @@ function deviationOf(points: TrackedPoint[], index: number, point: TrackedPoint,
   const northM = point.northM - from.northM - velocity.northMps * aheadS;
   const eastM = point.eastM - from.eastM - velocity.eastMps * aheadS;
   // The fitted velocity is that of the middle of its points.
-  const allowedM = (boundMps2 * aheadS * (aheadS + from.timeS - points[first].timeS)) / 2 + timingS * speedOf(velocity);
-  return { northM, eastM, from, velocity, sizeM: lengthOf(northM, eastM), allowedM };
+  const allowedM = (boundMps2 * aheadS * (aheadS + from.timeS - points[first].timeS)) / 2;
+  // A wrong time stamp moves a fix along the track, never across it.
+  const { northMps, eastMps } = velocity;
+  const lateS = clamp((northM * northMps + eastM * eastMps) / (speedOf(velocity) ** 2 || 1), -timingS, timingS);
+  const sizeM = lengthOf(northM - lateS * northMps, eastM - lateS * eastMps);
+  return { northM, eastM, from, velocity, sizeM, allowedM };
 }
 
 function startCoast(state: AdaptedState, from: TrackedPoint, velocity: Velocity, frame: Frame): Coast {
@@ -112,17 +120,17 @@ function startCoast(state: AdaptedState, from: TrackedPoint, velocity: Velocity,
 
 function test(state: AdaptedState, which: 0 | 1, deviation: Deviation, frame: Frame, settings: LrSettings): Vote {
   const check = which === 0 ? singleStep : multiStep;
-  const learning = state.learnedS < settings.learnS;
-  const learnedM = learning ? thresholdRangeM[1] : clamp(settings.margin * state.largestM[which], ...thresholdRangeM);
+  const learned = state.thresholds[which];
+  const learnedM = state.learnedS < settings.learnS ? widestM : thresholdM(learned, settings.margin);
   const vote = check.vote(deviation.sizeM, learnedM + deviation.allowedM);
   vote.smallestError = vote.threshold;
   vote.smallestErrorUnit = 'm';
   if (vote.statistic < vote.threshold) {
-    const keptM = state.largestM[which] * (1 - smoothing(frame.stepS, forgetS));
-    if (state.departure === null) state.largestM[which] = Math.max(keptM, deviation.sizeM - deviation.allowedM / 2);
+    if (state.departure === null) learnDeviation(learned, deviation.sizeM - deviation.allowedM / 2, frame.timeS);
     return vote;
   }
   if (state.departure === null) {
+    state.thresholds.forEach(forgetRecent);
     state.coast = startCoast(state, deviation.from, deviation.velocity, frame);
     const onsetS = which === 0 ? frame.timeS : state.coast.startS;
     state.departure = { onsetS, jump: { northM: 0, eastM: 0 }, reachM: vote.threshold, reachMps: 0, agreeing: 0 };
@@ -171,7 +179,7 @@ function check(state: AdaptedState, fix: Fix, frame: Frame, boundMps2: number, s
     eastM: (last?.eastM ?? 0) + step.eastM,
   };
   const stepS = timeS - (last?.timeS ?? Number.NEGATIVE_INFINITY);
-  const waiting = frame.intervalS > maxStepS ? 'fixes come less often than every 2.5 s' : stillLearning;
+  const waiting = frame.intervalS > maxStepS ? 'needs a fix every 2.5 s' : stillLearning;
   const votes: [Vote, Vote] = [singleStep.abstain(waiting), multiStep.abstain(waiting)];
   let jumped = false;
   if (points.length >= 2 && stepS > 0) {
@@ -215,7 +223,7 @@ function judge(state: AdaptedState, frame: Frame, settings: LrSettings): Vote[] 
   if (frame.rebooted) Object.assign(state, start());
   const { manoeuvre, velocity } = state;
   const speedMps = speedOf(velocity);
-  followManoeuvre(manoeuvre, frame, speedMps);
+  followManoeuvre(manoeuvre, frame, speedMps, Math.max(2, 2 * settings.steps * frame.intervalS));
   const fix = measuredFix(frame);
   const last = state.points.at(-1);
   let votes: Vote[] = [singleStep.abstain(noFix), multiStep.abstain(noFix)];

@@ -37,4 +37,4 @@ const shared = {
 export const singleStep = defineCheck({ ...shared, check: 'single-step' });
 export const multiStep = defineCheck({ ...shared, check: 'multi-step' });
 
-export const stillLearning = 'it is still learning the flight';
+export const stillLearning = 'needs more of the flight to learn from';

@@ -25,7 +25,6 @@ const unknownMps2 = 12;
 const onLegMps2 = 4;
 const trimS = 5;
 const vibrationS = 0.03;
-const fadeS = 2;
 const attitudeFreshS = 1.5;
 /** Autopilots start a turn up to this long before a waypoint, and finish it as long after. */
 const turnS = 5;
@@ -45,7 +44,13 @@ export function startManoeuvre(): Manoeuvre {
   };
 }
 
-function lean(state: Manoeuvre, { rollDeg, pitchDeg, yawDeg }: Attitude, timeS: number, speedMps: number): void {
+function lean(
+  state: Manoeuvre,
+  { rollDeg, pitchDeg, yawDeg }: Attitude,
+  timeS: number,
+  speedMps: number,
+  fadeS: number,
+): void {
   const stepS = Math.min(timeS - state.attitudeAtS, trimS);
   const leanMps2 = (angleDeg: number): number =>
     gravityMps2 * Math.tan(Math.min(Math.abs(wrapDeg(angleDeg)), 75) * radPerDeg) * Math.sign(angleDeg);
@@ -68,7 +73,8 @@ function lean(state: Manoeuvre, { rollDeg, pitchDeg, yawDeg }: Attitude, timeS: 
   state.attitudeAtS = timeS;
 }
 
-export function followManoeuvre(state: Manoeuvre, frame: Frame, speedMps: number): void {
+/** A manoeuvre is remembered for about `fadeS`, which must outlast the prediction that it spoils. */
+export function followManoeuvre(state: Manoeuvre, frame: Frame, speedMps: number, fadeS: number): void {
   let attitude: Attitude | null = null;
   let forwardMps2 = 0;
   let forces = 0;
@@ -87,7 +93,7 @@ export function followManoeuvre(state: Manoeuvre, frame: Frame, speedMps: number
     state.thrustMps2 += smoothing(Math.min(frame.stepS, forces * vibrationS), 0.3) * (forwardMps2 - state.thrustMps2);
     state.trimThrustMps2 += smoothing(frame.stepS, trimS) * (state.thrustMps2 - state.trimThrustMps2);
   }
-  if (attitude !== null && frame.timeS - state.attitudeAtS > 0.05) lean(state, attitude, frame.timeS, speedMps);
+  if (attitude !== null && frame.timeS - state.attitudeAtS > 0.05) lean(state, attitude, frame.timeS, speedMps, fadeS);
 }
 
 /** `onLeg` says that the vehicle is heading for its waypoint. */
