@@ -34,6 +34,8 @@ const vehicleJumpS = 1.5;
 /** The uptime of some boards runs several percent off. */
 const uptimeErrorSps = 0.15;
 const openingS = 2;
+/** Firmware and feeds go wrong by seconds. A receiver that tracks satellites has to be led further astray. */
+const hostileS = 60;
 /** Leap seconds are broadcast every 12.5 minutes, and the first time may be missed. */
 const almanacS = 1500;
 /** No firmware in use was built more leap seconds ago. */
@@ -162,6 +164,7 @@ function judge(state: ClaimState, frame: Frame): Vote[] {
     vote.finding = `its time was set ${wrongS < 0 ? 'back' : 'forward'} by ${spellDuration(wrongS)}`;
     vote.onsetS = state.wrongSinceS;
     vote.error = vote.statistic;
+    if (vote.statistic < hostileS) vote.cause = 'time_fault';
     if (vote.statistic <= frame.site.timeToleranceS) vote.weight = 'sufficient';
   }
   return [vote, faultVote(state, frame, wrongS)];

@@ -8,6 +8,9 @@ import type { Distortion, Script } from './distortion.ts';
 import { displaceFix, FalseGeometry, noChange, noOffset } from './false-geometry.ts';
 import { distortHealth, distortPower, limitFix } from './reception.ts';
 
+/** Lower figures are placeholders or noise. */
+const weakestTrackedDbHz = 12;
+
 /** Applies a script to one receiver's records, one at a time. */
 export class Distorter {
   readonly #script: Script;
@@ -18,6 +21,8 @@ export class Distorter {
   readonly #regainedAtS = new Map<string, number>();
   /** Left at the last epoch that listed signals; infinite when none was dropped. */
   #satellites = Number.POSITIVE_INFINITY;
+  /** Lowered to the weakest signal that the receiver has shown it can track. */
+  #trackingLimitDbHz = 24;
 
   constructor(script: Script) {
     this.#script = script;
@@ -29,6 +34,9 @@ export class Distorter {
     this.#geometry.observe(record);
     const distortion = this.#script(this.#timeline.timeS);
     const { epoch, clockOffset, gnssTimeMs, navigation } = record;
+    for (const { cn0DbHz } of epoch?.signals ?? [])
+      if (cn0DbHz !== null && cn0DbHz >= weakestTrackedDbHz && cn0DbHz < this.#trackingLimitDbHz)
+        this.#trackingLimitDbHz = cn0DbHz;
     if (distortion === null)
       return epoch === null || this.#regainedAtS.size === 0 ? record : { ...record, epoch: this.#distort(epoch, {}) };
     if (distortion.lost && navigation !== null && !navigation.fromFile && epoch === null) return null;
@@ -62,7 +70,7 @@ export class Distorter {
     const signal = { ...original };
     const name = signal.satellite + signal.code;
     const { timeS } = this.#timeline;
-    if (distortion.lost || !distortPower(signal, distortion, this.#random)) {
+    if (distortion.lost || !distortPower(signal, distortion, this.#trackingLimitDbHz, this.#random)) {
       this.#regainedAtS.set(name, Number.POSITIVE_INFINITY);
       return null;
     }

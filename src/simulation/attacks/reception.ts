@@ -2,8 +2,6 @@ import type { Random } from '../../domain/random.ts';
 import type { Epoch, FrontEnd, Health, Signal } from '../../domain/records.ts';
 import type { Distortion } from './distortion.ts';
 
-/** A signal that is pushed below this is no longer tracked. */
-const trackingLimitDbHz = 24;
 const fewestForFix = 4;
 
 /** The thermal noise of a code loop. */
@@ -28,8 +26,13 @@ export function distortHealth(health: Health, distortion: Distortion): Health {
   return { ...health, frontEnds: health.frontEnds.map((end) => distortFrontEnd(end, distortion)) };
 }
 
-/** Changes the power of a copied signal. False when it is no longer tracked. */
-export function distortPower(signal: Signal, { fadeDb, equalCn0DbHz }: Distortion, random: Random): boolean {
+/** Changes the power of a copied signal. False when that pushes it below what the receiver can track. */
+export function distortPower(
+  signal: Signal,
+  { fadeDb, equalCn0DbHz }: Distortion,
+  limitDbHz: number,
+  random: Random,
+): boolean {
   const beforeDbHz = signal.cn0DbHz;
   if (beforeDbHz === null) return true;
   if (equalCn0DbHz !== undefined) signal.cn0DbHz = Math.round(4 * random.normal(equalCn0DbHz, 0.4)) / 4;
@@ -42,7 +45,7 @@ export function distortPower(signal: Signal, { fadeDb, equalCn0DbHz }: Distortio
   if (signal.pseudorangeM !== null) signal.pseudorangeM += random.normal(0, Math.sqrt(addedM2));
   if (signal.codeVarianceM2 !== null) signal.codeVarianceM2 += addedM2;
   if (signal.carrierVarianceCycles2 !== null) signal.carrierVarianceCycles2 *= 10 ** (lossDb / 10);
-  return afterDbHz >= trackingLimitDbHz;
+  return afterDbHz >= limitDbHz;
 }
 
 /** Lets the fix of a copied epoch follow from the satellites that are left. */

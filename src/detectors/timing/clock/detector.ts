@@ -46,8 +46,6 @@ interface ClockState {
 }
 
 const mostUnlinked = 15;
-/** Over a longer gap a crystal's holdover says too little. */
-const longestHoldoverS = 600;
 /** What a good fix claims for its time. A worse one may jump by several times what it claims. */
 const goodAccuracyS = 3e-8;
 
@@ -84,7 +82,7 @@ function read(
 }
 
 function ofFrequency({ spacingS, toleranceS }: ClockContext): ClockContext {
-  return { spacingS, toleranceS, pushedS: 0, steady: false, ratesOnly: true };
+  return { spacingS, toleranceS, pushedS: 0, steady: false, shows: 'pulls' };
 }
 
 /** How far time has lately been moved by a push or a pull. */
@@ -100,7 +98,7 @@ function movedS({ drift, frequency, pulled }: ClockState, timeS: number, spacing
 function readRanges(state: ClockState, frame: Frame, epoch: Epoch, context: ClockContext): void {
   const { common, drift, ranges } = state;
   const { timeS } = frame;
-  const sinceS = Math.min(timeS - common.atS, longestHoldoverS);
+  const sinceS = common.epochs === 0 ? 0 : timeS - common.atS;
   const step = stepCommonRange(common, epoch.signals, frame.slots, timeS, frame.intervalS);
   state.unlinked = step === null ? state.unlinked + 1 : 0;
   if (state.unlinked > mostUnlinked) restartCommonRange(common);
@@ -135,7 +133,7 @@ function readReported(source: Source, frame: Frame, epoch: Epoch, context: Clock
   if (epoch.clockBiasS === null || epoch.fixLost || !isDue(sinceS, frame.intervalS)) return;
   // After a jump of the claimed time it is not known how long the clock has drifted.
   const untimed = Math.abs(frame.claimedJumpS) > 0.5 && isAfterLoss(source.model, timeS, context);
-  if (sinceS > longestHoldoverS || untimed) restartClockModel(source.model);
+  if (untimed) restartClockModel(source.model);
   const accuracyS = epoch.timeAccuracyS ?? (epoch.fix?.horizontalAccuracyM ?? 0) / speedOfLightMps;
   const doubtS = 2 * Math.max(0, accuracyS - goodAccuracyS);
   read(source, frame, { timeS, phaseS: epoch.clockBiasS, doubtS }, context, () => null);
@@ -154,8 +152,10 @@ function judge(state: ClockState, frame: Frame): Vote[] {
   const spacingS = spacingOf(frame.intervalS);
   const toleranceS = site.timeToleranceS;
   const pushedS = movedS(state, timeS, spacingS);
-  const ofRanges = { spacingS, toleranceS, pushedS, steady: site.fixed, ratesOnly: false };
-  const ofReports = { spacingS, toleranceS, pushedS, steady: true, ratesOnly: false };
+  const confirmed = state.frequency.ledger !== null || state.frequency.fast.departed.length > 0;
+  const shows = confirmed || sharesClock(drift.doppler) ? 'both' : 'steps';
+  const ofRanges: ClockContext = { spacingS, toleranceS, pushedS, steady: site.fixed, shows };
+  const ofReports: ClockContext = { spacingS, toleranceS, pushedS, steady: true, shows };
   if (epoch !== null && frame.stepS > 0) {
     if (isDue(timeS - drift.atS, frame.intervalS) && epoch.signals.some((signal) => signal.pseudorangeM !== null)) {
       stepCodeDrift(drift, epoch.signals, frame.slots, timeS, spacingS);

@@ -31,8 +31,8 @@ export interface ClockContext {
   toleranceS: number;
   /** Motion does not enter the readings, so that a slow watch makes sense. */
   steady: boolean;
-  /** The readings are summed frequencies. They show no step, so they can hold a pull only while it goes on. */
-  ratesOnly: boolean;
+  /** Summed frequencies show no step, and so hold a pull only while it goes on. A phone's code pulls itself. */
+  shows: 'steps' | 'pulls' | 'both';
   /** How far another check has seen time move, so that a step back by as much is no new fault. */
   pushedS: number;
 }
@@ -95,10 +95,13 @@ function book(model: ClockModel, shift: Shift, timeS: number, context: ClockCont
   const { ledger } = model;
   if (ledger !== null) {
     model.ledger = enter(ledger, shift, timeS, 5 * holdoverS(model.fast, fastHorizon(context), timeS - ledger.onsetS));
-  } else if (!undoes(shift.stepS, context.pushedS)) {
+  } else if (
+    !undoes(shift.stepS, context.pushedS) &&
+    (context.shows !== 'steps' || (model.fast.sudden && shift.rateSps === 0))
+  ) {
     model.ledger = openLedger(shift, timeS, shift.onsetS === model.regainedAtS);
   }
-  if (context.ratesOnly && model.ledger?.rateSps === 0) model.ledger = null;
+  if (context.shows === 'pulls' && model.ledger?.rateSps === 0) model.ledger = null;
 }
 
 /** An outage can hide the return of a clock from the watch. It is believed when the clock points that way. */
@@ -118,14 +121,19 @@ export function isAfterLoss({ last }: ClockModel, timeS: number, { spacingS }: C
   return last !== null && timeS - last.timeS > 1.75 * spacingS;
 }
 
+/** The longest outage that the source can be followed through. */
+function longestGapS({ ledger }: ClockModel, { shows, spacingS }: ClockContext): number {
+  if (shows === 'both') return Math.max(600, 4 * spacingS);
+  // Summed through an outage, frequencies say nothing of when a pull ended.
+  return shows === 'pulls' && ledger !== null ? 3.5 * spacingS : 20 + 2 * spacingS;
+}
+
 export function takeReading(model: ClockModel, raw: Reading, context: ClockContext): void {
   const { timeS } = raw;
+  if (timeS - (model.last?.timeS ?? timeS) > longestGapS(model, context)) restartClockModel(model);
   const reading = { timeS, phaseS: raw.phaseS - model.resetsS, doubtS: raw.doubtS };
   const afterLoss = isAfterLoss(model, timeS, context);
   if (afterLoss) model.regainedAtS = timeS;
-  // Summed through an outage, frequencies say nothing of when a pull ended.
-  if (context.ratesOnly && model.ledger !== null && timeS - (model.last?.timeS ?? timeS) > 3.5 * context.spacingS)
-    restartClockModel(model);
   model.last = reading;
   const shift = observe(model.fast, fastHorizon(context), reading);
   if (afterLoss) reviewAfterLoss(model, timeS);
@@ -153,18 +161,14 @@ export function faultOf(model: ClockModel, timeS: number, context: ClockContext)
     };
   }
   const watch = isDeparted(fast) ? fast : isDeparted(slow) ? slow : null;
-  if (
-    watch === null ||
-    (context.ratesOnly && watch.departed[0].timeS === model.regainedAtS) ||
-    undoes(watch.errorS, context.pushedS)
-  )
-    return null;
+  if (watch === null || undoes(watch.errorS, context.pushedS)) return null;
   const [first] = watch.departed;
   const firstS = first.phaseS - valueAt(watch.trend, first.timeS);
-  const growing = Math.abs(watch.errorS - firstS) > watch.thresholdS / 8;
+  const growing = Math.abs(watch.errorS - firstS) > watch.thresholdS / 4;
+  if (context.shows === 'steps' && (growing || !watch.sudden || watch.departed.length < 3)) return null;
   const delayed = first.timeS === model.regainedAtS && watch.errorS > 0;
   return {
-    kind: delayed ? 'delay' : growing ? 'pull' : 'step',
+    kind: delayed ? 'delay' : growing || !watch.sudden ? 'pull' : 'step',
     offsetS: watch.errorS,
     onsetS: first.timeS,
     unprovable: false,

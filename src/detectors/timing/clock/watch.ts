@@ -26,9 +26,13 @@ export interface Watch {
   pending: { timeS: number; phaseS: number; errorS: number }[];
   /** The readings since it departed. */
   departed: Reading[];
+  /** It departed from one reading to the next. */
+  sudden: boolean;
   /** Of the prediction error at the usual horizon. */
   varianceS2: number;
   learned: number;
+  /** The readings that the trend predicted well before it was trusted. */
+  proofs: number;
   /** Of the recent readings together. */
   doubtS: number;
   /** Of the last reading. The threshold is infinite while it cannot judge. */
@@ -62,6 +66,8 @@ export function startWatch(): Watch {
     departed: [],
     varianceS2: 0,
     learned: 0,
+    proofs: 0,
+    sudden: false,
     doubtS: 0,
     errorS: 0,
     thresholdS: Number.POSITIVE_INFINITY,
@@ -70,7 +76,10 @@ export function startWatch(): Watch {
 
 /** Forgets the clock's phase and frequency, and keeps its stability. */
 export function restartWatch(watch: Watch): void {
-  Object.assign(watch, startWatch(), { varianceS2: watch.varianceS2, learned: watch.learned });
+  watch.trend = startTrend();
+  watch.pending = [];
+  watch.departed = [];
+  watch.proofs = 0;
 }
 
 function heldBack({ lagS, spacingS }: Horizon): number {
@@ -81,9 +90,10 @@ export function horizonS(horizon: Horizon): number {
   return (heldBack(horizon) + 1) * horizon.spacingS;
 }
 
-/** The phase error of a crystal, whose frequency walks at random, grows with the power 1.5 of the time. */
+/** A frequency that walks at random gives an error with the power 1.5 of the time, and one that warms, with the square. */
 export function holdoverS(watch: Watch, horizon: Horizon, aheadS: number): number {
-  return Math.sqrt(watch.varianceS2) * Math.max(1, aheadS / horizonS(horizon)) ** 1.5;
+  const horizons = Math.max(1, aheadS / horizonS(horizon));
+  return Math.sqrt(watch.varianceS2) * horizons * Math.max(Math.sqrt(horizons), horizons / 2);
 }
 
 function thresholdAt(watch: Watch, horizon: Horizon, aheadS: number): number {
@@ -117,13 +127,6 @@ function accept(watch: Watch, horizon: Horizon, reading: Reading): void {
   release(watch, horizon, usual ? heldBack(horizon) : 0);
 }
 
-function moveTrend({ trend, pending }: Watch, timeS: number, stepS: number, rateSps: number): void {
-  trend.value = valueAt(trend, timeS) + stepS;
-  trend.rate = rateAt(trend, timeS) + rateSps;
-  trend.atS = timeS;
-  pending.length = 0;
-}
-
 /** Moves the trend onto the line that the last readings follow, once they do follow one. */
 function settle(watch: Watch, horizon: Horizon): Shift | null {
   const { trend, departed } = watch;
@@ -139,7 +142,11 @@ function settle(watch: Watch, horizon: Horizon): Shift | null {
   const rateNoiseSps = Math.max(usualS / horizonS(horizon), watch.thresholdS / aheadS) / 2;
   const rateSps = Math.abs(line.slope) > rateNoiseSps ? line.slope : 0;
   const shift = { onsetS: departed[0].timeS, stepS, rateSps, rateNoiseSps, thresholdS: usualS };
-  moveTrend(watch, last.timeS, stepS, line.slope);
+  trend.value = valueAt(trend, last.timeS) + stepS;
+  trend.rate = rateAt(trend, last.timeS) + line.slope;
+  trend.atS = last.timeS;
+  watch.pending.length = 0;
+  watch.errorS = 0;
   departed.length = 0;
   return shift;
 }
@@ -149,30 +156,45 @@ export function isDeparted(watch: Watch): boolean {
   return watch.departed.length >= 2;
 }
 
+/** A trend that began across a kink is far off, so it must first predict well for a while. */
+function prove(watch: Watch, horizon: Horizon, reading: Reading): void {
+  const tested = watch.trend.count >= trendReadings;
+  watch.thresholdS = Number.POSITIVE_INFINITY;
+  const limitS =
+    watch.learned < learningReadings ? watch.thresholdS : thresholdAt(watch, horizon, 0) / 2 + watch.doubtS;
+  if (tested && Math.abs(watch.errorS) > limitS) {
+    // Or else a clock that has become less steady would never be followed again.
+    learn(watch, (2 * limitS) / horizon.deviations);
+    restartWatch(watch);
+  } else if (tested) watch.proofs++;
+  accept(watch, horizon, reading);
+}
+
 export function observe(watch: Watch, horizon: Horizon, reading: Reading): Shift | null {
   const { trend, pending, departed } = watch;
   const afterLoss = reading.timeS - (pending[pending.length - 1]?.timeS ?? trend.atS) > 2.5 * horizon.spacingS;
   // After an outage the freshest prediction is worth more than the delay.
   if (afterLoss && departed.length === 0) release(watch, horizon, 0);
+  const beforeS = watch.errorS;
   watch.errorS = trend.count < 3 ? 0 : reading.phaseS - valueAt(trend, reading.timeS);
   watch.doubtS = Math.hypot(doubtKept * watch.doubtS, reading.doubtS);
-  const ready = trend.count >= trendReadings && watch.learned >= learningReadings;
-  if (!ready) watch.thresholdS = Number.POSITIVE_INFINITY;
-  else if (departed.length === 0)
+  if (watch.proofs < learningReadings || watch.learned < learningReadings) {
+    prove(watch, horizon, reading);
+    return null;
+  }
+  if (departed.length > 0) watch.thresholdS = Math.hypot(watch.thresholdS, reading.doubtS);
+  else {
     watch.thresholdS = thresholdAt(watch, horizon, reading.timeS - trend.atS) + watch.doubtS;
-  else watch.thresholdS = Math.hypot(watch.thresholdS, reading.doubtS);
-
+    watch.sudden = Math.abs(watch.errorS - beforeS) > 0.7 * watch.thresholdS;
+  }
   if (Math.abs(watch.errorS) >= watch.thresholdS * (isDeparted(watch) ? 0.5 : 1)) {
     departed.push(reading);
     return settle(watch, horizon);
   }
   departed.length = 0;
-  const noticeS = ready ? thresholdAt(watch, horizon, 0) / 2 : Number.POSITIVE_INFINITY;
-  if (Math.abs(watch.errorS) > noticeS && (afterLoss || reading.doubtS > noticeS)) {
-    // Learned as it is, such an error would swing the trend's rate. The rate may have changed too, though.
-    watch.doubtS +=
-      (2 * Math.abs(watch.errorS) * horizonS(horizon)) / Math.max(reading.timeS - trend.atS, horizonS(horizon));
-    moveTrend(watch, reading.timeS, watch.errorS, 0);
-  } else accept(watch, horizon, reading);
+  // An error that only an outage or a doubt excuses would swing the trend's rate, so the trend starts anew.
+  const noticeS = thresholdAt(watch, horizon, 0) / 2;
+  if (Math.abs(watch.errorS) > noticeS && (afterLoss || reading.doubtS > noticeS)) restartWatch(watch);
+  accept(watch, horizon, reading);
   return null;
 }
