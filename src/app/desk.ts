@@ -60,7 +60,7 @@ export interface Desk {
   /** Resolves once every alert line published so far is on disk or, with no state folder, taken by every sink. */
   secured(): Promise<void>;
   countReject(source: string, reason: string, count: number): void;
-  /** Drops a retired device's series and status, and ends its alert. */
+  /** Drops a retired device's series and status. */
   forget(device: string): void;
   close(): Promise<void>;
 }
@@ -76,10 +76,6 @@ function deskSink(courier: Courier): DeskSink {
 function linkBases({ sinks: { links } }: Topology, ownUrl: string | undefined): LinkBases {
   const base = (links.console ?? ownUrl)?.replace(/\/*$/, '/') ?? null;
   return { console: base, runbook: links.runbook ?? (base && `${base}runbook`) };
-}
-
-function retirementOf(open: Alert): Alert {
-  return { ...open, revision: open.revision + 1, state: 'resolved', summary: `${open.devices[0]} has been retired.` };
 }
 
 export async function openDesk(options: DeskOptions): Promise<Desk> {
@@ -156,7 +152,7 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
     },
     countReject: (source, reason, count) => work.countReject(source, reason, count),
     forget(device: string): void {
-      if (fleet.members.delete(device)) book.openOf(device).map(retirementOf).forEach(announce);
+      fleet.members.delete(device);
     },
     close,
   };

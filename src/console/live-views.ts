@@ -40,10 +40,15 @@ export function fleetView(fleet: Fleet, book: AlertBook, warnings: string[]): Fl
     .map((member) => ({ row: rowOf(fleet, member), trouble: fleet.troubleOf(member) }))
     .sort((one, other) => other.trouble - one.trouble || byName(one.row.device, other.row.device))
     .map(({ row }) => row);
+  // A member with another cause, such as spoofing under the cover of jamming, is news of its own.
   const joined = new Set(
-    [...book.open.values()].flatMap(({ latest }) => (latest.scope === 'device' ? [] : latest.devices)),
+    [...book.open.values()].flatMap(({ latest: { scope, cause, devices } }) =>
+      scope === 'device' ? [] : devices.map((device) => `${cause} ${device}`),
+    ),
   );
-  const cases = casesOf(book).filter(({ latest }) => latest.scope !== 'device' || !joined.has(latest.devices[0]));
+  const cases = casesOf(book).filter(
+    ({ latest }) => latest.scope !== 'device' || !joined.has(`${latest.cause} ${latest.devices[0]}`),
+  );
   const unlistedCases = cases.slice(maxCases).filter(({ latest }) => latest.state === 'firing').length;
   return { nowMs: Date.now(), warnings, devices, cases: cases.slice(0, maxCases), unlistedCases };
 }

@@ -21,7 +21,7 @@ export interface FleetView {
   warnings: string[];
   /** Most trouble first. */
   devices: DeviceRow[];
-  /** Open ones first, most urgent on top. Members of an open incident are left to it. */
+  /** Open ones first, most urgent on top. An open incident stands for its members that share its cause. */
   cases: Case[];
   unlistedCases: number;
 }

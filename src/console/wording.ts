@@ -1,24 +1,14 @@
-import type { Alert, Cause } from '../domain/records.ts';
-import { isAttack } from '../domain/votes.ts';
+import { isAlarm } from '../domain/alerts.ts';
+import type { Alert } from '../domain/records.ts';
+import { headlines } from '../fusion/summary.ts';
 import type { ReportedFile } from './views.ts';
 
 /** Decides the colour. */
 export type Tone = 'alarm' | 'warning' | 'unknown' | 'good';
 
-export const causeTitles: Record<Cause, string> = {
-  spoofing: 'Spoofing',
-  meaconing: 'Meaconing',
-  jamming: 'Jamming',
-  signal_loss: 'Signal loss',
-  position_fault: 'Wrong position',
-  time_fault: 'Wrong time',
-  silent: 'No data',
-  id_clash: 'Shared id',
-};
-
 export function toneOf({ severity, cause }: Pick<Alert, 'severity' | 'cause'>): Tone {
   if (severity === 'info') return 'unknown';
-  return severity === 'critical' || isAttack(cause) ? 'alarm' : 'warning';
+  return isAlarm({ state: 'firing', severity, cause }) ? 'alarm' : 'warning';
 }
 
 /** A `warning` of an attack is an alarm, and is called so. */
@@ -39,7 +29,7 @@ export function verdictOf(files: ReportedFile[]): { tone: Tone; text: string } {
   if (alarms === 0) return unjudged > 0 ? { tone: 'unknown', text: gap } : { tone: 'good', text: 'No alarm' };
   const lines = files.flatMap(({ devices }) => devices.flatMap((device) => device.lines));
   const causes = new Set(
-    lines.filter((line) => toneOf(line) === 'alarm').map((line) => causeTitles[line.cause].toLowerCase()),
+    lines.filter((line) => toneOf(line) === 'alarm').map((line) => headlines[line.cause].toLowerCase()),
   );
   return {
     tone: 'alarm',

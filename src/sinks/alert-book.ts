@@ -27,11 +27,4 @@ export class AlertBook {
     shelf.set(line.id, { onsetAtMs, latest: line });
     if (this.resolved.size > maxResolved) this.resolved.delete(this.resolved.keys().next().value as string);
   }
-
-  /** The latest lines of a device's own open alerts. */
-  openOf(device: string): Alert[] {
-    return [...this.open.values()]
-      .map(({ latest }) => latest)
-      .filter(({ scope, devices }) => scope === 'device' && devices[0] === device);
-  }
 }

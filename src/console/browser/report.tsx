@@ -1,8 +1,9 @@
 import { type JSX, render } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Alert, Signal } from '../../domain/records.ts';
+import { headlines } from '../../fusion/summary.ts';
 import type { ReportedDevice, ReportedFile, ReportView } from '../views.ts';
-import { causeTitles, counted, levelOf, toneOf, verdictOf } from '../wording.ts';
+import { counted, levelOf, toneOf, verdictOf } from '../wording.ts';
 import { duration, type TimeAxis, timeOn, utcDate, utcTime } from './format.ts';
 import { AlertCard, findingOf } from './parts/alert-card.tsx';
 import { Checks } from './parts/checks.tsx';
@@ -37,7 +38,7 @@ function Timeline({ device, axis }: { device: ReportedDevice; axis: TimeAxis }):
                 <span class="pill">{levelOf(line)}</span>
               </td>
               <td>
-                <b>{causeTitles[line.cause]}</b>
+                <b>{headlines[line.cause]}</b>
               </td>
               <td>{findingOf(line)}</td>
             </tr>
@@ -82,7 +83,7 @@ function Device({ device, unfolded }: { device: ReportedDevice; unfolded: boolea
   return (
     <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)} class={worst ? 'alarm' : 'good'}>
       <summary>
-        <bdi>{device.device}</bdi> <span class="cause">{worst ? causeTitles[worst.cause] : 'no alarm'}</span>
+        <bdi>{device.device}</bdi> <span class="cause">{worst ? headlines[worst.cause] : 'no alarm'}</span>
       </summary>
       {open && <DeviceBody device={device} />}
     </details>

@@ -20,7 +20,7 @@ export class Courier {
   readonly sink: Sink;
   readonly log: (message: string) => void;
   readonly counts = { delivered: 0, failures: 0, dropped: 0 };
-  /** Why the last attempt failed; null when it worked. */
+  /** Why something is waiting for the sink; null when nothing is. */
   problem: string | null = null;
   readonly #closing = new AbortController();
   #turn: Promise<unknown> = Promise.resolve();
@@ -35,10 +35,14 @@ export class Courier {
 
   /** Rejects only when `signal` aborts. */
   async deliver(lines: Alert[], signal: AbortSignal): Promise<void> {
-    const outcome = await this.#insist((attempt) => this.sink.send(lines, attempt), signal);
-    // A line that will never be taken must not hold up those behind it.
-    if (outcome === 'refused') this.giveUp(lines, `refused with ${this.problem}`);
-    else this.counts.delivered += lines.length;
+    try {
+      const outcome = await this.#insist((attempt) => this.sink.send(lines, attempt), signal);
+      // A line that will never be taken must not hold up those behind it.
+      if (outcome === 'refused') this.giveUp(lines, `refused with ${this.problem}`);
+      else this.counts.delivered += lines.length;
+    } finally {
+      this.problem = null;
+    }
   }
 
   /** The log is the last place where such lines can be kept. */

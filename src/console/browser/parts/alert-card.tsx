@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { Alert } from '../../../domain/records.ts';
+import { headlines } from '../../../fusion/summary.ts';
 import { certaintyOf, firstStepOf } from '../../../sinks/advice.ts';
 import { placeOf, runbookAnchor } from '../../../sinks/links.ts';
-import { causeTitles, counted, levelOf, toneOf } from '../../wording.ts';
+import { counted, levelOf, toneOf } from '../../wording.ts';
 
 interface Props {
   alert: Alert;
@@ -30,7 +31,7 @@ export function AlertCard({ alert, when, linked, children }: Props): JSX.Element
     <article class={`card ${toneOf(alert)}`}>
       <header>
         <h2>
-          <span class="cause">{causeTitles[alert.cause]}</span> on{' '}
+          <span class="cause">{headlines[alert.cause]}</span> on{' '}
           {linked ? <a href={placeOf(alert)}>{subjectOf(alert)}</a> : <bdi>{subjectOf(alert)}</bdi>}
         </h2>
         <span class="pill">{levelOf(alert)}</span>

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
+import { headlines } from '../../../fusion/summary.ts';
 import type { Case } from '../../../sinks/alert-book.ts';
 import { devicePlace, placeOf } from '../../../sinks/links.ts';
-import { causeTitles } from '../../wording.ts';
 import { duration, quantity, utcDate, utcTime } from '../format.ts';
 import { AlertCard, subjectOf } from './alert-card.tsx';
 
@@ -51,7 +51,7 @@ export function EndedCases({ cases }: { cases: Case[] }): JSX.Element | null {
           {ended.map(({ onsetAtMs, latest }) => (
             <tr key={latest.id} title={latest.summary}>
               <td>
-                {causeTitles[latest.cause]} on <a href={placeOf(latest)}>{subjectOf(latest)}</a>
+                {headlines[latest.cause]} on <a href={placeOf(latest)}>{subjectOf(latest)}</a>
               </td>
               <td class="figure faint">{onsetAtMs && `${utcDate(onsetAtMs)} ${utcTime(onsetAtMs)}`}</td>
               <td class="figure">

@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { headlines } from '../../../fusion/summary.ts';
 import { devicePlace } from '../../../sinks/links.ts';
 import type { DeviceRow } from '../../views.ts';
-import { causeTitles, type Tone, toneOf } from '../../wording.ts';
+import { type Tone, toneOf } from '../../wording.ts';
 import { useSize } from '../hooks.ts';
 import { TrustMarks } from './trust.tsx';
 
@@ -10,7 +11,7 @@ const rowPx = 46;
 const spareRows = 6;
 
 export function conditionOf({ alert, stale, trust }: DeviceRow): { tone: Tone; title: string } {
-  if (alert && alert.severity !== 'info') return { tone: toneOf(alert), title: causeTitles[alert.cause] };
+  if (alert && alert.severity !== 'info') return { tone: toneOf(alert), title: headlines[alert.cause] };
   if (stale) return { tone: 'unknown', title: 'Stale' };
   if (trust.position === 'unknown' && trust.time === 'unknown') return { tone: 'unknown', title: 'Not judged' };
   return { tone: 'good', title: alert ? 'Flag' : '' };

@@ -1,0 +1,69 @@
+import { spawnSync } from 'node:child_process';
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { packageFile } from '../../src/domain/package-files.ts';
+import { deskWith, eventually, freePort, hostileName, line, started, status } from '../sinks/support.ts';
+import { describeWith, program, programPath } from '../support/needs.ts';
+import { scratchFolder } from '../support/pipeline.ts';
+
+const device = hostileName;
+const trusted = { statuses: [status({ device, intervalS: 600 })] };
+const spoofed = { statuses: [status({ device, alert: line() })] };
+
+/** `-x` keeps it from touching the system clock. Gives its command socket. */
+function startChronyd(...directives) {
+  const folder = scratchFolder();
+  const own = [`pidfile ${folder}/pid`, `bindcmdaddress ${folder}/socket`, 'cmdport 0'];
+  started(programPath('chronyd'), ['-x', '-4', '-d', '-U', '-u', userInfo().username, ...own, ...directives]);
+  return join(folder, 'socket');
+}
+
+async function startServer(address) {
+  const port = await freePort();
+  startChronyd('local stratum 1', `bindaddress ${address}`, `port ${port}`, 'allow 127.0.0.0/8');
+  return `${address} port ${port} minpoll -2 maxpoll -2`;
+}
+
+const chronyc = (socket, command) => spawnSync('chronyc', ['-n', '-h', socket, command], { encoding: 'utf8' }).stdout;
+
+function startGuard(desk, socket, source) {
+  const env = { FIXWATCH_URL: desk.url, CHRONY_SOCKET: socket };
+  return started(packageFile('deploy/chrony/fixwatch-chrony-guard'), [device, ...source.split(' ')], env);
+}
+
+describeWith([program('chronyd'), program('chronyc'), program('curl')], 'the chrony guard', () => {
+  it('has chrony follow a GNSS time server only while fixwatch trusts it', async () => {
+    const desk = await deskWith();
+    const socket = startChronyd('port 0', `server ${await startServer('127.0.0.1')}`);
+    const guard = startGuard(desk, socket, `server ${await startServer('127.0.0.2')} prefer trust`);
+    const follows = (address) => eventually(() => expect(chronyc(socket, 'sources')).toContain(`^* ${address}`));
+    await follows('127.0.0.1');
+    desk.publish(trusted);
+    await follows('127.0.0.2');
+    desk.publish(spoofed);
+    await follows('127.0.0.1');
+    desk.publish(trusted);
+    await follows('127.0.0.2');
+    await desk.close();
+    await follows('127.0.0.1');
+    await eventually(() => expect(guard.output.match(/^delete 127.0.0.2: done$/gm)).toHaveLength(3));
+  });
+
+  it('lifts `noselect` from a reference clock only while fixwatch trusts it', async ({ skip }) => {
+    skip(!spawnSync('chronyc', ['help'], { encoding: 'utf8' }).stdout.includes('selectopts'), 'needs chrony 4.4');
+    const desk = await deskWith();
+    const socket = startChronyd('port 0', `refclock SOCK ${scratchFolder()}/gps refid GPS noselect`);
+    const guard = startGuard(desk, socket, 'refclock GPS');
+    const hasOptions = (options) =>
+      eventually(() => expect(chronyc(socket, 'selectdata')).toMatch(new RegExp(`GPS +N ${options} `)));
+    desk.publish(trusted);
+    await hasOptions('-----');
+    desk.publish(spoofed);
+    await hasOptions('N----');
+    desk.publish(trusted);
+    await hasOptions('-----');
+    guard.child.kill('SIGTERM');
+    await hasOptions('N----');
+  });
+});

@@ -1,0 +1,135 @@
+import { appendFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { AlertQueue } from '../../src/sinks/alerts/queue.ts';
+import { jsonLines, scratchFolder } from '../support/pipeline.ts';
+import { capturedLog, deskWith, eventually, line, testReceiver } from './support.ts';
+
+const story = [line(), line({ revision: 1, cause: 'meaconing' }), line({ revision: 2, state: 'resolved' })];
+const revisions = (receiver) => receiver.taken.map(({ body }) => body.revision);
+const webhook = ({ url }, more = {}) => ({ type: 'webhook', url, ...more });
+
+afterEach(() => vi.unstubAllEnvs());
+
+describe('a webhook', () => {
+  it('gets each line with what to do, links and an idempotency key', async () => {
+    const receiver = await testReceiver();
+    vi.stubEnv('HOOK_TOKEN', 'sesame');
+    const links = { console: 'https://noc.example/gnss' };
+    const desk = await deskWith({ alerts: [webhook(receiver, { token: { env: 'HOOK_TOKEN' } })], links });
+    desk.publish({ alerts: [line({ cause: 'time_fault', devices: ['a&b'] })] });
+    await desk.secured();
+    expect(receiver.taken[0].headers).toMatchObject({ authorization: 'Bearer sesame', 'idempotency-key': 'a1-0' });
+    expect(receiver.taken[0].body).toMatchObject({
+      cause: 'time-fault',
+      certainty: 'Confirmed: one detector shows it (clock).',
+      action: expect.stringContaining('time distribution'),
+      consoleUrl: 'https://noc.example/gnss/#device=a%26b',
+      runbookUrl: 'https://noc.example/gnss/runbook#time-fault',
+    });
+  });
+
+  it('that is down or hangs holds up no other sink, and later gets every line in order', async () => {
+    capturedLog();
+    const [down, hanging] = [await testReceiver(() => 503), await testReceiver(() => null)];
+    const path = join(scratchFolder(), 'alerts.jsonl');
+    const desk = await deskWith({
+      alerts: [webhook(down), webhook(hanging, { name: 'slow' }), { type: 'jsonl', path }],
+    });
+    desk.publish({ alerts: story });
+    await eventually(() => expect(jsonLines(readFileSync(path, 'utf8'))).toHaveLength(3));
+    await eventually(async () =>
+      expect(await (await fetch(`${desk.url}/metrics`)).text()).toContain('sink_up{sink="webhook"} 0'),
+    );
+    down.answer = () => 200;
+    await eventually(() => expect(revisions(down)).toEqual([0, 1, 2]));
+  });
+
+  it('gets after a restart what it missed, and nothing twice', async () => {
+    capturedLog();
+    const receiver = await testReceiver(({ revision }) => (revision === 0 ? 200 : 503));
+    const stateFolder = scratchFolder();
+    const before = await deskWith({ alerts: [webhook(receiver)] }, { stateFolder });
+    before.publish({ alerts: story });
+    await before.secured();
+    await eventually(() => expect(receiver.attempts).toBeGreaterThan(1));
+    await before.close();
+    appendFileSync(join(stateFolder, 'sinks/webhook.jsonl'), '\n{"added":{"id":"torn');
+
+    receiver.answer = () => 200;
+    const after = await deskWith({ alerts: [webhook(receiver)] }, { stateFolder });
+    after.publish({ alerts: story });
+    await after.close();
+    expect(revisions(receiver)).toEqual([0, 1, 2]);
+  });
+
+  it('that refuses one line still gets the next, and the log keeps the refused one', async () => {
+    const log = capturedLog();
+    const receiver = await testReceiver(({ revision }) => (revision === 1 ? 422 : 200));
+    const desk = await deskWith({ alerts: [webhook(receiver)] });
+    desk.publish({ alerts: story });
+    await desk.secured();
+    expect(revisions(receiver)).toEqual([0, 2]);
+    expect(log()).toMatch(/not delivered \(refused with HTTP status 422\).*"meaconing"/);
+  });
+
+  it('never has its secret address logged', async () => {
+    const log = capturedLog();
+    const receiver = await testReceiver(() => 500);
+    vi.stubEnv('HOOK', `${receiver.url.replace('//', '//user:hunter2@')}/hunter2`);
+    const desk = await deskWith({ alerts: [webhook({ url: { env: 'HOOK' } })] });
+    desk.publish({ alerts: [line()] });
+    await eventually(() => expect(log()).toContain('HTTP status 500'));
+    await desk.close();
+    expect(log()).toContain('no state folder');
+    expect(log()).not.toContain('hunter2');
+  });
+
+  it('is left to a caller that keeps the queue itself', async () => {
+    capturedLog();
+    const receiver = await testReceiver(({ revision }) => (revision === 1 ? 200 : 503));
+    const desk = await deskWith({ alerts: [webhook(receiver)] }, { sinks: false });
+    desk.publish({ alerts: story });
+    const revoked = new AbortController();
+    const abandoned = desk.sinks[0].deliver(story[0], revoked.signal);
+    revoked.abort();
+    await expect(abandoned).rejects.toThrow();
+    await desk.sinks[0].deliver(story[1], new AbortController().signal);
+    expect(revisions(receiver)).toEqual([1]);
+  });
+});
+
+it.each([
+  [[{ type: 'webhook', url: 'ftp://x' }], /alerts\.0\.url.*http/],
+  [[{ type: 'webhook', url: 'http://localhost', token: 'plain' }], /\{ env: NAME \}/],
+  [[{ type: 'webhook', url: { env: 'FIXWATCH_UNSET' } }], /set the environment variable FIXWATCH_UNSET/],
+  [
+    [
+      { type: 'jsonl', path: 'a' },
+      { type: 'jsonl', path: 'b' },
+    ],
+    /each a `name`/,
+  ],
+])('bad sink settings stop the start: %j', async (alerts, message) => {
+  await expect(deskWith({ alerts })).rejects.toThrow(message);
+});
+
+it('a queue on disk holds the same lines as one in memory, whenever it is reopened', () => {
+  const folder = scratchFolder();
+  let runs = 0;
+  const add = fc.record({ id: fc.constantFrom('a', 'b'), revision: fc.nat(4) }).map(line);
+  const steps = fc.array(fc.oneof(add, fc.constantFrom('remove', 'reopen')), { maxLength: 20 });
+  const same = fc.property(steps, (taken) => {
+    const path = join(folder, String(runs++));
+    const memory = new AlertQueue(null);
+    let disk = new AlertQueue(path);
+    for (const step of taken) {
+      if (step === 'reopen') disk = new AlertQueue(path);
+      else if (step === 'remove') expect(disk.remove(0, 1)).toEqual(memory.remove(0, 1));
+      else expect(disk.add(step)).toBe(memory.add(step));
+    }
+    expect(new AlertQueue(path).lines).toEqual(memory.lines);
+  });
+  fc.assert(same, { seed: 1, numRuns: 40 });
+});
