@@ -1,2 +1,3 @@
-# Every detector with its defaults, for receivers and vehicles alike.
+# For receivers and vehicles alike. A topology that lists no detectors runs them all, with their defaults.
+# docs/reference.md has every key.
 fixed: false
