@@ -16,9 +16,11 @@ export interface Fit {
   eastM: number;
   northM: number;
   upM: number;
-  /** The receiver clock's bias against each system's time; null for one that has no satellite. */
-  gpsClockM: number | null;
-  galileoClockM: number | null;
+  /** The receiver clock's bias against each system's time, where that system has ranges. QZSS counts as GPS. */
+  gpsClockM: number;
+  galileoClockM: number;
+  gpsCount: number;
+  galileoCount: number;
   /** How much later the measurements were taken than their tag says; 0 unless it was asked for. */
   tagErrorS: number;
   /** The error of a range of weight 1, judged by the residuals. */
@@ -40,6 +42,10 @@ const normal = new Float64Array(size * size);
 const sums = new Float64Array(size);
 const row = new Float64Array(size);
 const unknowns = new Float64Array(size);
+
+export function countGalileo(ranges: Range[]): number {
+  return ranges.reduce((count, { satellite }) => count + (satellite[0] === 'E' ? 1 : 0), 0);
+}
 
 function fillRow(range: Range, freeTag: boolean): void {
   const isGalileo = range.satellite[0] === 'E';
@@ -109,10 +115,11 @@ function varianceOf(unknown: number): number {
 /** Weighted least squares; null for too few ranges. `findWorst` costs about as much as the rest. */
 export function fitRanges(ranges: Range[], { freeTag = false, findWorst = false } = {}): Fit | null {
   accumulate(ranges, freeTag);
-  const used = [gpsClock, galileoClock, tagError].map((unknown) => normal[unknown * (size + 1)] > 0);
+  const galileoCount = countGalileo(ranges);
   let redundancy = ranges.length - size;
   for (let unknown = gpsClock; unknown < size; unknown++) {
-    if (used[unknown - gpsClock]) continue;
+    // An unknown that no range bears on stays at zero.
+    if (normal[unknown * (size + 1)] > 0) continue;
     normal[unknown * (size + 1)] = 1;
     redundancy++;
   }
@@ -137,8 +144,10 @@ export function fitRanges(ranges: Range[], { freeTag = false, findWorst = false 
     eastM: unknowns[0],
     northM: unknowns[1],
     upM: unknowns[2],
-    gpsClockM: used[0] ? unknowns[gpsClock] : null,
-    galileoClockM: used[1] ? unknowns[galileoClock] : null,
+    gpsClockM: unknowns[gpsClock],
+    galileoClockM: unknowns[galileoClock],
+    gpsCount: ranges.length - galileoCount,
+    galileoCount,
     tagErrorS: unknowns[tagError],
     rangeErrorM: redundancy > 0 ? Math.sqrt(squaresM2 / redundancy) : 0,
     dilution: Math.sqrt(varianceOf(0) + varianceOf(1)),

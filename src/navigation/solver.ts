@@ -117,8 +117,7 @@ export function solve(solver: Solver, signals: Signal[], gpsS: number): Solution
       continue;
     }
     const { latitudeDeg, longitudeDeg } = moved(anchor, fit.northM, fit.eastM);
-    const unknowns = fit.gpsClockM === null || fit.galileoClockM === null ? 4 : 5;
-    const excluded = ranges.length - unknowns - fit.redundancy;
+    const excluded = ranges.length - fit.gpsCount - fit.galileoCount;
     return {
       place: { latitudeDeg, longitudeDeg, heightM: anchor.heightM + fit.upM },
       fit,

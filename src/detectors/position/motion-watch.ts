@@ -29,7 +29,7 @@ interface Displacement {
   forged: boolean;
   /** Below this, what remains of it is noise. */
   goneM: number;
-  /** Where the receiver stood, if it did. */
+  /** Where the receiver stood shortly before, if it did. */
   restedAt: LatLon | null;
 }
 
@@ -46,6 +46,7 @@ export interface MotionWatch {
   givenUp: Offset;
   /** The worst recent error that the source has stated. */
   noiseM: number;
+  rest: { place: LatLon; untilS: number } | null;
   followedS: number;
   sinceOutageS: number;
 }
@@ -65,6 +66,7 @@ const sigmas = 8;
 const maxAccelerationMps2 = gravityMps2;
 const airlinerMps = 350;
 const walkingMps = 1;
+const samePlaceM = 50;
 /** Position, velocity and time tag of one report can be this far apart. */
 const latencyS = 1.5;
 /** Small disagreements of position and velocity are forgotten in this time, since velocity errors add up. */
@@ -84,6 +86,7 @@ export function startMotionWatch(): MotionWatch {
     displacement: null,
     givenUp: none,
     noiseM: 0,
+    rest: null,
     followedS: 0,
     sinceOutageS: 0,
   };
@@ -127,7 +130,7 @@ function account(watch: MotionWatch, { surprise, slackM, durationS }: Step, thre
 }
 
 function begin(watch: MotionWatch, last: Reading, reading: Reading, thresholdM: number): void {
-  const { unexplained, givenUp } = watch;
+  const { unexplained, givenUp, rest } = watch;
   if (lengthOf(plus(unexplained, givenUp)) < lengthOf(givenUp) / 2) {
     watch.unexplained = none;
     watch.givenUp = none;
@@ -138,7 +141,7 @@ function begin(watch: MotionWatch, last: Reading, reading: Reading, thresholdM: 
     shown: false,
     forged: reading.sigmaM <= 2 * last.sigmaM,
     goneM: Math.max(thresholdM, lengthOf(unexplained) / 2) / 2,
-    restedAt: lengthOf(last.velocity ?? watch.pace) < walkingMps ? last : null,
+    restedAt: rest !== null && watch.readAtS - rest.untilS < memoryS ? rest.place : null,
   };
 }
 
@@ -146,7 +149,7 @@ function follow(watch: MotionWatch, displacement: Displacement, reading: Reading
   const { onsetS, restedAt, goneM } = displacement;
   const lastedS = watch.readAtS - onsetS;
   displacement.shown = lastedS >= glitchS;
-  const restsAgain = restedAt !== null && step.speedMps < walkingMps && lengthOf(offsetFrom(restedAt, reading)) < goneM;
+  const restsAgain = restedAt !== null && step.speedMps < walkingMps && lengthOf(offsetFrom(restedAt, reading)) < samePlaceM;
   if (lastedS > holdS) giveUp(watch);
   if (!restsAgain && lengthOf(watch.unexplained) >= goneM) return;
   watch.displacement = null;
@@ -183,6 +186,7 @@ export function watchMotion(
   if (last === null) return voice.check.abstain('the track is too short');
 
   const step = stepOf(watch, last, reading, durationS);
+  if (lengthOf(last.velocity ?? watch.pace) < walkingMps) watch.rest = { place: last, untilS: timeS };
   const fading = 1 - smoothing(Math.min(durationS, frame.intervalS), noiseFadesS);
   watch.noiseM = Math.max(watch.noiseM * fading, last.sigmaM, reading.sigmaM);
   const settledM = Math.max(jumpM, sigmas * watch.noiseM) + latencyS * step.speedMps;

@@ -1,6 +1,6 @@
-import { distanceM, radPerDeg } from '../../domain/geodesy.ts';
+import { distanceM, radPerDeg, speedOfLightMps } from '../../domain/geodesy.ts';
 import type { Frame, Vote } from '../../domain/records.ts';
-import type { Fit } from '../../navigation/least-squares.ts';
+import { countGalileo, type Fit } from '../../navigation/least-squares.ts';
 import { riseOf, type Sky } from '../../navigation/sky.ts';
 import { consistentRangeErrorM, fitWithoutOutliers, type Solution } from '../../navigation/solver.ts';
 import { type Check, defineCheck } from '../check.ts';
@@ -11,6 +11,14 @@ export const residuals: Check = defineCheck({ ...shared, check: 'residuals', wei
 export const constellations: Check = defineCheck({
   ...shared,
   check: 'gps-against-galileo',
+  weight: 'sufficient',
+  cause: 'spoofing',
+});
+export const systemTimes: Check = defineCheck({
+  ...shared,
+  check: 'system-times',
+  aspect: 'time',
+  unit: 's',
   weight: 'sufficient',
   cause: 'spoofing',
 });
@@ -59,7 +67,7 @@ function fitOf({ ranges }: Solution, galileo: boolean): Fit | null {
 
 /** Each constellation agrees with itself, but not with the other: only one of them is being forged. */
 export function judgeConstellations(solution: Solution, frame: Frame): Vote {
-  const galileoCount = solution.ranges.reduce((count, { satellite }) => count + Number(satellite[0] === 'E'), 0);
+  const galileoCount = countGalileo(solution.ranges);
   if (Math.min(galileoCount, solution.ranges.length - galileoCount) < 5)
     return constellations.abstain('needs five satellites each of GPS and Galileo, with ephemerides');
   // Where one position fits all ranges, the two cannot be far apart.
@@ -72,6 +80,38 @@ export function judgeConstellations(solution: Solution, frame: Frame): Vote {
   if (apartM < vote.threshold) return vote;
   vote.finding = `GPS and Galileo each give a sound position, ${formatMetres(apartM)} apart`;
   vote.error = apartM;
+  return vote;
+}
+
+/** Galileo time minus GPS time as this receiver measures it, with the delays of its own signal paths. */
+export interface SystemOffset {
+  usualM: number;
+  readings: number;
+}
+
+const millisecondM = speedOfLightMps / 1000;
+/** The true offset and a calibrated receiver's delays stay within 100 ns. */
+const naturalOffsetM = 30;
+const offsetReadings = { min: 10, max: 3600 };
+
+/** A spoofer of one constellation can leave the position alone and move only its time. */
+export function judgeSystemTimes(offset: SystemOffset, { fit, consistent }: Solution, frame: Frame): Vote {
+  if (!consistent || Math.min(fit.gpsCount, fit.galileoCount) < 3)
+    return systemTimes.abstain('needs three satellites each of GPS and Galileo that agree');
+  if (frame.rebooted) offset.readings = 0;
+  const apartM = fit.galileoClockM - fit.gpsClockM;
+  // Receivers can resolve each system's whole milliseconds on their own.
+  const nowM = apartM - millisecondM * Math.round(apartM / millisecondM);
+  const changeM = Math.min(Math.abs(nowM - offset.usualM), Math.abs(nowM));
+  const limitM = naturalOffsetM + Math.max(reflectionOfM(frame), sigmas * fit.dilution * fit.rangeErrorM);
+  const learning = offset.readings < offsetReadings.min;
+  if (learning || changeM < naturalOffsetM)
+    offset.usualM += (nowM - offset.usualM) / Math.min(++offset.readings, offsetReadings.max);
+  if (learning) return systemTimes.abstain('the offset between GPS and Galileo is still being learned');
+  const vote = systemTimes.vote(changeM / speedOfLightMps, limitM / speedOfLightMps);
+  if (changeM < limitM) return vote;
+  vote.finding = `GPS time and Galileo time have moved ${Math.round(vote.statistic * 1e9)} ns apart`;
+  vote.error = vote.statistic;
   return vote;
 }
 

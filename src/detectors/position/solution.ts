@@ -20,6 +20,9 @@ import {
   judgeResiduals,
   reportedFix,
   residuals,
+  judgeSystemTimes,
+  type SystemOffset,
+  systemTimes,
 } from './solution-checks.ts';
 
 const parameters = { ...siteParameters, ...motionParameters };
@@ -30,11 +33,12 @@ interface SolutionState {
   waiting: Navigation[];
   site: SiteWatch;
   motion: MotionWatch;
+  systemOffset: SystemOffset;
   judgedAtS: number;
   votes: Vote[];
   horizonAtS: number;
   horizonVote: Vote | null;
-  streaks: Record<'residuals' | 'constellations' | 'reportedFix' | 'horizon', Streak>;
+  streaks: Record<'residuals' | 'constellations' | 'systemTimes' | 'reportedFix' | 'horizon', Streak>;
 }
 
 const shared = { detector: 'solution', aspect: 'position', unit: 'm', weight: 'decisive' } as const;
@@ -57,13 +61,14 @@ function start(): SolutionState {
     waiting: [],
     site: startSiteWatch(),
     motion: startMotionWatch(),
+    systemOffset: { usualM: 0, readings: 0 },
     judgedAtS: Number.NEGATIVE_INFINITY,
     votes: [],
     horizonAtS: Number.NEGATIVE_INFINITY,
     horizonVote: null,
     streaks: {
       residuals: startStreak(),
-      constellations: startStreak(),
+      constellations: startStreak(), systemTimes: startStreak(),
       reportedFix: startStreak(),
       horizon: startStreak(),
     },
@@ -72,7 +77,7 @@ function start(): SolutionState {
 
 function abstainAll(frame: Frame, reason: string): Vote[] {
   const own = isFixed(frame.site) ? siteVoice : motionVoice;
-  return [own.check, residuals, constellations, reportedFix].map((check) => check.abstain(reason));
+  return [own.check, residuals, constellations, systemTimes, reportedFix].map((check) => check.abstain(reason));
 }
 
 /** Keeps a vote just under its threshold until it has stayed beyond it. */
@@ -110,6 +115,7 @@ function judgeSolution(
     judgePlace(state, frame, own, settings),
     confirmed(state.streaks.residuals, judgeResiduals(solution, frame), frame.timeS),
     confirmed(state.streaks.constellations, judgeConstellations(solution, frame), frame.timeS),
+    confirmed(state.streaks.systemTimes, judgeSystemTimes(state.systemOffset, solution, frame), frame.timeS),
     confirmed(state.streaks.reportedFix, againstFix, frame.timeS),
   ];
 }

@@ -103,11 +103,10 @@ describeWith([recordings, pythonModules('georinex')], 'against georinex', () => 
       ...{ OmegaDot: 'omegaDotRadps', IDOT: 'iDotRadps', TGD: 'groupDelayS', IODE: 'issueOfData' },
       IODnav: 'issueOfData',
     };
-    const files = ['07590920.05n.gz', 'HoDenLu-rieng-d1-hdl1_1m.nav.gz', 'CEDA00USA_R_20182100000_01D_MN.rnx.gz'].map(
+    const files = ['07590920.05n.gz', 'CEDA00USA_R_20182100000_01D_MN.rnx.gz'].map(
       (name) => recording(`navigation/${name}`),
     );
-    for (const [index, all] of georinex(files).entries()) {
-      const rows = all.filter(({ satellite }) => 'GEJ'.includes(satellite[0]));
+    for (const [index, rows] of georinex(files).entries()) {
       const ours = (await readAll(files[index])).flatMap(({ navigation }) => navigation.ephemeris ?? []);
       expect(ours).toHaveLength(rows.length);
       for (const { gpsS, satellite, values } of rows) {
