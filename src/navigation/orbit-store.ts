@@ -47,5 +47,8 @@ export function orbitAt(store: OrbitStore, satellite: string, gpsS: number): Eph
     orbits.current = orbits.next;
     orbits.next = null;
   }
-  return orbits.current.healthy && misfitS(orbits.current, gpsS) <= maxMisfitS ? orbits.current : null;
+  const { current, fromFile } = orbits;
+  // What a satellite is broadcasting already holds.
+  const offS = fromFile ? misfitS(current, gpsS) : Math.abs(gpsS - current.toeGpsS);
+  return current.healthy && offS <= maxMisfitS ? current : null;
 }

@@ -101,29 +101,29 @@ export function satelliteState(ephemeris: Ephemeris, gpsS: number, earlierS = 0)
 /** Halfway between the travel times from the zenith and from the horizon. */
 const usualTravelS = 0.08;
 
+/** Several times as fast as Math.hypot. */
+export function normOf(x: number, y: number, z: number): number {
+  return Math.sqrt(x * x + y * y + z * z);
+}
+
 /** For a signal that arrives at `gpsS`, allowing for its travel time and the Earth's turn meanwhile. */
 export function sightOf(ephemeris: Ephemeris, gpsS: number, antennaM: Ecef): Sight {
-  const { positionM, velocityMps, clockBiasS, clockDriftSps } = satelliteState(ephemeris, gpsS, usualTravelS);
-  let [xM, yM, zM] = [0, 0, 0];
-  let rangeM = usualTravelS * speedOfLightMps;
-  let turnRad = 0;
-  for (let round = 0; round < 3; round++) {
-    const travelS = rangeM / speedOfLightMps;
-    const laterS = usualTravelS - travelS;
-    const sentXM = positionM[0] + velocityMps[0] * laterS;
-    const sentYM = positionM[1] + velocityMps[1] * laterS;
-    turnRad = earthRotationRadps * travelS;
-    xM = sentXM + turnRad * sentYM - antennaM[0];
-    yM = sentYM - turnRad * sentXM - antennaM[1];
-    zM = positionM[2] + velocityMps[2] * laterS - antennaM[2];
-    rangeM = Math.sqrt(xM * xM + yM * yM + zM * zM);
-  }
+  const roughM = satelliteState(ephemeris, gpsS, usualTravelS).positionM;
+  const travelS = normOf(roughM[0] - antennaM[0], roughM[1] - antennaM[1], roughM[2] - antennaM[2]) / speedOfLightMps;
+  const { positionM, velocityMps, clockBiasS, clockDriftSps } = satelliteState(ephemeris, gpsS, travelS);
+  const turnRad = earthRotationRadps * travelS;
+  const xM = positionM[0] + turnRad * positionM[1] - antennaM[0];
+  const yM = positionM[1] - turnRad * positionM[0] - antennaM[1];
+  const zM = positionM[2] - antennaM[2];
+  const rangeM = normOf(xM, yM, zM);
   const xMps = velocityMps[0] + turnRad * velocityMps[1];
   const yMps = velocityMps[1] - turnRad * velocityMps[0];
   const recedingMps = (xM * xMps + yM * yMps + zM * velocityMps[2]) / rangeM;
+  // The travel time changes with the satellite's speed in space, which includes the Earth's turn.
+  const turningMps = (earthRotationRadps * (yM * positionM[0] - xM * positionM[1])) / rangeM;
   return {
     rangeM,
-    rangeRateMps: recedingMps / (1 + recedingMps / speedOfLightMps),
+    rangeRateMps: recedingMps / (1 + (recedingMps + turningMps) / speedOfLightMps),
     direction: [xM / rangeM, yM / rangeM, zM / rangeM],
     clockBiasS,
     clockDriftSps,

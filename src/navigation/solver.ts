@@ -1,7 +1,7 @@
 import { type Ecef, fromEcef, moved } from '../domain/geodesy.ts';
 import type { Signal } from '../domain/records.ts';
 import { type Fit, fitRanges, type Range } from './least-squares.ts';
-import { satelliteState } from './orbit.ts';
+import { normOf, satelliteState } from './orbit.ts';
 import { orbitAt } from './orbit-store.ts';
 import { moveAnchor, type Place, placeFrom, rangeOf, type Sky, startSky } from './sky.ts';
 
@@ -63,10 +63,6 @@ function placeUnder({ orbits }: Sky, signals: Signal[], gpsS: number): Place {
   return { latitudeDeg, longitudeDeg, heightM: 0 };
 }
 
-function reachOfM({ eastM, northM, upM }: Fit): number {
-  return Math.sqrt(eastM * eastM + northM * northM + upM * upM);
-}
-
 /** Leaves out the worst ranges, up to a third of them, until the rest agree. Otherwise it gives the fit of all. */
 export function fitWithoutOutliers(ranges: Range[], toleratedM: number = consistentRangeErrorM): Fit | null {
   const whole = fitRanges(ranges);
@@ -81,11 +77,11 @@ export function fitWithoutOutliers(ranges: Range[], toleratedM: number = consist
   return whole;
 }
 
-/** The tag's error, where that alone explains why the ranges disagree. */
+/** The tag's error in whole seconds, where that alone explains why the ranges disagree. */
 function explainingTagErrorS(ranges: Range[], fit: Fit): number {
   const freed = fit.redundancy >= 3 ? fitRanges(ranges, { freeTag: true }) : null;
   return freed !== null && freed.rangeErrorM < Math.max(consistentRangeErrorM, fit.rangeErrorM / 10) / 2
-    ? freed.tagErrorS
+    ? Math.round(freed.tagErrorS)
     : 0;
 }
 
@@ -102,9 +98,8 @@ export function solve(solver: Solver, signals: Signal[], gpsS: number): Solution
     const ranges = searching || high.length < 4 ? all : high;
     const fit = fitWithoutOutliers(ranges);
     if (fit === null) break;
-    const reachM = reachOfM(fit);
     // Ranges that disagree give a position that leaps about, and the anchor need not follow that.
-    const far = reachM > anchorReachM + 10 * fit.rangeErrorM;
+    const far = normOf(fit.eastM, fit.northM, fit.upM) > anchorReachM + 10 * fit.rangeErrorM;
     if (far || searching) {
       if (far) anchor = placeFrom(anchor, fit.eastM, fit.northM, fit.upM);
       searching = far;

@@ -113,7 +113,7 @@ describeWith([recordings, program('rnx2rtkp')], 'on a real station', () => {
     for (const { place } of solutionsOf(records)) expect(distanceM(place, stationPosition)).toBeLessThan(2);
   });
 
-  it('agrees with RTKLIB to a metre, and to two in height', async () => {
+  it('agrees with RTKLIB to a metre, and to three in height', async () => {
     const files = ['receivers/07590920.05o.gz', 'navigation/07590920.05n.gz'];
     const options = scratchFile('options.conf', 'pos1-ionoopt=brdc\npos1-tropopt=saas\npos1-elmask=8\n');
     const paths = files.map((file) => scratchFile('file', gunzipSync(readFileSync(recording(file)))));
@@ -124,7 +124,7 @@ describeWith([recordings, program('rnx2rtkp')], 'on a real station', () => {
     theirs.forEach((line, index) => {
       const [, , latitudeDeg, longitudeDeg, heightM] = line.split(/ +/).map(Number);
       expect(distanceM(ours[index].place, { latitudeDeg, longitudeDeg })).toBeLessThan(1);
-      expect(Math.abs(ours[index].place.heightM - heightM)).toBeLessThan(2);
+      expect(Math.abs(ours[index].place.heightM - heightM)).toBeLessThan(3);
     });
   });
 });

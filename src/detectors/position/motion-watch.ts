@@ -3,7 +3,7 @@ import type { Parameters, Settings } from '../../domain/parameters.ts';
 import type { Frame, Vote } from '../../domain/records.ts';
 import { smoothing } from '../../domain/statistics.ts';
 import type { Check } from '../check.ts';
-import { formatMetres, glitchS, lengthOf, type Reading } from './reading.ts';
+import { formatMetres, glitchS, lengthOf, type Reading, samePlaceM } from './reading.ts';
 
 export const motionParameters = {
   jumpM: {
@@ -42,8 +42,8 @@ export interface MotionWatch {
   /** The displacement that motion does not explain. */
   unexplained: Offset;
   displacement: Displacement | null;
-  /** The last displacement that was given up without proof. A jump that undoes it is a return. */
-  givenUp: Offset;
+  /** The last displacement that a gap or its age left in doubt. A jump that undoes it is a return. */
+  unproved: Offset;
   /** The worst recent error that the source has stated. */
   noiseM: number;
   rest: { place: LatLon; untilS: number } | null;
@@ -66,7 +66,6 @@ const sigmas = 8;
 const maxAccelerationMps2 = gravityMps2;
 const airlinerMps = 350;
 const walkingMps = 1;
-const samePlaceM = 50;
 /** Position, velocity and time tag of one report can be this far apart. */
 const latencyS = 1.5;
 /** Small disagreements of position and velocity are forgotten in this time, since velocity errors add up. */
@@ -84,7 +83,7 @@ export function startMotionWatch(): MotionWatch {
     paceS: Number.POSITIVE_INFINITY,
     unexplained: none,
     displacement: null,
-    givenUp: none,
+    unproved: none,
     noiseM: 0,
     rest: null,
     followedS: 0,
@@ -113,8 +112,8 @@ function stepOf(watch: MotionWatch, last: Reading, reading: Reading, durationS: 
   return { durationS, travelled, surprise, slackM: Math.min(manoeuvreM, reachM), speedMps };
 }
 
-function giveUp(watch: MotionWatch): void {
-  watch.givenUp = watch.unexplained;
+function giveUp(watch: MotionWatch, unproved: Offset): void {
+  watch.unproved = unproved;
   watch.unexplained = none;
 }
 
@@ -124,16 +123,16 @@ function account(watch: MotionWatch, { surprise, slackM, durationS }: Step, thre
   const sum = plus(times(watch.unexplained, open ? 1 : 1 - smoothing(durationS, memoryS)), surprise);
   const surpriseM = lengthOf(surprise);
   if (slackM <= thresholdM / 4 || surpriseM > slackM + thresholdM) watch.unexplained = sum;
-  else if (!open) watch.unexplained = none;
+  else if (!open) giveUp(watch, surpriseM > thresholdM ? surprise : watch.unproved);
   // Nothing is proved, but the track continues nearer to where it should be than to where it was.
-  else if (lengthOf(sum) < surpriseM) giveUp(watch);
+  else if (lengthOf(sum) < surpriseM) giveUp(watch, watch.unexplained);
 }
 
 function begin(watch: MotionWatch, last: Reading, reading: Reading, thresholdM: number): void {
-  const { unexplained, givenUp, rest } = watch;
-  if (lengthOf(plus(unexplained, givenUp)) < lengthOf(givenUp) / 2) {
+  const { unexplained, unproved, rest } = watch;
+  if (lengthOf(plus(unexplained, unproved)) < lengthOf(unproved) / 2) {
     watch.unexplained = none;
-    watch.givenUp = none;
+    watch.unproved = none;
     return;
   }
   watch.displacement = {
@@ -149,8 +148,9 @@ function follow(watch: MotionWatch, displacement: Displacement, reading: Reading
   const { onsetS, restedAt, goneM } = displacement;
   const lastedS = watch.readAtS - onsetS;
   displacement.shown = lastedS >= glitchS;
-  const restsAgain = restedAt !== null && step.speedMps < walkingMps && lengthOf(offsetFrom(restedAt, reading)) < samePlaceM;
-  if (lastedS > holdS) giveUp(watch);
+  const restsAgain =
+    restedAt !== null && step.speedMps < walkingMps && lengthOf(offsetFrom(restedAt, reading)) < samePlaceM;
+  if (lastedS > holdS) giveUp(watch, watch.unexplained);
   if (!restsAgain && lengthOf(watch.unexplained) >= goneM) return;
   watch.displacement = null;
   watch.unexplained = none;

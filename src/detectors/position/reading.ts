@@ -14,6 +14,8 @@ export interface Reading extends LatLon {
 
 /** An error that is gone within a second is a glitch, at any rate of fixes. */
 export const glitchS = 0.9;
+/** The fixes of a receiver at rest stay this close together. */
+export const samePlaceM = 50;
 /** The range error of a single-frequency receiver with an ordinary antenna. */
 const usualRangeErrorM = 3;
 

@@ -18,9 +18,9 @@ import {
   judgeHorizon,
   judgeReportedFix,
   judgeResiduals,
+  judgeSystemTimes,
   reportedFix,
   residuals,
-  judgeSystemTimes,
   type SystemOffset,
   systemTimes,
 } from './solution-checks.ts';
@@ -68,7 +68,8 @@ function start(): SolutionState {
     horizonVote: null,
     streaks: {
       residuals: startStreak(),
-      constellations: startStreak(), systemTimes: startStreak(),
+      constellations: startStreak(),
+      systemTimes: startStreak(),
       reportedFix: startStreak(),
       horizon: startStreak(),
     },

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { injectEvent } from '../../../src/simulation/attacks/innocent-events.ts';
 import { injectAttack } from '../../../src/simulation/attacks/receiver-attacks.ts';
+import { alertsOf } from '../../support/pipeline.ts';
 import { edited, receiver, shifted, watch } from './story.ts';
 
 const withoutVelocity = (records) =>
@@ -71,5 +72,21 @@ describe('a moving receiver', () => {
     const long = receiver({ profile: 'nmea', speedMps: 20, durationS: 2200 });
     const { alerts } = await watch(injectAttack(long, { kind: 'position-step', startS: 100, endS: 2100 }));
     expect(alerts).toMatchObject([{ state: 'firing' }, { state: 'resolved', timeS: expect.closeTo(1915, -0.5) }]);
+  });
+});
+
+describe('a receiver that has never moved, and is not declared fixed', () => {
+  const parked = receiver({ ephemerides: false, durationS: 500 });
+  const attack = { kind: 'outage-then-position', startS: 150, endS: 400, recoveryS: 5 };
+
+  it('gets a warning, and no alarm, when it turns up elsewhere after an outage', async () => {
+    const { alerts } = await watch(injectAttack(parked, attack));
+    expect(alerts).toMatchObject([{ cause: 'position_fault', severity: 'warning', timeS: 240 }, { state: 'resolved' }]);
+  });
+
+  it('stays in alarm until it is back, when that outage was jamming', async () => {
+    const alerts = await alertsOf(injectAttack(parked, attack));
+    expect(alerts.map(({ cause }) => cause)).toContain('spoofing');
+    expect(alerts.find(({ state }) => state === 'resolved').timeS).toBeGreaterThan(400);
   });
 });

@@ -125,7 +125,9 @@ describeWith([recordings], 'on real recordings, the position detectors', () => {
   }
 
   it('are silent on every clean receiver', async () => {
-    for (const entry of recordingIndex().filter(({ file, kind }) => file.startsWith('receivers/') && kind === 'clean')) {
+    for (const entry of recordingIndex().filter(
+      ({ file, kind }) => file.startsWith('receivers/') && kind === 'clean',
+    )) {
       const records = await load(entry);
       for (const site of entry.motion === 'static' ? [fixed, {}] : [{}])
         expect((await watch(records, site)).alerts, entry.file).toEqual([]);

@@ -15,6 +15,6 @@ for path in sys.argv[1:]:
     for name, values in data.data_vars.items():
         table = values.transpose("time", "sv").values
         for time, satellite in zip(*numpy.nonzero(numpy.isfinite(table))):
-            key = (float(gps_s[time]), str(data.sv.values[satellite])[:3])
+            key = (float(gps_s[time]), str(data.sv.values[satellite]))
             rows.setdefault(key, {})[name] = float(table[time, satellite])
-    print(json.dumps([{"gpsS": key[0], "satellite": key[1], "values": row} for key, row in rows.items()]))
+    print(json.dumps([{"gpsS": key[0], "satellite": key[1][:3], "values": row} for key, row in rows.items()]))

@@ -103,8 +103,8 @@ describeWith([recordings, pythonModules('georinex')], 'against georinex', () => 
       ...{ OmegaDot: 'omegaDotRadps', IDOT: 'iDotRadps', TGD: 'groupDelayS', IODE: 'issueOfData' },
       IODnav: 'issueOfData',
     };
-    const files = ['07590920.05n.gz', 'CEDA00USA_R_20182100000_01D_MN.rnx.gz'].map(
-      (name) => recording(`navigation/${name}`),
+    const files = ['07590920.05n.gz', 'CEDA00USA_R_20182100000_01D_MN.rnx.gz'].map((name) =>
+      recording(`navigation/${name}`),
     );
     for (const [index, rows] of georinex(files).entries()) {
       const ours = (await readAll(files[index])).flatMap(({ navigation }) => navigation.ephemeris ?? []);
