@@ -1,9 +1,12 @@
 import { FixwatchError } from '../domain/errors.ts';
+import type { InputRecord } from '../domain/records.ts';
 import { recordToJson } from '../formats/jsonl/write.ts';
 import { deviceOfFile, newReadNotes, type ReadOptions, readRecording } from '../sources/recording.ts';
 import { print, printNotes } from './terminal.ts';
 
-export async function decode(file: string, options: ReadOptions): Promise<void> {
+type Alter = (batch: InputRecord[]) => InputRecord[];
+
+export async function decode(file: string, options: ReadOptions, alter: Alter = (batch) => batch): Promise<void> {
   const notes = newReadNotes();
   const device = deviceOfFile(file);
   let usable = false;
@@ -12,7 +15,11 @@ export async function decode(file: string, options: ReadOptions): Promise<void> 
       usable ||= batch.some(
         (record) => record.epoch !== null || record.navigation !== null || record.clockOffset !== null,
       );
-      await print(batch.map((record) => `${recordToJson(record, device)}\n`).join(''));
+      await print(
+        alter(batch)
+          .map((record) => `${recordToJson(record, device)}\n`)
+          .join(''),
+      );
     }
     if (!usable) throw new FixwatchError('bad-input', `no GNSS data in this ${notes.format} file`);
   } catch (error) {

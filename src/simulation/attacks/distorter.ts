@@ -28,6 +28,11 @@ export class Distorter {
     this.#script = script;
   }
 
+  /** Of the last record, since the first. */
+  get timeS(): number {
+    return this.#timeline.timeS;
+  }
+
   /** A changed copy, the record itself where nothing changes, or null for one that would never have been sent. */
   apply(record: InputRecord): InputRecord | null {
     advance(this.#timeline, record);

@@ -3,8 +3,34 @@ import type { Cause, InputRecord } from '../../domain/records.ts';
 import { distortAll } from './distorter.ts';
 import type { Distortion, Script } from './distortion.ts';
 
+/** What a record must carry for an attack to show in it. */
+interface Need {
+  name: string;
+  isMet(record: InputRecord): boolean;
+}
+
+const hasRanges = ({ epoch }: InputRecord): boolean =>
+  epoch?.signals.some(({ pseudorangeM }) => pseudorangeM !== null) ?? false;
+
+const needs = {
+  power: { name: 'C/N0', isMet: ({ epoch }) => epoch?.signals.some(({ cn0DbHz }) => cn0DbHz !== null) ?? false },
+  position: {
+    name: 'fix, or ephemeris (add a navigation file)',
+    isMet: ({ epoch, navigation }) => Boolean((epoch?.fix && epoch.fix.mode !== 'held') || navigation?.ephemeris),
+  },
+  ranges: {
+    name: 'pseudorange or clock bias',
+    isMet: (record) => hasRanges(record) || (record.epoch?.clockBiasS ?? null) !== null,
+  },
+  time: {
+    name: 'claimed time',
+    isMet: ({ epoch, gnssTimeMs }) => epoch !== null && (gnssTimeMs ?? epoch.timeOfDayS) !== null,
+  },
+} satisfies Record<string, Need>;
+
 interface AttackDefinition {
   doc: string;
+  needs: Need;
   cause: Cause;
   unit: string;
   size: number;
@@ -21,6 +47,7 @@ const delayed = (delayS: number): Distortion => ({ codeDelayS: delayS, carrierDe
 const definitions = {
   jamming: {
     doc: 'noise in all bands; weak signals drop out',
+    needs: needs.power,
     cause: 'jamming',
     unit: 'dB',
     size: 12,
@@ -28,6 +55,7 @@ const definitions = {
   },
   'position-step': {
     doc: 'the position jumps',
+    needs: needs.position,
     cause: 'spoofing',
     unit: 'm',
     size: 500,
@@ -35,6 +63,7 @@ const definitions = {
   },
   'position-drag': {
     doc: 'the position is dragged away at a steady speed',
+    needs: needs.position,
     cause: 'spoofing',
     unit: 'm/s',
     size: 0.5,
@@ -42,6 +71,7 @@ const definitions = {
   },
   'outage-then-position': {
     doc: 'all signals are jammed, and return with a false position',
+    needs: needs.position,
     cause: 'spoofing',
     unit: 'm',
     size: 500,
@@ -50,6 +80,7 @@ const definitions = {
   },
   'code-push': {
     doc: 'time is pushed through the code alone, at matched power',
+    needs: needs.ranges,
     cause: 'spoofing',
     unit: 'ns/s',
     size: 4,
@@ -57,6 +88,7 @@ const definitions = {
   },
   'time-pull': {
     doc: 'time is pulled through code, carrier and Doppler together',
+    needs: needs.ranges,
     cause: 'spoofing',
     unit: 'ns/s',
     size: 100,
@@ -64,6 +96,7 @@ const definitions = {
   },
   'time-step': {
     doc: 'time steps, with no loss of signal',
+    needs: needs.ranges,
     cause: 'spoofing',
     unit: 'us',
     size: 10,
@@ -71,6 +104,7 @@ const definitions = {
   },
   meaconing: {
     doc: 'the signals are lost briefly, and return with a common delay',
+    needs: needs.ranges,
     cause: 'meaconing',
     unit: 'us',
     size: 1,
@@ -79,6 +113,7 @@ const definitions = {
   },
   'time-set-back': {
     doc: 'the claimed time is set back',
+    needs: needs.time,
     cause: 'spoofing',
     unit: 's',
     size: 3 * 3600,
@@ -86,6 +121,7 @@ const definitions = {
   },
   overpowered: {
     doc: 'one transmitter sends all satellites at the same high power',
+    needs: needs.power,
     cause: 'spoofing',
     unit: 'dB-Hz',
     size: 51,

@@ -101,7 +101,7 @@ export function stepPush(push: Push, stepM: number, doubtM: number, stepS: numbe
     const noiseMps = Math.sqrt(push.varianceM2ps2 * (1 + 20 / push.learned));
     // Steps that come so often can reach the median.
     const steppedMps = push.stepping > 0.15 ? phoneStepM / stepS : Math.abs(push.usualMps) / 10;
-    push.thresholdMps = Math.max(floorMps, 5 * noiseMps, (5 * push.doubtMps) / Math.sqrt(wanted)) + steppedMps;
+    push.thresholdMps = Math.max(floorMps, 7 * noiseMps, (5 * push.doubtMps) / Math.sqrt(wanted)) + steppedMps;
   }
   if (push.held !== null) moveHeld(push, stepM - push.usualMps * stepS, ionosphereMps * stepS, timeS);
   else if (Math.abs(push.excessMps) < push.thresholdMps) learn(push, rateMps, stepS);

@@ -100,7 +100,9 @@ function thresholdAt(watch: Watch, horizon: Horizon, aheadS: number): number {
   // A deviation from a few readings, which also overlap, is often too small.
   const caution = 1 + 5 / watch.learned;
   const floorS = horizon.floorS * Math.max(1, aheadS / (4 * horizonS(horizon)));
-  return Math.hypot(floorS, horizon.deviations * caution * holdoverS(watch, horizon, aheadS));
+  const noiseS = horizon.deviations * caution * holdoverS(watch, horizon, aheadS);
+  // Where the floor adds no margin, the noise must supply it.
+  return Math.max(Math.hypot(floorS, noiseS), 1.3 * noiseS);
 }
 
 function learn(watch: Watch, errorS: number): void {
