@@ -6,6 +6,8 @@ export interface FeatureSet<State = unknown> {
   kind: DeviceKind;
   aspect: Aspect;
   features: readonly string[];
+  /** Why a detector abstains when it gets no rows. */
+  needs: string;
   /** Whether the frame's feed has what these rows need. */
   carried(frame: Frame): boolean;
   /** Sets of one kind and method share their state, since a feed may gain or lose fields. */

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { FixwatchError, messageOf } from '../domain/errors.ts';
+import type { Vote } from '../domain/records.ts';
 
 /** From a row of features to a row of the model's inputs. */
 export interface Preprocessing {
@@ -20,6 +21,8 @@ export interface ModelDescription {
   featureSet: string;
   features: string[];
   preprocessing?: Preprocessing;
+  /** Of a model that votes. */
+  vote?: Pick<Vote, 'cause' | 'weight'>;
   /** Numbers that serving needs, such as the threshold and the length of the window. */
   settings: Record<string, number>;
 }

@@ -31,10 +31,14 @@ export class Svm {
     this.#sum = () => intercept + radialBasis(inputAt, blocksAt, blockCount, inputs, gamma);
   }
 
-  /** The decision value of the row that starts at `offset`. */
-  decide(rows: ArrayLike<number>, offset = 0): number {
+  /** The decision value of each row. */
+  decideAll(rows: ArrayLike<number>): number[] {
     const input = this.#input;
-    for (let index = 0; index < input.length; index++) input[index] = rows[offset + index];
-    return this.#sum();
+    const values: number[] = [];
+    for (let first = 0; first < rows.length; first += input.length) {
+      for (let index = 0; index < input.length; index++) input[index] = rows[first + index];
+      values.push(this.#sum());
+    }
+    return values;
   }
 }

@@ -81,7 +81,7 @@ it('the radial basis kernel equals tfjs', () =>
       const [coefficients, row] = [noise(count), noise(inputs)];
       const expected = tf.squaredDifference(vectors, row).sum(1).mul(-0.2).exp().dot(coefficients).add(0.5).arraySync();
       const svm = new Svm({ gamma: 0.2, intercept: 0.5, coefficients, vectors });
-      expect(svm.decide([9, ...row], 1)).toBeCloseTo(expected, 4);
+      expect(svm.decideAll([...noise(inputs), ...row])[1]).toBeCloseTo(expected, 4);
     }),
     { seed: 1, numRuns: 30 },
   ));

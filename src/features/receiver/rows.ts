@@ -115,16 +115,21 @@ const hasRange = (signal: Signal): boolean =>
   hasCn0(signal) && signal.pseudorangeM !== null && (signal.carrierPhaseCycles ?? signal.dopplerHz) !== null;
 const hasExtras = (signal: Signal): boolean => signal.multipathCorrectionM !== null && hasRange(signal);
 
-function signalSet(name: string, features: string[], carried: FeatureSet['carried']): FeatureSet<Sky> {
+function signalSet(name: string, needs: string, features: string[], carried: FeatureSet['carried']): FeatureSet<Sky> {
   const rows = (sky: Sky, frame: Frame): number[] | null => signalRows(sky, frame, features.length);
-  return { name, kind: 'receiver', aspect: 'signal', features, carried, start: startSky, rows };
+  return { name, kind: 'receiver', aspect: 'signal', features, needs, carried, start: startSky, rows };
 }
 
 /** One row per tracked signal. The richest set comes first. */
 export const signalSets: readonly FeatureSet[] = [
-  signalSet('septentrio', septentrioFeatures, (frame) => frame.epoch?.clockBiasS !== null && carries(frame, hasExtras)),
-  signalSet('observables', observableFeatures, (frame) => carries(frame, hasRange)),
-  signalSet('cn0', cn0Features, (frame) => carries(frame, hasCn0)),
+  signalSet(
+    'septentrio',
+    'no multipath corrections and clock solution',
+    septentrioFeatures,
+    (frame) => frame.epoch?.clockBiasS !== null && carries(frame, hasExtras),
+  ),
+  signalSet('observables', 'no raw measurements', observableFeatures, (frame) => carries(frame, hasRange)),
+  signalSet('cn0', 'no C/N0 of signals', cn0Features, (frame) => carries(frame, hasCn0)),
 ];
 
 /** The group that looks most like the work of one transmitter: strong and even. */
@@ -140,6 +145,7 @@ export const receiverSet: FeatureSet<{ sky: Sky; frontEnd: FrontEndWatch }> = {
   kind: 'receiver',
   aspect: 'signal',
   features: [...groupFeatures, ...commonFeatures, 'common-rise', 'gain-drop'],
+  needs: 'no C/N0 of signals',
   carried: (frame) => carries(frame, hasCn0),
   start: () => ({ sky: startSky(), frontEnd: newFrontEndWatch() }),
   rows({ sky, frontEnd }, frame) {

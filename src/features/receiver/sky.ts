@@ -156,7 +156,7 @@ export function watchSky(sky: Sky, { epoch, slots, timeS, intervalS }: Frame): b
   for (const group of groups) if (group.size > 0) group.leadDb = leadOf(group, groups);
   sky.riseDb = riseDb / count;
   sky.frozenS = Math.abs(sky.riseDb) > suspectDb ? sky.frozenS + stepS : 0;
-  sky.loss = -departure(sky.usualCount, Math.log(count), stepS, 0.06);
+  if (!epoch.signalsPartial) sky.loss = -departure(sky.usualCount, Math.log(count), stepS, 0.06);
   if (Math.floor(timeS / forgetS) !== Math.floor(lastS / forgetS)) {
     sky.channels = Array.from(channels, (channel) =>
       channel && timeS - channel.seenAtS <= forgetS ? channel : undefined,

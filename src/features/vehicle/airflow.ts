@@ -22,9 +22,11 @@ const priorVariances = [100, 100, 9, 9, 1, 100, 4];
 const variancesPerS = [0.003, 0.003, 2e-4, 2e-4, 1e-6, 1e-3, 2e-4];
 const size = priorVariances.length;
 const smoothS = 1.5;
+const manoeuvreS = 0.4;
 /** Residuals stay correlated for about this many rows, so each tells less than its variance suggests. */
 const correlatedRows = 4;
 const floorMps = 0.15;
+const unknownScatterMps = 10;
 
 export function newAirflow(): Airflow {
   return {
@@ -35,7 +37,7 @@ export function newAirflow(): Airflow {
     ),
     noiseMps2: 0.5,
     residualMps: planar(),
-    scatterMps: 10,
+    scatterMps: unknownScatterMps,
   };
 }
 
@@ -56,6 +58,12 @@ export function smoothAirflow(airflow: Airflow, velocityMps: Planar, sensors: Se
   });
 }
 
+/** Without an attitude the regression can say nothing. */
+export function suspendAirflow(airflow: Airflow): void {
+  airflow.residualMps = planar();
+  airflow.scatterMps = unknownScatterMps;
+}
+
 /** The smoothed acceleration that the fixes show. */
 export function accelerationOf({ smoothed }: Airflow, velocityMps: Planar): Planar {
   const { north, east } = minus(velocityMps, smoothed[0]);
@@ -66,9 +74,9 @@ function product(one: number[], other: number[], offset = 0): number {
   return one.reduce((sum, value, index) => sum + value * other[offset + index], 0);
 }
 
-function learn({ gains, covariance, noiseMps2 }: Airflow, regressors: number[], measured: number): void {
+function learn({ gains, covariance }: Airflow, regressors: number[], measured: number, noiseMps2: number): void {
   const lean = regressors.map((_, row) => product(regressors, covariance, row * size));
-  const variance = product(regressors, lean) + correlatedRows * (noiseMps2 + floorMps ** 2);
+  const variance = product(regressors, lean) + noiseMps2;
   const residual = measured - product(regressors, gains);
   for (let row = 0; row < size; row++) {
     gains[row] += (lean[row] * residual) / variance;
@@ -81,7 +89,8 @@ function learn({ gains, covariance, noiseMps2 }: Airflow, regressors: number[], 
 export function fitAirflow(airflow: Airflow, velocityMps: Planar, stepS: number, frozen: boolean): void {
   const { gains, covariance } = airflow;
   const [velocity, drag, tilt, airspeed, heading] = airflow.smoothed;
-  const unspentTilt = minus(tilt, accelerationOf(airflow, velocityMps));
+  const accelMps2 = accelerationOf(airflow, velocityMps);
+  const unspentTilt = minus(tilt, accelMps2);
   const vectors = [
     planar(1, 0),
     planar(0, 1),
@@ -104,8 +113,10 @@ export function fitAirflow(airflow: Airflow, velocityMps: Planar, stepS: number,
       axis.map((_, row) => product(axis, covariance, row * size)),
     ),
   );
-  const doubt = (northDoubt + eastDoubt) / 2;
   airflow.residualMps = minus(velocity, planar(product(axes[0], gains), product(axes[1], gains)));
+  // Smoothing and lag leave an error that grows with the manoeuvre.
+  const manoeuvreMps2 = manoeuvreS ** 2 * dot(accelMps2, accelMps2);
+  const doubt = (northDoubt + eastDoubt) / 2 + manoeuvreMps2;
   airflow.scatterMps = Math.sqrt(airflow.noiseMps2 + floorMps ** 2 + doubt);
   if (frozen) return;
   const seenMps2 = Math.min(dot(airflow.residualMps, airflow.residualMps) / 2, 9 * airflow.scatterMps ** 2);
@@ -113,6 +124,7 @@ export function fitAirflow(airflow: Airflow, velocityMps: Planar, stepS: number,
   const share = airflow.noiseMps2 / (airflow.noiseMps2 + doubt);
   airflow.noiseMps2 +=
     smoothing(stepS, 40) * share * (share * seenMps2 + (1 - share) * airflow.noiseMps2 - airflow.noiseMps2);
-  learn(airflow, axes[0], velocity.north);
-  learn(airflow, axes[1], velocity.east);
+  const variance = correlatedRows * (airflow.noiseMps2 + floorMps ** 2 + manoeuvreMps2);
+  learn(airflow, axes[0], velocity.north, variance);
+  learn(airflow, axes[1], velocity.east, variance);
 }

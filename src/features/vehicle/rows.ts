@@ -3,10 +3,10 @@ import { clamp, smoothing } from '../../domain/statistics.ts';
 import { type FeatureSet, rowIntervalS } from '../feature-set.ts';
 import { type FrontEndWatch, newFrontEndWatch, watchFrontEnd } from '../front-end.ts';
 import { compress, departure, maxFrozenS, newUsual, type Usual } from '../usual.ts';
-import { accelerationOf, fitAirflow } from './airflow.ts';
+import { accelerationOf, fitAirflow, suspendAirflow } from './airflow.ts';
 import { type Motion, newMotion, takeFix } from './motion.ts';
 import { approach, dot, lengthOf, minus, type Planar, planar } from './planar.ts';
-import { newSensors, type Sensors, takeSample } from './sensors.ts';
+import { knowsAttitude, newSensors, type Sensors, takeSample } from './sensors.ts';
 import { releaseSteps } from './velocity-steps.ts';
 
 interface Flight {
@@ -73,10 +73,11 @@ function newFlight(): Flight {
   };
 }
 
-function watchAirflow(flight: Flight, velocityMps: Planar, stepS: number): void {
+function watchAirflow(flight: Flight, velocityMps: Planar, stepS: number, informed: boolean): void {
   const { airflow, steps } = flight.motion;
   const gusty = flight.residualFrozenS > 0 && flight.residualFrozenS <= longestGustS;
-  fitAirflow(airflow, velocityMps, stepS, steps.count > 0 || gusty);
+  if (informed) fitAirflow(airflow, velocityMps, stepS, steps.count > 0 || gusty);
+  else suspendAirflow(airflow);
   const { residualMps, scatterMps } = airflow;
   approach(flight.slowResidualMps, residualMps.north, residualMps.east, smoothing(stepS, 4));
   flight.residualFrozenS = lengthOf(residualMps) > suspectDeviations * scatterMps ? flight.residualFrozenS + stepS : 0;
@@ -88,6 +89,7 @@ function watchAirflow(flight: Flight, velocityMps: Planar, stepS: number): void 
   // Where the regression is too unsure to tell, the step keeps the benefit of the doubt.
   const telling = heldMps2 / (heldMps2 + scatterMps ** 2);
   const share = clamp(dot(residualMps, steps.heldMps) / heldMps2, -1, 2);
+  // The residual is smoothed, and takes this long to show a step.
   if (steps.heldForS <= 2) flight.confirmed = 1;
   else flight.confirmed += telling * smoothing(stepS, 6) * (share - flight.confirmed);
   if (flight.confirmed < 0.15 || steps.heldForS > maxFrozenS) releaseSteps(steps);
@@ -148,7 +150,7 @@ function rows(state: VehicleState, { samples, epoch, timeS, intervalS, rebooted 
   if (velocityMps === null || timeS - flight.rowAtS < rowIntervalS) return null;
   const stepS = Math.min(timeS - flight.rowAtS, 2);
   flight.rowAtS = timeS;
-  watchAirflow(flight, velocityMps, stepS);
+  watchAirflow(flight, velocityMps, stepS, knowsAttitude(state.sensors, timeS));
   watchReception(flight, epoch.fix, stepS);
   const row = rowOf(flight, velocityMps, state, stepS);
   return ++flight.rows > warmUpRows ? row : null;
@@ -160,6 +162,7 @@ export const vehicleSet: FeatureSet<VehicleState> = {
   kind: 'vehicle',
   aspect: 'position',
   features,
+  needs: 'no fixes in flight',
   carried: () => true,
   start: () => ({ sensors: newSensors(), frontEnd: newFrontEndWatch(), flight: null }),
   rows,

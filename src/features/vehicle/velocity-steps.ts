@@ -25,7 +25,9 @@ export interface VelocitySteps {
 const noiseS = 20;
 const warmUpS = 3;
 const floorMps = 0.1;
-const smallestStepMps = 1;
+/** Errors of heading and timing grow with the acceleration. */
+const manoeuvreShare = 0.2;
+const smallestStepMps = 1.3;
 const stepDeviations = 4.5;
 
 export function newVelocitySteps(): VelocitySteps {
@@ -60,7 +62,8 @@ export function watchSteps(steps: VelocitySteps, changeMps: Planar, gainedMps: P
   const forecast = aided ? steps.aided : steps.unaided;
   const missMps = minus(aided ? unexplainedMps : changeMps, forecast.accelMps2, stepS);
   const sizeMps = lengthOf(missMps);
-  const deviations = sizeMps / Math.sqrt(forecast.varianceMps2 + floorMps ** 2);
+  const manoeuvreMps = manoeuvreShare * stepS * lengthOf(steps.unaided.accelMps2);
+  const deviations = sizeMps / Math.sqrt(forecast.varianceMps2 + floorMps ** 2 + manoeuvreMps ** 2);
   if (steps.count > 0) steps.heldForS += stepS;
   const afterMps = minus(steps.heldMps, missMps, -1);
   const takesBack = steps.count > 0 && lengthOf(afterMps) < 0.45 * lengthOf(steps.heldMps) && deviations > 2.5;

@@ -1,0 +1,17 @@
+// The shipped models on devices that they never saw: `npm run bench -- models [PART...]`.
+import { injectedFlights } from './models/flights.ts';
+import { cleanReceivers, spoofedReceivers } from './models/receivers.ts';
+
+const parts: Record<string, () => Promise<void>> = {
+  clean: cleanReceivers,
+  spoofed: spoofedReceivers,
+  flights: injectedFlights,
+};
+
+export async function run(args: string[]): Promise<void> {
+  for (const [name, part] of Object.entries(parts)) {
+    if (args.length > 0 && !args.includes(name)) continue;
+    await part();
+    console.log();
+  }
+}

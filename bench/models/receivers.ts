@@ -1,0 +1,98 @@
+import { trainingReceivers } from '../../scripts/training-recordings.ts';
+import { cSvm, cSvmMethod } from '../../src/detectors/learned/c-svm.ts';
+import { cnnLstm } from '../../src/detectors/learned/cnn-lstm.ts';
+import { packageFile } from '../../src/domain/package-files.ts';
+import type { Frame } from '../../src/domain/records.ts';
+import { mean } from '../../src/domain/statistics.ts';
+import { table } from '../../src/domain/table.ts';
+import { normalize } from '../../src/features/preprocessing.ts';
+import { type Preprocessing, readModel } from '../../src/inference/model-folder.ts';
+import { Svm } from '../../src/inference/svm.ts';
+import { readAll } from '../../src/sources/recording.ts';
+import { attack } from '../../src/training/dataset.ts';
+import { labelsFrom } from '../../src/training/sources/recordings.ts';
+import { episodes, framesOf, percent, unseen, type Voted, voter } from './votes.ts';
+
+const models = cSvmMethod.sets.map((set) => {
+  const model = readModel(packageFile('models/c-svm', set.name), 'c-svm', { [set.name]: set.features });
+  return { set, model, svm: new Svm(JSON.parse(model.files['svm.json'].toString())) };
+});
+
+/** For each row of each frame, whether the C-SVM that the feed gets flags it. */
+function flaggedRows(frames: Frame[]): boolean[] {
+  const sky = models[0].set.start();
+  return frames.flatMap((frame) => {
+    const chosen = models.find(({ set }) => set.carried(frame));
+    const rows = chosen?.set.rows(sky, frame);
+    if (!chosen || !rows) return [];
+    const { model, svm } = chosen;
+    const inputs = normalize(rows, model.features.length, model.preprocessing as Preprocessing);
+    return svm.decideAll(inputs).map((value) => value >= model.settings.threshold);
+  });
+}
+
+const shareCrossed = (votes: Voted[]): number => mean(votes.map(({ crossed }) => Number(crossed)));
+const tracks = ({ frame }: Voted): boolean => frame.epoch?.signals.some(({ cn0DbHz }) => cn0DbHz) ?? false;
+
+export async function cleanReceivers(): Promise<void> {
+  const voters = [await voter(cSvm), await voter(cnnLstm)];
+  const results: { name: string; rows: number; flagged: number; hours: number; votes: number[] }[] = [];
+  for (const { file, name } of unseen('receivers/', [...trainingReceivers, 'delf0010'])) {
+    const frames = framesOf(await readAll(file));
+    const flags = flaggedRows(frames);
+    const hours = (frames.at(-1)?.timeS ?? 0) / 3600;
+    const votes = voters.map((vote) => episodes(vote(frames)));
+    if (flags.length > 0)
+      results.push({ name, rows: flags.length, flagged: flags.filter(Boolean).length, hours, votes });
+  }
+  const total = (of: (result: (typeof results)[number]) => number): number =>
+    results.reduce((sum, result) => sum + of(result), 0);
+  console.log(
+    table(
+      ['clean recording', 'rows', 'flagged by c-svm', 'c-svm votes', 'cnn-lstm votes'],
+      [
+        ...results.map(({ name, rows, flagged, votes }) => [name, rows, percent(flagged, rows), ...votes]),
+        [
+          `all ${results.length}, ${total(({ hours }) => hours).toFixed(1)} h`,
+          total(({ rows }) => rows),
+          percent(
+            total(({ flagged }) => flagged),
+            total(({ rows }) => rows),
+          ),
+          ...voters.map((_, index) => total(({ votes }) => votes[index])),
+        ],
+        [
+          'mean of the recordings',
+          null,
+          percent(
+            total(({ flagged, rows }) => flagged / rows),
+            results.length,
+          ),
+          null,
+          null,
+        ],
+      ],
+    ),
+  );
+}
+
+export async function spoofedReceivers(): Promise<void> {
+  const voters = [await voter(cSvm), await voter(cnnLstm)];
+  const results: { name: string; shares: number[] }[] = [];
+  for (const { file, name, attacks, weakLabels } of unseen('attacks/')) {
+    if (weakLabels) continue;
+    const frames = framesOf(await readAll(file));
+    if (frames[0].kind !== 'receiver') continue;
+    const labels = frames.map(labelsFrom(attacks, 'spoofing'));
+    const shares = voters.map((vote) =>
+      shareCrossed(vote(frames).filter((voted, index) => labels[index] === attack && tracks(voted))),
+    );
+    results.push({ name, shares });
+  }
+  const means = voters.map((_, index) => mean(results.map(({ shares }) => shares[index])));
+  const rows = [...results, { name: 'mean', shares: means }].map(({ name, shares }) => [
+    name,
+    ...shares.map((share) => percent(share)),
+  ]);
+  console.log(table(['tracked epochs voted spoofed', 'c-svm', 'cnn-lstm'], rows));
+}

@@ -1,0 +1,59 @@
+import type { DetectorDefinition } from '../../src/detectors/detector.ts';
+import { defaultsOf } from '../../src/domain/parameters.ts';
+import type { Frame, InputRecord } from '../../src/domain/records.ts';
+import { crossed } from '../../src/domain/votes.ts';
+import { frameRecord, startFraming } from '../../src/features/framing.ts';
+import { type LabelledRecording, readLabelledSet } from '../../src/sources/labelled-set.ts';
+import { compileDetector, driver } from '../../src/topology/pipeline.ts';
+
+export interface Voted {
+  frame: Frame;
+  /** Null when the detector abstains. */
+  crossed: boolean | null;
+}
+
+export const recordingsFolder: string = process.env.FIXWATCH_RECORDINGS ?? '';
+
+/** The recordings in a folder of the set that the shipped models did not learn from. */
+export function unseen(folder: string, learned: string[] = []): LabelledRecording[] {
+  return readLabelledSet(`${recordingsFolder}/index.json`).filter(
+    ({ name, kind }) =>
+      name.startsWith(folder) && kind !== 'unverified' && !learned.some((part) => name.includes(part)),
+  );
+}
+
+export function framesOf(records: Iterable<InputRecord>): Frame[] {
+  const framing = startFraming();
+  const frames: Frame[] = [];
+  for (const record of records) {
+    const frame = frameRecord(framing, record);
+    if (frame !== null) frames.push(frame);
+  }
+  return frames;
+}
+
+/** Runs frames through the shipped detector alone, as a topology does. */
+export async function voter(definition: DetectorDefinition): Promise<(frames: Frame[]) => Voted[]> {
+  const newStage = await compileDetector({
+    name: definition.name,
+    definition,
+    settings: defaultsOf(definition.parameters),
+    shadow: false,
+  });
+  return (frames) =>
+    driver(newStage().operator)(frames).map((ballot, index) => {
+      if (ballot?.failure) throw new Error(ballot.failure);
+      const vote = ballot?.votes[0];
+      return { frame: frames[index], crossed: vote?.abstains === null ? crossed(vote) : null };
+    });
+}
+
+/** How often the vote begins to cross, a minute or more after it last did. */
+export function episodes(votes: Voted[]): number {
+  const timesS = votes.filter((vote) => vote.crossed).map(({ frame }) => frame.timeS);
+  return timesS.filter((timeS, index) => index === 0 || timeS - timesS[index - 1] > 60).length;
+}
+
+export function percent(part: number, whole = 1): string {
+  return `${((100 * part) / whole).toFixed(2)}%`;
+}

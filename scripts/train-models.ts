@@ -1,0 +1,43 @@
+// `npm run train-models -- [NAME...]` rebuilds the shipped models. FIXWATCH_RECORDINGS names the folder of recordings.
+import { join } from 'node:path';
+import { type TrainOptions, trainModel } from '../src/app/train.ts';
+import { packageFile } from '../src/domain/package-files.ts';
+import type { MethodName } from '../src/training/settings.ts';
+import { trainingFlights, trainingReceivers } from './training-recordings.ts';
+
+const seed = 1;
+const recordings: string = process.env.FIXWATCH_RECORDINGS ?? '';
+
+function recipe(
+  method: MethodName,
+  features: string,
+  only: string[],
+  options: Partial<TrainOptions>,
+): [string, () => Promise<void>] {
+  const name = `${method}/${features}`;
+  const sources = only.length > 0 ? [join(recordings, 'index.json')] : [];
+  return [
+    name,
+    () => trainModel(method, sources, { out: packageFile('models', name), features, only, seed, folds: 3, ...options }),
+  ];
+}
+
+// These votes only support other detectors, so their budgets are looser than the product's.
+const recipes: [string, () => Promise<void>][] = [
+  recipe('c-svm', 'cn0', trainingReceivers, { simulate: 24, budget: 1 }),
+  recipe('c-svm', 'observables', trainingReceivers, { simulate: 24, budget: 1 }),
+  recipe('c-svm', 'septentrio', [], { simulate: 30, budget: 1 }),
+  recipe('cnn-lstm', 'receiver', trainingReceivers, { simulate: 24, budget: 1, epochs: 12, maxRows: 15_000 }),
+  recipe('cnn-lstm', 'vehicle', trainingFlights, { simulate: 36, budget: 24, epochs: 15 }),
+];
+
+const wanted: string[] = process.argv.slice(2);
+if (recordings === '') throw new Error('Set FIXWATCH_RECORDINGS to the folder that holds index.json.');
+for (const [name, build] of recipes) {
+  if (wanted.length > 0 && !wanted.some((part) => name.includes(part))) continue;
+  const before = process.cpuUsage();
+  console.log(`\n## ${name}`);
+  await build();
+  const { user, system } = process.cpuUsage(before);
+  console.log(`${((user + system) / 1e6).toFixed(0)} CPU-seconds`);
+}

@@ -1,0 +1,115 @@
+import type { Random } from '../../domain/random.ts';
+import { type Epoch, type Frame, type InputRecord, newEpoch, newFix } from '../../domain/records.ts';
+import {
+  type Aimed,
+  drift,
+  type FlightAttack,
+  injectFlight,
+  jamming,
+  pull,
+  spoof,
+} from '../../simulation/flight/attacks.ts';
+import { attack, clean, unscored } from '../dataset.ts';
+import type { TrainingSettings } from '../settings.ts';
+import type { Take } from './series.ts';
+
+/** An attack counts from this long after its onset. */
+export const settlingS = 5;
+/** The features need this much flight before an attack to know the vehicle. */
+const leadS = 12;
+const longestLeadS = 150;
+const afterS = 12;
+
+export function labelsOf({ startS, endS }: FlightAttack, before: number, after: number): (frame: Frame) => number {
+  return ({ uptimeS }) => {
+    if (uptimeS === null || uptimeS < startS) return before;
+    if (uptimeS >= endS) return after;
+    return uptimeS < startS + settlingS ? unscored : attack;
+  };
+}
+
+/** The position drifts and the reported velocity does not. */
+export function positionOnly(given: FlightAttack): FlightAttack {
+  function alter(epoch: Epoch, uptimeS: number): Epoch {
+    const moved = given.alter(epoch, uptimeS)?.fix;
+    if (!moved || epoch.fix === null) return epoch;
+    return newEpoch({
+      ...epoch,
+      fix: newFix({ ...epoch.fix, latitudeDeg: moved.latitudeDeg, longitudeDeg: moved.longitudeDeg }),
+    });
+  }
+  return { ...given, name: 'drift of the position alone', alter };
+}
+
+/** Satellites go and the accuracy worsens. Foreign power raises the noise level too, and a natural glitch does not. */
+function withPoorReception(given: FlightAttack, noiseFactor: number, random: Random): FlightAttack {
+  const [satelliteShare, accuracyFactor] = [random.uniform(0.4, 0.8), random.uniform(1.5, 4)];
+  function alter(epoch: Epoch, uptimeS: number): Epoch | null {
+    const altered = given.alter(epoch, uptimeS);
+    if (!altered?.fix) return altered;
+    const { fix, health } = altered;
+    const satellites = fix.satellites && Math.max(4, Math.round(fix.satellites * satelliteShare));
+    const worse = (value: number | null): number | null => value && value * accuracyFactor;
+    const frontEnds =
+      health?.frontEnds.map((path) => ({ ...path, noiseLevel: path.noiseLevel && path.noiseLevel * noiseFactor })) ??
+      [];
+    return newEpoch({
+      ...altered,
+      fix: newFix({ ...fix, satellites, hdop: worse(fix.hdop), horizontalAccuracyM: worse(fix.horizontalAccuracyM) }),
+      health: health && { ...health, frontEnds },
+    });
+  }
+  return { ...given, alter };
+}
+
+/** The fix darts off, swings and comes to rest, as it does with multipath or too few satellites. */
+function glitch(aim: Required<Aimed>, random: Random): FlightAttack {
+  const [speedMps, fadeS, turnRadps] = [random.uniform(1.5, 8), random.uniform(0.7, 4), random.uniform(0.3, 1.5)];
+  const swing = spoof('glitch', aim, (sinceS) => {
+    const amplitudeMps = speedMps * Math.exp(-sinceS / fadeS);
+    const [sine, cosine] = [Math.sin(turnRadps * sinceS), Math.cos(turnRadps * sinceS)];
+    return [(amplitudeMps * sine) / turnRadps, amplitudeMps * (cosine - sine / (turnRadps * fadeS))];
+  });
+  return random.uniform() < 0.6 ? withPoorReception(swing, 1, random) : swing;
+}
+
+function spoofed(records: InputRecord[], aim: Required<Aimed>, reportsNoise: boolean, random: Random): Take {
+  const speedMps = random.uniform() < 0.7 ? random.uniform(2, 4) : random.uniform(4, 10);
+  const lot = random.uniform();
+  let chosen = drift({ ...aim, speedMps });
+  if (lot > 0.88) chosen = pull({ ...aim, accelMps2: random.uniform(0.4, 1.5) });
+  else if (lot > 0.76) chosen = drift({ ...aim, speedMps: speedMps + 2, easeS: random.uniform(1, 6) });
+  else if (lot > 0.62) chosen = positionOnly(chosen);
+  if (reportsNoise && random.uniform() < 0.3) chosen = withPoorReception(chosen, random.uniform(1.15, 1.6), random);
+  // Only a sudden drift ends as cleanly as it began; the end of the others looks like the start of another attack.
+  return { records: injectFlight(records, chosen), labelAt: labelsOf(chosen, unscored, lot > 0.62 ? unscored : clean) };
+}
+
+/** Copies of stretches of a clean flight, with attacks and with natural glitches. `flyingS` are its uptimes in the air. */
+export function* flightTakes(
+  records: InputRecord[],
+  flyingS: number[],
+  cause: TrainingSettings['cause'],
+  random: Random,
+): Generator<Take> {
+  const onsetsS = flyingS.slice(leadS, -2 * settlingS);
+  const reportsNoise = records.some(({ epoch }) => epoch?.health?.frontEnds[0]?.noiseLevel);
+  const copies = onsetsS.length === 0 ? 0 : Math.min(24, 4 + Math.ceil(onsetsS.length / 30));
+  for (let copy = 0; copy < copies; copy++) {
+    const startS = random.pick(onsetsS) + random.uniform();
+    const aim = { startS, endS: startS + random.uniform(15, 70), bearingDeg: random.uniform(0, 360) };
+    const stretch = records.filter(
+      ({ uptimeS }) => uptimeS !== null && uptimeS > startS - longestLeadS && uptimeS < aim.endS + afterS,
+    );
+    if (copy % 4 === 3) {
+      yield {
+        records: injectFlight(stretch, glitch(aim, random)),
+        labelAt: ({ uptimeS }) => ((uptimeS ?? 0) < startS + settlingS ? unscored : clean),
+      };
+    } else if (cause === 'spoofing') yield spoofed(stretch, aim, reportsNoise, random);
+    else {
+      const jammed = jamming({ ...aim, fadeS: aim.endS - startS });
+      yield { records: injectFlight(stretch, jammed), labelAt: labelsOf(jammed, unscored, unscored) };
+    }
+  }
+}

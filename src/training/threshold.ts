@@ -1,0 +1,71 @@
+import { epochScore, sustain } from '../detectors/learned/decision.ts';
+import { secondsPerDay } from '../domain/time.ts';
+import { attack, clean, type Dataset, unscored } from './dataset.ts';
+import type { Scored } from './scores.ts';
+import type { MethodName } from './settings.ts';
+
+/** What the detector would vote on at one epoch of a recording; for a table, the score of one row. */
+export interface Judgement extends Scored {
+  row: number;
+  /** False votes within one minute count as one. In a table each row counts. Null while a vote may still be dying away. */
+  occasion: number | null;
+  /** What it adds to the clean data that a budget applies to: days of a recording, or one row of a table. */
+  exposure: number;
+}
+
+const occasionS = 60;
+const aftermathS = 30;
+
+/** The labelled epochs, from the scores of all rows. */
+export function judgementsOf(dataset: Dataset, scores: Float64Array, method: MethodName): Judgement[] {
+  if (dataset.set === null) {
+    return Array.from(dataset.labels, (label, row) => ({
+      row,
+      label,
+      score: scores[row],
+      occasion: row,
+      exposure: Number(label === clean),
+    }));
+  }
+  return dataset.series.flatMap(({ timesS, labels, injected }, index) => {
+    const start = dataset.starts[index];
+    const judgements: Judgement[] = [];
+    const recent: number[] = [];
+    let attackAtS = Number.NEGATIVE_INFINITY;
+    let occasion = { row: start, atS: timesS[0] };
+    for (let first = 0, end = 1; first < timesS.length; first = end++) {
+      while (end < timesS.length && timesS[end] === timesS[first]) end++;
+      const row = start + first;
+      const score = sustain(
+        recent,
+        method === 'c-svm' ? epochScore([...scores.subarray(row, start + end)]) : scores[row],
+      );
+      if (timesS[first] - occasion.atS >= occasionS) occasion = { row, atS: timesS[first] };
+      const label = Math.max(...Array.from({ length: end - first }, (_, place) => labels[first + place]));
+      if (label === attack) attackAtS = timesS[first];
+      const counted = timesS[first] - attackAtS > aftermathS ? occasion.row : null;
+      const stepS =
+        first === 0 || injected || label !== clean ? 0 : Math.min(timesS[first] - timesS[first - 1], occasionS);
+      if (label !== unscored)
+        judgements.push({ row, label, score, occasion: counted, exposure: stepS / secondsPerDay });
+    }
+    return judgements;
+  });
+}
+
+export function exposureOf(judgements: Judgement[]): number {
+  return judgements.reduce((sum, { exposure }) => sum + exposure, 0);
+}
+
+/** The lowest threshold at which the clean judgements keep the budget. */
+export function thresholdFor(judgements: Judgement[], budget: number): number {
+  const peaks = new Map<number, number>();
+  for (const { label, occasion, score } of judgements) {
+    if (label === clean && occasion !== null && Number.isFinite(score))
+      peaks.set(occasion, Math.max(score, peaks.get(occasion) ?? score));
+  }
+  const ranked = Float64Array.from(peaks.values()).sort().reverse();
+  const highestToPass = ranked[Math.min(Math.floor(budget * exposureOf(judgements)), ranked.length - 1)] ?? 0;
+  // Where clean data stay below the model's own border at 0, half of the gap is kept as a margin for other devices.
+  return Math.max(highestToPass, highestToPass / 2) + 1e-4;
+}

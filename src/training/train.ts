@@ -1,0 +1,132 @@
+import { Random } from '../domain/random.ts';
+import type { ModelDescription } from '../inference/model-folder.ts';
+import { auditColumns, type Overview, overviewOf, requireBothClasses } from './audit.ts';
+import { clean, type Dataset } from './dataset.ts';
+import { assignFolds, type Folds } from './folds.ts';
+import { fitNetwork } from './network.ts';
+import { inputOf } from './preparation.ts';
+import { type Confusion, confusionOf } from './scores.ts';
+import type { Fitted, Job, TrainingSettings } from './settings.ts';
+import { fitSvm } from './svm/fit.ts';
+import { exposureOf, type Judgement, judgementsOf, thresholdFor } from './threshold.ts';
+
+export interface Reporter {
+  progress(stage: string, step: string): void;
+  warn(message: string): void;
+}
+
+/** How a model did on rows that neither it nor its threshold had seen. */
+export interface Validation {
+  title: string;
+  judgements: Judgement[];
+  confusion: Confusion;
+  falseVotes: number;
+  exposure: number;
+}
+
+export interface Trained {
+  dataset: Dataset;
+  /** The sources that were given for validation only. */
+  others: Dataset | null;
+  settings: TrainingSettings;
+  overview: Overview;
+  fitted: Fitted;
+  description: ModelDescription;
+  validations: Validation[];
+}
+
+/** No false vote in 300 device-days shows, with 95% confidence, that the product's budget of 0.01 a day is met. */
+export const daysToStandAlone = 300;
+
+const splitTitles: Record<Folds['by'], string> = {
+  recording: 'folds of whole recordings',
+  rows: "folds of mixed rows (the papers' protocol)",
+  blocks: 'folds of consecutive rows',
+};
+
+function validationOf(
+  title: string,
+  judgements: Judgement[],
+  thresholdOf: (judgement: Judgement) => number,
+): Validation {
+  const flagged = judgements.filter(
+    (judgement) => judgement.label === clean && judgement.score >= thresholdOf(judgement),
+  );
+  const falseVotes = new Set(flagged.flatMap(({ occasion }) => occasion ?? [])).size;
+  return {
+    title,
+    judgements,
+    confusion: confusionOf(judgements, thresholdOf),
+    falseVotes,
+    exposure: exposureOf(judgements),
+  };
+}
+
+/** Validates by folds, sets the threshold on their scores, and then fits the model to everything. */
+export async function train(
+  dataset: Dataset,
+  others: Dataset | null,
+  settings: TrainingSettings,
+  reporter: Reporter,
+): Promise<Trained> {
+  const { method, window, budget } = settings;
+  requireBothClasses(dataset, settings.folds);
+  const overview = overviewOf(dataset);
+  for (const warning of auditColumns(dataset, overview)) reporter.warn(warning);
+  const random = new Random(settings.seed);
+  const all = [...dataset.labels.keys()];
+  const { by, count, foldOf } = assignFolds(dataset, all, settings.split, settings.folds, random);
+  if (by === 'blocks') {
+    reporter.warn(
+      'too few recordings of each class to hold whole ones out, so folds are stretches of rows and the scores may flatter; add recordings, or name the column that tells them apart with --group',
+    );
+  }
+
+  function fit(stage: string, rows: number[]): Promise<Fitted> {
+    const job: Job = { dataset, settings, random, progress: (step) => reporter.progress(stage, step) };
+    return (method === 'c-svm' ? fitSvm : fitNetwork)(job, rows);
+  }
+  const scoreOf = ({ score, preprocessing }: Fitted, data: Dataset, row: number): number =>
+    score(inputOf(data, row, window, preprocessing));
+
+  const scores = new Float64Array(all.length);
+  for (let fold = 0; fold < count; fold++) {
+    const fitted = await fit(
+      `fold ${fold + 1} of ${count}`,
+      all.filter((row) => foldOf[row] !== fold),
+    );
+    for (const row of all) if (foldOf[row] === fold) scores[row] = scoreOf(fitted, dataset, row);
+  }
+  const judgements = judgementsOf(dataset, scores, method);
+  const fromOtherFolds = Array.from({ length: count }, (_, fold) =>
+    thresholdFor(
+      judgements.filter(({ row }) => foldOf[row] !== fold),
+      budget,
+    ),
+  );
+  const folded = validationOf(`${count} ${splitTitles[by]}`, judgements, ({ row }) => fromOtherFolds[foldOf[row]]);
+  const threshold = thresholdFor(judgements, budget);
+
+  const fitted = await fit('final model', all);
+  const validations = [folded];
+  if (others !== null) {
+    const otherScores = Float64Array.from(others.labels, (_, row) => scoreOf(fitted, others, row));
+    validations.push(
+      validationOf('the validation sources', judgementsOf(others, otherScores, method), () => threshold),
+    );
+  }
+  const proven =
+    dataset.set !== null &&
+    by === 'recording' &&
+    folded.exposure >= daysToStandAlone &&
+    validations.every(({ falseVotes }) => falseVotes === 0);
+  const description: ModelDescription = {
+    method,
+    featureSet: dataset.set?.name ?? 'table',
+    features: [...dataset.features],
+    vote: { cause: settings.cause, weight: proven ? 'sufficient' : 'supporting' },
+    settings: { threshold, window },
+    preprocessing: fitted.preprocessing,
+  };
+  return { dataset, others, settings, overview, fitted, description, validations };
+}
