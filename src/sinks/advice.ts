@@ -13,18 +13,18 @@ const firstSteps: Record<Cause, string> = {
 };
 
 const sharedSteps = {
-  area: 'Treat all GNSS in this area as affected, and report the interference to the spectrum regulator.',
+  area: 'Treat all GNSS in this area as affected.',
   constellation: "Check the constellation's service notices, and switch receivers to the other constellations.",
 };
 
 export function firstStepOf({ cause, scope, severity }: Pick<Alert, 'cause' | 'scope' | 'severity'>): string {
   if (severity === 'info') return 'Nothing yet. Look at it in working hours if it keeps coming back.';
-  return scope === 'device' ? firstSteps[cause] : `${sharedSteps[scope]} For each device: ${firstSteps[cause]}`;
+  return scope === 'device' ? firstSteps[cause] : `${sharedSteps[scope]} ${firstSteps[cause]}`;
 }
 
 /** How sure the alert is, in words. */
-export function certaintyOf({ severity, scope, devices, evidence }: Alert): string {
-  if (scope !== 'device') return `${devices.length} devices show it together.`;
+export function certaintyOf({ severity, scope, evidence }: Alert): string {
+  if (scope !== 'device') return 'Confirmed: separate devices show it at the same time.';
   if (severity === 'info') return "Unconfirmed: only the receiver's own flag says so.";
   const detectors = [...new Set(evidence.filter((vote) => vote.weight !== 'flag').map((vote) => vote.detector))];
   const basis =

@@ -118,7 +118,7 @@ describeWith([program('chromium')], 'in Chromium', () => {
         alerts: [line({ scope: 'area', devices, area })],
       });
       const { page } = await open(desk.url, { httpCredentials: { username: 'me', password: '0123456789abcdef' } });
-      await shows(page, '.card', 'Within 2 km');
+      await shows(page, '.card', 'all GNSS in this area');
       expect(await page.locator('.card').count()).toBe(1);
       await page.getByText('3 devices in one area').click();
       await shows(page, '.list-head', '3 members');

@@ -144,7 +144,8 @@ describeWith(stackNeeds, 'with the shipped Prometheus and Alertmanager settings'
     let timeS = 200;
     for (const expression of expressions) {
       await eventually(async () => {
-        playUntil(Math.min(420, (timeS += 0.5)));
+        timeS = Math.min(420, timeS + 0.5);
+        playUntil(timeS);
         const [first] = await query(expression.replaceAll('$device', 'roof').replaceAll('$__rate_interval', '1m'));
         expect(Number(first?.value[1]), expression).not.toBeNaN();
       });

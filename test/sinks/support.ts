@@ -109,7 +109,10 @@ export function started(command, args, env = {}) {
   const child = spawn(command, args, { env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
   const closed = once(child, 'exit');
   const running = { child, closed, output: '' };
-  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (running.output += chunk));
+  for (const stream of [child.stdout, child.stderr])
+    stream.on('data', (chunk) => {
+      running.output += chunk;
+    });
   onTestFinished(async () => {
     child.kill('SIGKILL');
     await closed;

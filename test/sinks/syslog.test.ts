@@ -49,7 +49,11 @@ describeWith([program('openssl')], 'over TLS', () => {
     execFileSync('openssl', [...request, '-keyout', key, '-out', ca], { stdio: 'ignore' });
     let received = '';
     const server = createServer({ key: readFileSync(key), cert: readFileSync(ca) }, (socket) => {
-      socket.on('data', (chunk) => (received += chunk)).on('error', () => {});
+      socket
+        .on('data', (chunk) => {
+          received += chunk;
+        })
+        .on('error', () => {});
     });
     const sink = { type: 'syslog', transport: 'tls', host: '127.0.0.1', port: await listening(server) };
     const desk = await deskWith({

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { headlines } from '../../../fusion/summary.ts';
 import type { Case } from '../../../sinks/alert-book.ts';
 import { devicePlace, placeOf } from '../../../sinks/links.ts';
-import { duration, quantity, utcDate, utcTime } from '../format.ts';
+import { duration, utcDate, utcTime } from '../format.ts';
 import { AlertCard, subjectOf } from './alert-card.tsx';
 
 const maxNamed = 8;
@@ -15,15 +15,9 @@ export function OpenCases({ cases, nowMs }: { cases: Case[]; nowMs: number }): J
   return cases
     .filter(({ latest }) => latest.state === 'firing')
     .map((open) => {
-      const { id, scope, devices, area } = open.latest;
+      const { id, scope, devices } = open.latest;
       return (
         <AlertCard key={id} alert={open.latest} when={whenOf(open, nowMs)} linked>
-          {area && <dt>Where</dt>}
-          {area && (
-            <dd>
-              Within {quantity(area.radiusM, 'm')} of {area.latitudeDeg.toFixed(4)}, {area.longitudeDeg.toFixed(4)}
-            </dd>
-          )}
           {scope !== 'device' && <dt>Devices</dt>}
           {scope !== 'device' && (
             <dd class="members">

@@ -30,7 +30,8 @@ const maxLatitudeDeg = 85;
 /** Beyond this the outlines are too coarse to tell land from sea. */
 const maxOutlinePxPerDeg = 1500;
 const maxLabels = 40;
-const labelCellPx = [90, 18];
+const labelHeightPx = 14;
+const labelGapPx = 12;
 /** Trouble is drawn last, on top. */
 const radiiPx: [Tone, number][] = [
   ['good', 3],
@@ -97,20 +98,37 @@ export function drawGround(canvas: HTMLCanvasElement, view: Viewport, outlines: 
   context.fillText(quantity(barM, 'm'), 12, view.height - 18);
 }
 
+function covers([x, y]: Point, leftPx: number, widthPx: number, labelY: number): boolean {
+  return x >= leftPx && x <= leftPx + widthPx && Math.abs(y - labelY) < labelHeightPx;
+}
+
 function drawLabels(context: CanvasRenderingContext2D, placed: Marker[]): void {
-  const taken: Point[] = [];
+  const named: Point[] = [];
+  const taken: [left: number, right: number, y: number][] = [];
   context.fillStyle = colour('ink');
   context.strokeStyle = colour('land');
   context.lineWidth = 3;
   context.lineJoin = 'round';
-  for (const { name, point, tone } of placed) {
-    if (taken.length === maxLabels) return;
+  for (const { name, point, tone } of placed.slice(0, maxLabels)) {
     if (tone === 'good' && placed.length > maxLabels) continue;
-    if (taken.some((other) => other.every((px, axis) => Math.abs(px - point[axis]) < labelCellPx[axis]))) continue;
-    taken.push(point);
     const label = name.length > 24 ? `${name.slice(0, 23)}…` : name;
-    context.strokeText(label, point[0] + 10, point[1] + 4);
-    context.fillText(label, point[0] + 10, point[1] + 4);
+    const widthPx = context.measureText(label).width;
+    const [x, y] = point;
+    const isFree = (leftPx: number): boolean =>
+      taken.every(
+        ([left, right, top]) => Math.abs(top - y) > labelHeightPx || leftPx > right || leftPx + widthPx < left,
+      );
+    // One label serves all the markers that lie on top of each other.
+    if (named.some((other) => Math.hypot(other[0] - x, other[1] - y) < labelGapPx)) continue;
+    const sides = [x + labelGapPx, x - labelGapPx - widthPx];
+    const leftPx = (placed.some((other) => covers(other.point, sides[0], widthPx, y)) ? sides.reverse() : sides).find(
+      isFree,
+    );
+    if (leftPx === undefined) continue;
+    named.push(point);
+    taken.push([leftPx, leftPx + widthPx, y]);
+    context.strokeText(label, leftPx, y + 4);
+    context.fillText(label, leftPx, y + 4);
   }
 }
 
