@@ -7,7 +7,7 @@ import { formatMetres, glitchS, lengthOf, type Reading, samePlaceM } from './rea
 
 export const motionParameters = {
   jumpM: {
-    default: 200,
+    default: 300,
     min: 10,
     max: 100_000,
     unit: 'm',

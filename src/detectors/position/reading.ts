@@ -18,6 +18,8 @@ export const glitchS = 0.9;
 export const samePlaceM = 50;
 /** The range error of a single-frequency receiver with an ordinary antenna. */
 const usualRangeErrorM = 3;
+/** Residuals miss the part of reflections and ionosphere that looks like a change of position. */
+const unseenFactor = 1.5;
 
 export function isFixed({ fixed, surveyed }: Site): boolean {
   return fixed || surveyed !== null;
@@ -60,7 +62,7 @@ export function readSolution({ place, fit, consistent }: Solution): Reading | st
   if (!consistent) return 'the pseudoranges disagree';
   if (fit.redundancy === 0) return 'too few satellites with an ephemeris';
   // A few residuals can be small by luck, however large the errors are.
-  const rangeErrorM = Math.max(fit.rangeErrorM, usualRangeErrorM * (0.5 + 2 / fit.redundancy ** 2));
+  const rangeErrorM = Math.max(unseenFactor * fit.rangeErrorM, usualRangeErrorM * (0.5 + 2 / fit.redundancy ** 2));
   return {
     latitudeDeg: place.latitudeDeg,
     longitudeDeg: place.longitudeDeg,

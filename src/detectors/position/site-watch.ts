@@ -50,8 +50,9 @@ const sigmas = 4;
 /** Height is two to three times as noisy as the horizontal, and much more so after a start. */
 const heightShare = 0.25;
 /** A receiver's first fixes rest on few satellites and no ionosphere model. */
-const startUp = { allowanceM: 60, fadesS: 60, restartsWithinS: 15, restartsWithinReadings: 3 };
+const startUp = { allowanceM: 60, allowanceSigmas: 20, fadesS: 60, restartsWithinS: 15, restartsWithinReadings: 3 };
 const scatterS = 3600;
+const doubtfulSigmas = 2;
 const doubtfulS = 600;
 /** Multipath strays a little beyond the tolerance for a while, or far for an instant. */
 const minExcessS = 2;
@@ -68,6 +69,10 @@ function startSurvey({ latitudeDeg, longitudeDeg, heightM, sigmaM }: Reading): S
   return { centre: { latitudeDeg, longitudeDeg }, heightM, weight: 0, sigmaM, scatterM2: 0, ageS: 0, readings: 0 };
 }
 
+function isYoung({ ageS, readings }: Survey): boolean {
+  return ageS < startUp.restartsWithinS || readings <= startUp.restartsWithinReadings;
+}
+
 function horizontalErrorM(centre: LatLon, reading: Reading): number {
   const onMapM = lengthOf(offsetFrom(centre, reading));
   return onMapM < 10_000 ? onMapM : distanceM(centre, reading);
@@ -77,7 +82,7 @@ function learn(survey: Survey, reading: Reading, stepS: number, errorM: number, 
   const weight = (stepS * smoothing(survey.ageS, startUp.fadesS)) / reading.sigmaM ** 2;
   survey.weight = survey.weight * (1 - smoothing(stepS, secondsPerDay)) + weight;
   // A young survey would follow a drag, so doubtful readings count no more than they would in an old one.
-  const doubtful = errorM > plainToleranceM / 2;
+  const doubtful = !isYoung(survey) && errorM > doubtfulSigmas * survey.sigmaM;
   const share = Math.min(weight / survey.weight || 0, doubtful ? smoothing(stepS, doubtfulS) : 1);
   const { northM, eastM } = offsetFrom(survey.centre, reading);
   survey.centre = moved(survey.centre, share * northM, share * eastM);
@@ -135,15 +140,15 @@ export function watchSite(
 
   const horizontalM = horizontalErrorM(site.surveyed ?? survey.centre, reading);
   const verticalM = reading.heightM === null || survey.heightM === null ? 0 : reading.heightM - survey.heightM;
-  const errorM = Math.max(horizontalM, heightShare * Math.abs(verticalM));
+  const unsettled = Math.exp(-survey.ageS / startUp.fadesS);
+  const errorM = Math.max(horizontalM, heightShare * (1 - unsettled) * Math.abs(verticalM));
   const plainM = Math.max(site.positionToleranceM ?? settings.toleranceM, sigmas * survey.sigmaM);
   const usualM =
     Math.max(plainM, sigmas * Math.sqrt(survey.scatterM2)) +
-    startUp.allowanceM * Math.exp(-survey.ageS / startUp.fadesS);
+    Math.min(startUp.allowanceM, startUp.allowanceSigmas * survey.sigmaM) * unsettled;
   const toleranceM = Math.max(usualM, sigmas * reading.sigmaM);
 
-  const young = survey.ageS < startUp.restartsWithinS || survey.readings <= startUp.restartsWithinReadings;
-  if (errorM >= toleranceM && young && (site.surveyed === null || horizontalM < toleranceM)) {
+  if (errorM >= toleranceM && isYoung(survey) && (site.surveyed === null || horizontalM < toleranceM)) {
     watch.survey = { ...startSurvey(reading), ageS: survey.ageS, readings: survey.readings };
     return voice.check.abstain('the site is still being surveyed');
   }
@@ -156,7 +161,7 @@ export function watchSite(
   }
 
   const { departure } = watch;
-  if (departure === null) learn(survey, reading, stepS, errorM, young ? usualM : plainM);
+  if (departure === null) learn(survey, reading, stepS, errorM, plainM);
   if (!departure?.shown) {
     const vote = voice.check.vote(Math.min(errorM, 0.99 * toleranceM), toleranceM);
     vote.smallestError = toleranceM;

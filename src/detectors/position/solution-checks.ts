@@ -38,8 +38,8 @@ export const horizon: Check = defineCheck({
 });
 
 const sigmas = 8;
-/** A reflection adds tens of metres at a fixed site, and a hundred or so between tall buildings. */
-const reflectionM = { fixed: 50, moving: 150 };
+/** A reflection adds tens of metres at a fixed site, and up to hundreds between tall buildings. */
+const reflectionM = { fixed: 50, moving: 300 };
 /** No path through the air makes ranges disagree by this much. */
 const impossibleRangeErrorM = 1000;
 const minRedundancy = 2;
@@ -98,7 +98,7 @@ const offsetReadings = { min: 10, max: 3600 };
 export function judgeSystemTimes(offset: SystemOffset, { fit, consistent }: Solution, frame: Frame): Vote {
   if (!consistent || Math.min(fit.gpsCount, fit.galileoCount) < 3)
     return systemTimes.abstain('needs three satellites each of GPS and Galileo that agree');
-  if (frame.rebooted) offset.readings = 0;
+  if (frame.rebooted || frame.epoch?.clockReset) offset.readings = 0;
   const apartM = fit.galileoClockM - fit.gpsClockM;
   // Receivers can resolve each system's whole milliseconds on their own.
   const nowM = apartM - millisecondM * Math.round(apartM / millisecondM);

@@ -56,7 +56,7 @@ describe('a moving receiver', () => {
 
   it('shows a position that drifts from its velocity', async () => {
     const { alarm } = await watch(edited(car, 100, 600, ({ fix }, sinceS) => shifted(fix, 10 * sinceS)));
-    expect(alarm.timeS).toBeLessThan(140);
+    expect(alarm.timeS).toBeLessThan(160);
   });
 
   it.each([

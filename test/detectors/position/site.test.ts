@@ -67,7 +67,12 @@ describe('the fixes of a fixed antenna', () => {
 
   it.each([
     ['a first fix that is far off', 0, 5, ({ fix }) => shifted(fix, 900)],
-    ['a start-up swing', 5, 70, ({ fix }) => shifted(fix, 40, { altitudeM: 730 })],
+    [
+      'a start-up swing',
+      5,
+      70,
+      ({ fix }, sinceS) => shifted(fix, Math.min(sinceS, 40), { altitudeM: 730 - 3 * sinceS }),
+    ],
     ['one wild fix', 300, 301, ({ fix }) => shifted(fix, 5000)],
     ['multipath', 300, 320, ({ fix }, sinceS) => shifted(fix, 33 * Math.sin((Math.PI * sinceS) / 20))],
     ['an error that the receiver owns up to', 300, 400, ({ fix }) => shifted(fix, 90, { hdop: 12, satellites: 4 })],
