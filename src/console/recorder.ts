@@ -10,10 +10,12 @@ interface Check {
   judged: number;
 }
 
-interface Recording extends Omit<ReportedDevice, 'history' | 'checks'> {
+interface Recording extends Omit<ReportedDevice, 'history' | 'checks' | 'usualSky'> {
   history: History;
   checks: Map<string, Check>;
   frames: number;
+  /** The start is known from an epoch with a fix. */
+  dated: boolean;
   trust: AspectTrust;
   trackRevision: number;
   /** The last skies at least `skyEveryS` apart, oldest first. */
@@ -31,19 +33,18 @@ const maxSkies = 30;
 const maxQuietDevices = 30;
 const maxDevices = 100;
 
-function startRecording({ device, kind, site, timeS, gnssTimeMs, uptimeS }: Frame): Recording {
+function startRecording({ device, kind, timeS, uptimeS }: Frame): Recording {
   return {
     device,
     kind,
-    surveyed: site.surveyed,
-    start: { gnssTimeMs: gnssTimeMs && gnssTimeMs - 1000 * timeS, uptimeS: uptimeS === null ? null : uptimeS - timeS },
+    start: { gnssTimeMs: null, uptimeS: uptimeS === null ? null : uptimeS - timeS },
     history: new History(historyRows),
     lines: [],
     unlistedLines: 0,
     checks: new Map(),
-    usualSky: null,
     alarmSky: null,
     frames: 0,
+    dated: false,
     trust: newAspectTrust({ position: 'unknown', time: 'unknown', signal: 'unknown' }),
     trackRevision: 0,
     skies: [],
@@ -68,28 +69,32 @@ function noteSky(recording: Recording, { timeS, epoch }: Frame): void {
   if (recording.skies.length > maxSkies) recording.skies.shift();
 }
 
+/** A receiver that starts cold claims any time until it has a fix. */
+function noteStart(recording: Recording, { gnssTimeMs, timeS, epoch }: Frame): void {
+  if (gnssTimeMs === null || recording.dated) return;
+  recording.dated = Boolean(epoch?.fix) && epoch?.timeValid !== false;
+  if (recording.dated || recording.start.gnssTimeMs === null) recording.start.gnssTimeMs = gnssTimeMs - 1000 * timeS;
+}
+
 function noteFrame(recording: Recording, { frame, ballots }: Judged): void {
   const votes = ballots.flatMap((ballot) => ballot.votes);
   recording.frames++;
-  recording.start.gnssTimeMs ??= frame.gnssTimeMs && frame.gnssTimeMs - 1000 * frame.timeS;
+  noteStart(recording, frame);
   recording.history.add({ timeS: frame.timeS, epoch: frame.epoch, votes, trust: recording.trust }, true);
   for (const vote of votes) noteVote(recording, vote);
   noteSky(recording, frame);
 }
 
-function finish({
-  history,
-  checks,
-  frames,
-  skies,
-  trust,
-  trackRevision,
-  alarmAtS,
-  ...rest
-}: Recording): ReportedDevice {
-  const onsetS = rest.lines.find(isAlarm)?.onsetS ?? Number.POSITIVE_INFINITY;
+function finish(recording: Recording): ReportedDevice {
+  const { device, kind, start, lines, unlistedLines, alarmSky, history, checks, frames, skies } = recording;
+  const onsetS = lines.find(isAlarm)?.onsetS ?? Number.POSITIVE_INFINITY;
   return {
-    ...rest,
+    device,
+    kind,
+    start,
+    lines,
+    unlistedLines,
+    alarmSky,
     history: history.view(),
     checks: [...checks.values()].map(({ vote, judged }) => ({
       vote: { ...vote, candidates: null },

@@ -1,4 +1,4 @@
-import type { Alert, AspectTrust, DeviceKind, Epoch, Position, Status } from '../domain/records.ts';
+import type { Alert, AspectTrust, DeviceKind, Epoch, Status } from '../domain/records.ts';
 import type { Case } from '../sinks/alert-book.ts';
 import type { HistoryView } from '../sinks/history.ts';
 
@@ -53,7 +53,6 @@ export interface Sky {
 export interface ReportedDevice {
   device: string;
   kind: DeviceKind;
-  surveyed: Position | null;
   /** The clocks at the start of its timeline. */
   start: { gnssTimeMs: number | null; uptimeS: number | null };
   history: HistoryView;

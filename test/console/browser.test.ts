@@ -151,6 +151,7 @@ describeWith([program('chromium')], 'in Chromium', () => {
       expect(status).toBe(2);
       const { page, faults } = await open(url);
       await shows(page, 'h1', '1 file could not be judged');
+      await shows(page, '.contents tr:nth-child(2)', 'could not be judged');
       await shows(page, '.file:nth-of-type(2)', 'the file is empty');
       await shows(page, '.file:nth-of-type(3) summary', 'roof');
       expect(faults).toEqual([]);

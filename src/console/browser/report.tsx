@@ -77,20 +77,37 @@ function DeviceBody({ device }: { device: ReportedDevice }): JSX.Element {
   );
 }
 
-function Device({ device, unfolded }: { device: ReportedDevice; unfolded: boolean }): JSX.Element {
+function Device({
+  device,
+  unfolded,
+  file,
+}: {
+  device: ReportedDevice;
+  unfolded: boolean;
+  file: ReportedFile;
+}): JSX.Element {
   const [open, setOpen] = useState(unfolded);
   const worst = worstOf(device);
+  const [tone, title] = file.problem === null ? ['good', 'no alarm'] : ['unknown', 'not judged'];
   return (
-    <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)} class={worst ? 'alarm' : 'good'}>
+    <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)} class={worst ? 'alarm' : tone}>
       <summary>
-        <bdi>{device.device}</bdi> <span class="cause">{worst ? headlines[worst.cause] : 'no alarm'}</span>
+        <bdi>{device.device}</bdi> <span class="cause">{worst ? headlines[worst.cause] : title}</span>
       </summary>
       {open && <DeviceBody device={device} />}
     </details>
   );
 }
 
-function FileSection({ file, unfolded }: { file: ReportedFile; unfolded: ReportedDevice[] }): JSX.Element {
+function FileSection({
+  id,
+  file,
+  unfolded,
+}: {
+  id: string;
+  file: ReportedFile;
+  unfolded: ReportedDevice[];
+}): JSX.Element {
   const startMs = file.devices[0]?.start.gnssTimeMs ?? null;
   const facts = [
     file.format,
@@ -100,7 +117,7 @@ function FileSection({ file, unfolded }: { file: ReportedFile; unfolded: Reporte
   const devices =
     file.epochs === 0 ? [] : file.devices.toSorted((one, other) => Number(!worstOf(one)) - Number(!worstOf(other)));
   return (
-    <section class="stack file">
+    <section class="stack file" id={id}>
       <header>
         <h2>{file.file}</h2>
         <p class="faint">{facts.filter(Boolean).join(' · ')}</p>
@@ -109,7 +126,9 @@ function FileSection({ file, unfolded }: { file: ReportedFile; unfolded: Reporte
       {devices.length === 1 && unfolded.includes(devices[0]) ? (
         <DeviceBody device={devices[0]} />
       ) : (
-        devices.map((device) => <Device key={device.device} device={device} unfolded={unfolded.includes(device)} />)
+        devices.map((device) => (
+          <Device key={device.device} file={file} device={device} unfolded={unfolded.includes(device)} />
+        ))
       )}
       {file.unlistedDevices > 0 && (
         <p class="note">{counted(file.unlistedDevices, 'more device')} not shown; scan --json lists every alert.</p>
@@ -123,6 +142,28 @@ function FileSection({ file, unfolded }: { file: ReportedFile; unfolded: Reporte
   );
 }
 
+function Contents({ files }: { files: ReportedFile[] }): JSX.Element {
+  return (
+    <nav class="panel contents">
+      <table>
+        <tbody>
+          {files.map((file, index) => {
+            const { tone, text } = verdictOf([file]);
+            return (
+              <tr key={file.file} class={tone}>
+                <td>
+                  <a href={`#file-${index}`}>{file.file}</a>
+                </td>
+                <td class="cause">{text}</td>
+              </tr>
+            );
+          })}
+        </tbody>
+      </table>
+    </nav>
+  );
+}
+
 function Report({ version, files }: ReportView): JSX.Element {
   const { tone, text } = verdictOf(files);
   const devices = files.flatMap((file) => file.devices);
@@ -133,8 +174,9 @@ function Report({ version, files }: ReportView): JSX.Element {
         <p class="faint">GNSS integrity report · fixwatch {version}</p>
         <h1>{text}</h1>
       </header>
-      {files.map((file) => (
-        <FileSection key={file.file} file={file} unfolded={unfolded} />
+      {files.length > 1 && <Contents files={files} />}
+      {files.map((file, index) => (
+        <FileSection key={file.file} id={`file-${index}`} file={file} unfolded={unfolded} />
       ))}
     </>
   );

@@ -14,7 +14,7 @@ export interface AlertmanagerTiming {
 interface Entry {
   postable: Postable;
   firstSentAtMs: number | null;
-  resendAtMs: number;
+  changed: boolean;
   endedAtMs: number | null;
 }
 
@@ -45,6 +45,8 @@ export class AlertmanagerSink implements Sink {
   readonly #timing: AlertmanagerTiming;
   readonly #bases: LinkBases;
   readonly #tracked = new Map<string, Tracked>();
+  /** All are resent together, so that an Alertmanager that has restarted gets markers and members at once. */
+  #resendAtMs = 0;
 
   constructor(endpoint: Endpoint, timing: AlertmanagerTiming, bases: LinkBases) {
     this.#endpoint = endpoint;
@@ -72,7 +74,7 @@ export class AlertmanagerSink implements Sink {
   #due(nowMs: number): Entry[] {
     return [...this.#tracked.values()]
       .flatMap(({ entries }) => [...entries.values()])
-      .filter((entry) => nowMs >= entry.resendAtMs || this.#isOver(entry, nowMs));
+      .filter((entry) => nowMs >= this.#resendAtMs || entry.changed || this.#isOver(entry, nowMs));
   }
 
   async #postDue(signal: AbortSignal): Promise<void> {
@@ -82,6 +84,7 @@ export class AlertmanagerSink implements Sink {
     for (let start = 0; start < due.length; start += maxPerPost) {
       await this.#post(due.slice(start, start + maxPerPost), nowMs, signal);
     }
+    if (nowMs >= this.#resendAtMs) this.#resendAtMs = nowMs + this.#timing.resendS * 1000;
   }
 
   #take(line: Alert): void {
@@ -97,11 +100,11 @@ export class AlertmanagerSink implements Sink {
     for (const entry of tracked.entries.values()) entry.endedAtMs ??= performance.now();
     for (const postable of postablesOf(line, tracked.urgency, this.#bases)) {
       const key = JSON.stringify(postable.labels);
-      const entry = tracked.entries.get(key) ?? { postable, firstSentAtMs: null, resendAtMs: 0, endedAtMs: null };
+      const entry = tracked.entries.get(key) ?? { postable, firstSentAtMs: null, changed: true, endedAtMs: null };
       tracked.entries.set(key, entry);
       entry.postable = postable;
       entry.endedAtMs = line.state === 'resolved' ? performance.now() : null;
-      if (!isMarker(entry)) entry.resendAtMs = 0;
+      if (!isMarker(entry)) entry.changed = true;
     }
   }
 
@@ -120,15 +123,16 @@ export class AlertmanagerSink implements Sink {
     const answer = await request(at('/-/healthy'), { headers, signal });
     const theirNowMs = Date.parse(answer.get('date') ?? '') || Date.now();
     const over = new Set(entries.filter((entry) => this.#isOver(entry, nowMs)));
+    const sent = entries.map((entry) => entry.postable);
     const alerts = entries.map((entry) => ({
       ...entry.postable,
       startsAt: new Date(theirNowMs),
       endsAt: new Date(over.has(entry) ? theirNowMs : theirNowMs + lifetimeMs),
     }));
     await request(at('/api/v2/alerts'), { method: 'POST', headers, body: JSON.stringify(alerts), signal });
-    for (const entry of entries) {
+    for (const [index, entry] of entries.entries()) {
       entry.firstSentAtMs ??= performance.now();
-      entry.resendAtMs = nowMs + this.#timing.resendS * 1000;
+      entry.changed &&= entry.postable !== sent[index] && !isMarker(entry);
     }
     for (const { postable } of over) {
       const siblings = this.#tracked.get(postable.labels.alert_id)?.entries;

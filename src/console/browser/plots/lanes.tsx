@@ -55,7 +55,9 @@ function DetectorLane({ name, ratios, edges }: { name: string; ratios: Series; e
         />
         <path class="threshold" d="M0 .5H1" />
       </Lane>
-      <span class={peak >= 1 ? 'lane-peak alarm' : 'lane-peak'}>{number(Number(peak.toFixed(2)))}×</span>
+      <span class={peak >= 1 ? 'lane-peak alarm' : 'lane-peak'}>
+        {peak > 999 ? '>999' : number(Number(peak.toFixed(2)))}×
+      </span>
     </>
   );
 }
