@@ -1,6 +1,6 @@
 // Runs a development broker until Ctrl-C: `npm run broker -- [--port 9092] [--nodes 3] [--secure]`.
 import { parseArgs } from 'node:util';
-import { type LocalCluster, startLocal } from './broker/local.ts';
+import { startLocal } from './broker/local.ts';
 import { missingForJars } from './broker/maven.ts';
 import { type Brokers, missingForBrokers, startBrokers } from './broker/start.ts';
 
@@ -15,7 +15,7 @@ if (missing !== null) {
   process.exit(2);
 }
 
-const { brokers, secure, stop }: Brokers & Partial<LocalCluster> = await (needsJars
+const { brokers, secure, stop }: Brokers = await (needsJars
   ? startLocal({ nodes: Number(values.nodes ?? 1), secure: values.secure, port: Number(values.port) || undefined })
   : startBrokers());
 console.log(`export FIXWATCH_KAFKA_BROKERS=${brokers.join()}`);

@@ -14,11 +14,15 @@ export interface LocalOptions {
   secure?: boolean;
   /** Of the first node. Otherwise a free one. */
   port?: number;
+  /** Adds a listener to the first node that names this port as its own, for a relay that a test can cut. */
+  relayPort?: number;
 }
 
 export interface LocalCluster {
   brokers: string[];
   secure: { brokers: string[]; caFile: string; username: string; password: string } | null;
+  /** Where the relay must connect. */
+  relayTarget: number;
   /** As a power cut would. */
   kill(node: number): Promise<void>;
   revive(node: number): Promise<void>;
@@ -75,7 +79,12 @@ function started(child: ChildProcess): Promise<void> {
 }
 
 /** Apache Kafka in KRaft mode on loopback, with its data in a temporary folder. */
-export async function startLocal({ nodes = 1, secure = false, port }: LocalOptions = {}): Promise<LocalCluster> {
+export async function startLocal({
+  nodes = 1,
+  secure = false,
+  port,
+  relayPort,
+}: LocalOptions = {}): Promise<LocalCluster> {
   const logging = ['defaultLogLevel=error', 'log.kafka.server.KafkaRaftServer=info'];
   const java = [
     ...quickJvm,
@@ -85,7 +94,8 @@ export async function startLocal({ nodes = 1, secure = false, port }: LocalOptio
   ];
   const folder = mkdtempSync(join(tmpdir(), 'fixwatch-kafka-'));
   const ids = [...Array(nodes).keys()];
-  const ports = await freePorts(3 * nodes);
+  const ports = await freePorts(3 * nodes + 1);
+  const relayTarget = ports[3 * nodes];
   ports[0] = port ?? ports[0];
   const [plain, control, tls] = [0, 1, 2].map((kind) => ids.map((id) => `${host}:${ports[kind * nodes + id]}`));
   const password = randomBytes(12).toString('hex');
@@ -96,14 +106,15 @@ export async function startLocal({ nodes = 1, secure = false, port }: LocalOptio
 
   async function format(id: number, security: Record<string, string>): Promise<void> {
     const served = `PLAINTEXT://${plain[id]}${secure ? `,SASL_SSL://${tls[id]}` : ''}`;
+    const relayed = (at?: number): string => (relayPort && id === 0 ? `,RELAYED://${host}:${at}` : '');
     const settings = {
       'process.roles': 'broker,controller',
       'node.id': id,
       'controller.quorum.voters': control.map((address, voter) => `${voter}@${address}`).join(),
       'controller.listener.names': 'CONTROLLER',
-      listeners: `${served},CONTROLLER://${control[id]}`,
-      'advertised.listeners': served,
-      'listener.security.protocol.map': 'PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT',
+      listeners: `${served}${relayed(relayTarget)},CONTROLLER://${control[id]}`,
+      'advertised.listeners': served + relayed(relayPort),
+      'listener.security.protocol.map': 'PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT,RELAYED:PLAINTEXT',
       'log.dirs': join(folder, `data-${id}`),
       'auto.create.topics.enable': false,
       'offsets.topic.replication.factor': nodes,
@@ -151,5 +162,12 @@ export async function startLocal({ nodes = 1, secure = false, port }: LocalOptio
     await stop();
     throw error;
   }
-  return { brokers: plain, secure: secure ? { brokers: tls, caFile, username, password } : null, kill, revive, stop };
+  return {
+    brokers: plain,
+    secure: secure ? { brokers: tls, caFile, username, password } : null,
+    relayTarget,
+    kill,
+    revive,
+    stop,
+  };
 }

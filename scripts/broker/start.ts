@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { type LocalCluster, startLocal } from './local.ts';
+import { type LocalCluster, type LocalOptions, startLocal } from './local.ts';
 import { missingForJars } from './maven.ts';
 
-export type Brokers = Pick<LocalCluster, 'brokers' | 'stop'>;
+export type Brokers = Pick<LocalCluster, 'brokers' | 'stop'> & Partial<LocalCluster>;
 
 /** Confluent Platform 8 is Apache Kafka 4. */
 const image = 'confluentinc/cp-kafka:8.0.0';
@@ -20,9 +20,9 @@ export function missingForBrokers(): string | null {
 }
 
 /** Brokers named in the environment, else a container where Docker answers, else the jars. */
-export async function startBrokers(): Promise<Brokers> {
+export async function startBrokers(forJars?: LocalOptions): Promise<Brokers> {
   if (named) return { brokers: named, stop: async () => {} };
-  if (!dockerAnswers()) return startLocal();
+  if (!dockerAnswers()) return startLocal(forJars);
   const { KafkaContainer } = await import('@testcontainers/kafka');
   const container = await new KafkaContainer(image).withKraft().start();
   return {

@@ -1,0 +1,62 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { alertJson } from '../../../src/domain/alerts.ts';
+import { recordToJson } from '../../../src/formats/jsonl/write.ts';
+import { injectAttack } from '../../../src/simulation/attacks/receiver-attacks.ts';
+import { simulateReceiver } from '../../../src/simulation/receiver/receiver.ts';
+import { deviceLines, eventually, openDeployment, plain } from '../../support/kafka.ts';
+import { describeWith, recording, recordings } from '../../support/needs.ts';
+import { fixwatch, jsonLines, scratchFolder } from '../../support/pipeline.ts';
+
+async function expectAsScan(brokers, files, stagesOf) {
+  const embedded = deviceLines(jsonLines(fixwatch(['scan', '--json', '--fixed', ...files]).stdout));
+  expect(embedded.length).toBeGreaterThan(0);
+  // The time-outs are not under test, and twenty processes start slowly on a busy machine.
+  const deployment = await openDeployment(brokers, { fleet: {}, kafka: { voteWaitS: 600, sessionTimeoutS: 60 } }, 2);
+  expect((await deployment.command(['ingest', '--fixed', ...files])).status).toBe(0);
+  const workers = stagesOf(deployment.topology).map((stage) => deployment.worker(stage));
+  const lines = async () => plain(deviceLines(await deployment.records('alerts')).map(alertJson));
+  await eventually(async () => expect((await lines()).length).toBeGreaterThanOrEqual(embedded.length));
+  // Lines that `scan` does not give could still follow, so each stage in turn must have finished.
+  for (const worker of workers) {
+    await eventually(async () =>
+      expect((await worker.get('/metrics')).text).not.toMatch(/^fixwatch_consumer_lag_records.* [1-9]/m),
+    );
+    expect(await worker.signal('SIGTERM')).toBe(0);
+  }
+  expect(await lines()).toEqual(embedded);
+}
+
+export function sameAlerts(cluster) {
+  it('a simulated recording gives the alerts of `scan` when staged in one process', async () => {
+    const file = join(scratchFolder(), 'roof.jsonl');
+    const records = injectAttack(simulateReceiver({ durationS: 200 }), {
+      kind: 'position-step',
+      startS: 100,
+      endS: 140,
+    });
+    writeFileSync(file, [...records].map((record) => recordToJson(record)).join('\n'));
+    await expectAsScan(cluster.brokers, [file], ({ detectors }) => [
+      ['prepare', ...detectors.map(({ name }) => name), 'fuse'].join(),
+    ]);
+  });
+
+  describeWith([recordings], 'recorded attacks give the alerts of `scan`', () => {
+    const files = [
+      'attacks/jammertest-2024-static.ubx.gz',
+      'attacks/px4-hover-spoofed.ulg.gz',
+      'flights/px4-hover-clean.ulg.gz',
+    ].map(recording);
+
+    it('chained', () => expectAsScan(cluster.brokers, files, () => ['chained']));
+
+    it('staged, with each detector in its own process', { timeout: 600_000 }, () =>
+      expectAsScan(cluster.brokers, files, ({ detectors }) => [
+        'prepare',
+        ...detectors.map(({ name }) => name),
+        'fuse',
+      ]),
+    );
+  });
+}
