@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { alertJson, isAlarm } from '../domain/alerts.ts';
+import type { Alert } from '../domain/records.ts';
 import { feedSources } from '../sources/live/feed.ts';
 import { resolveSources } from '../sources/live/source.ts';
 import type { ReadOptions } from '../sources/recording.ts';
@@ -7,6 +8,7 @@ import { loadInventory, type SiteOptions } from '../topology/inventory.ts';
 import { loadTopology } from '../topology/topology.ts';
 import { openCapture } from './capture.ts';
 import { openMonitor } from './monitor.ts';
+import { defaultStateFolder } from './state-folder.ts';
 import { stopSignal } from './stop-signal.ts';
 import { describeAlert, print, printNotes, printProblem } from './terminal.ts';
 
@@ -25,8 +27,12 @@ export async function watch(given: string[], options: WatchOptions): Promise<num
   const topology = loadTopology(options.topology);
   const inventory = loadInventory(topology, options);
   const sources = resolveSources(given, topology);
-  const stateFolder = options.state;
-  const monitor = await openMonitor({ topology, port: options.port, host: options.host, stateFolder });
+  // A recording must give the same alerts each time, so it starts from nothing.
+  const live = sources.filter(({ scheme }) => scheme !== 'file' && scheme !== 'stdin').map(({ label }) => label);
+  const stateFolder = options.state ?? (live.length > 0 ? defaultStateFolder('watch', live) : undefined);
+  const show = (alert: Alert): Promise<void> =>
+    print(`${options.json ? JSON.stringify(alertJson(alert)) : describeAlert(alert)}\n`);
+  const monitor = await openMonitor({ topology, port: options.port, host: options.host, stateFolder, onAlert: show });
   try {
     const capture = options.record === undefined ? null : await openCapture(options.record);
     if (monitor.desk.url !== null) console.error(`Console: ${monitor.desk.url} (Prometheus metrics at /metrics)`);
@@ -44,8 +50,7 @@ export async function watch(given: string[], options: WatchOptions): Promise<num
       async (records) => {
         const { alerts } = monitor.process(records);
         alarmed ||= alerts.some(isAlarm);
-        for (const alert of alerts)
-          await print(`${options.json ? JSON.stringify(alertJson(alert)) : describeAlert(alert)}\n`);
+        for (const alert of alerts) await show(alert);
         await capture?.write(records);
       },
     ).finally(() => capture?.close());

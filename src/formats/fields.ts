@@ -41,9 +41,9 @@ export class Fields {
   }
 }
 
-/** Zero is how these receivers say "no measurement", and no record may hold a NaN. */
+/** Zero is how these receivers say "no measurement", and no record may hold a NaN, or a number whose square overflows. */
 function finite(value: number): number {
-  return Number.isFinite(value) ? value : 0;
+  return Math.abs(value) < 1e30 ? value : 0;
 }
 
 /** Big-endian bit fields of up to 53 bits, read in order. Past the end is a RangeError. */

@@ -22,6 +22,8 @@ export interface ReadNotes {
 }
 
 const maxNotes = 500;
+/** The records of a slice this small are used and gone before the garbage collector has to move them. */
+const sliceBytes = 32_768;
 
 export function newReadNotes(): ReadNotes {
   return { format: null, warnings: new Set(), rejects: new Map(), messages: new Map() };
@@ -75,10 +77,12 @@ export async function* readRecording(
   const reader = await format.open(context, head);
   try {
     for await (const chunk of chunks) {
-      reader.push(chunk);
-      if (batch.length === 0) continue;
-      yield batch;
-      batch = [];
+      for (let at = 0; at < chunk.length; at += sliceBytes) {
+        reader.push(chunk.subarray(at, at + sliceBytes));
+        if (batch.length === 0) continue;
+        yield batch;
+        batch = [];
+      }
     }
     reader.end();
   } finally {

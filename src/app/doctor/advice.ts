@@ -164,7 +164,7 @@ const gaps: Gap[] = [
   {
     kind: 'vehicle',
     content: 'IMU',
-    leastHz: 8,
+    leastHz: 25,
     serves: 'the inertial checks and a track through outages',
     remedies: {
       mavlink: 'stream the IMU at 25 Hz or more (ArduPilot: SRn_RAW_SENS=25; PX4: mavlink stream -s HIGHRES_IMU -r 50)',

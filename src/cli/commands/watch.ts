@@ -14,7 +14,10 @@ export function addWatch(program: Command): void {
     .option('--json', 'print alert lines as JSON, and nothing else')
     .option('--port <number>', 'serve the console, /metrics and the trust endpoint', wholeNumberIn(0, 65_535))
     .option('--host <address>', 'where to serve them (default: loopback)')
-    .option('--state <folder>', 'where baselines and open alerts are kept across restarts')
+    .option(
+      '--state <folder>',
+      'where baselines and open alerts are kept across restarts (default: under ~/.local/state)',
+    )
     .option('--record <file>', 'keep what arrives, for an exact replay with scan or watch (.jsonl or .jsonl.gz)')
     .addHelpText('after', sourcesHelp)
     .action(async (sources, options) => {

@@ -23,8 +23,8 @@ export class EpochAssembler {
   #timeS = 0;
   /** The message that ended the last epoch. */
   #usualLast: string | null = null;
-  /** The tags of an epoch that was closed because the link went quiet. */
-  #closedEarly: TimeTags | null = null;
+  /** An epoch that was closed because the link went quiet. */
+  #closedEarly: { time: TimeTags; messages: string[] } | null = null;
   #quietMeansComplete = true;
   /** The feed has raw measurements in the receiver's own protocol. */
   hasNativeMeasurements = false;
@@ -39,13 +39,16 @@ export class EpochAssembler {
 
   /** For a message that carries a time. Another time begins the next epoch. */
   at(message: string, scale: TimeScale, timeS: number): Draft {
-    if (this.#closedEarly !== null && this.clock.matches(this.#closedEarly, scale, timeS)) {
+    const closed = this.#closedEarly;
+    // A message that the closed epoch already had is of a new one, on a clock that stands still.
+    if (closed !== null && !closed.messages.includes(message) && this.clock.matches(closed.time, scale, timeS)) {
       this.#quietMeansComplete = false;
       this.context.reject('message after the end of its epoch');
       return newDraft();
     }
     this.#closedEarly = null;
-    if (this.clock.matches(this.#draft.time, scale, timeS) === false) this.close();
+    const belongs = this.clock.matches(this.#draft.time, scale, timeS) ?? this.count(message) === 0;
+    if (!belongs) this.close();
     const draft = this.join(message);
     draft.time[scale] ??= timeS;
     return draft;
@@ -92,7 +95,7 @@ export class EpochAssembler {
   /** A pause can also fall inside an epoch, so it closes one only after the message that usually comes last. */
   idle(): void {
     if (!this.#quietMeansComplete || this.#messages.at(-1) !== this.#usualLast) return;
-    this.#closedEarly = this.#draft.time;
+    this.#closedEarly = { time: this.#draft.time, messages: this.#messages };
     this.close();
   }
 

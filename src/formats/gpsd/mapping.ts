@@ -119,16 +119,16 @@ export class GpsdMapping {
   }
 
   /**
-   * Without a time, a new epoch shows in a lost fix or in the time that has passed. Too few epochs leave a gap,
+   * Without a time, a new epoch shows in a fix that is lost or found, or in the time that has passed. Too few epochs leave a gap,
    * which is harmless; too many would make the time seem set back when it returns.
    */
   #beginsUntimedEpoch(mode: number): boolean {
-    const reports = this.epochs.count('TPV');
-    return (mode < 2 && this.#mode >= 2) || this.epochs.openForS > untimedEpochS || reports >= maxFixReportsPerEpoch;
+    const reports = this.epochs.count('untimed TPV');
+    return mode >= 2 !== this.#mode >= 2 || this.epochs.openForS > untimedEpochS || reports >= maxFixReportsPerEpoch;
   }
 
   #draftAt(message: string, timeMs: number | null): Draft {
-    if (timeMs === null) return this.epochs.join(message);
+    if (timeMs === null) return this.epochs.join(`untimed ${message}`);
     this.#timeMs = timeMs;
     const midnightMs = msPerDay * Math.floor(timeMs / msPerDay);
     const draft = this.epochs.at(message, 'utcOfDayS', (timeMs - midnightMs) / 1000);

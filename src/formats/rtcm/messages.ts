@@ -47,7 +47,7 @@ function maskOf(bits: Bits, width: number): number[] {
 function lockTimeS(indicator: number, extended: boolean): number {
   if (!extended) return indicator === 0 ? 0 : (16 << indicator) / 1000;
   const doublings = Math.max(0, (indicator >> 5) - 1);
-  return ((indicator - 32 * doublings) * 2 ** doublings) / 1000;
+  return ((indicator - 32 * doublings) * (1 << doublings)) / 1000;
 }
 
 /** MSM4 to MSM7. */

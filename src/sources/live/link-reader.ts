@@ -63,8 +63,9 @@ export class LinkReader {
     return this.#turn;
   }
 
-  #pause(): Promise<void> | void {
-    return this.#reader === null ? this.#recognize() : this.#reader.idle?.();
+  async #pause(): Promise<void> {
+    if (this.#reader === null) await this.#recognize();
+    this.#reader?.idle?.();
   }
 
   #take(chunk: Buffer, arrival: Arrival): Promise<void> | void {

@@ -3,7 +3,7 @@ import { messageOf } from '../../domain/errors.ts';
 import type { ReaderContext } from '../../formats/format.ts';
 import { readerContext } from '../recording.ts';
 import { LinkReader } from './link-reader.ts';
-import { serialBytes, stdinBytes, tailBytes } from './local.ts';
+import { pipeBytes, serialBytes, tailBytes } from './local.ts';
 import { gpsdBytes, ntripBytes, tcpBytes, udpBytes } from './network.ts';
 import type { Outlet } from './outlet.ts';
 import type { Source } from './source.ts';
@@ -41,7 +41,7 @@ function bytesOf(source: Source, baud: number, signal: AbortSignal, { reject }: 
     case 'tail':
       return tailBytes(source.path, signal);
     default:
-      return stdinBytes(signal);
+      return pipeBytes(source.path, signal);
   }
 }
 
@@ -71,7 +71,7 @@ export class Link {
     };
   }
 
-  /** Returns when stopped, or when standard input ends. */
+  /** Returns when stopped, or when a pipe ends. */
   async run(): Promise<void> {
     const { signal } = this.#outlet;
     let retryMs = firstRetryMs;

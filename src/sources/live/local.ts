@@ -1,5 +1,6 @@
-import { readSync } from 'node:fs';
+import { constants, openSync, readSync } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
+import { Socket } from 'node:net';
 import { addAbortSignal } from 'node:stream';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 
@@ -70,6 +71,9 @@ export async function* tailBytes(path: string, signal: AbortSignal): AsyncGenera
   }
 }
 
-export function stdinBytes(signal: AbortSignal): AsyncIterable<Buffer> {
-  return addAbortSignal(signal, process.stdin);
+/** Standard input, for `-`, or a named pipe. */
+export function pipeBytes(path: string, signal: AbortSignal): AsyncIterable<Buffer> {
+  if (path === '-') return addAbortSignal(signal, process.stdin);
+  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  return addAbortSignal(signal, new Socket({ fd, writable: false }));
 }

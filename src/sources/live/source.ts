@@ -1,4 +1,4 @@
-import { fstatSync, statSync } from 'node:fs';
+import { existsSync, fstatSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { FixwatchError } from '../../domain/errors.ts';
 import { readSecret } from '../../topology/secret.ts';
@@ -89,7 +89,9 @@ function withDevice(source: Source, device: string): Source {
 
 function sourceOfPath(path: string): Source {
   if (path === '-') return plainSource(fstatSync(0).isFile() ? 'file' : 'stdin', path);
-  return plainSource(statSync(path, { throwIfNoEntry: false })?.isCharacterDevice() ? 'serial' : 'file', path);
+  const stats = existsSync(path) ? statSync(path) : null;
+  if (stats?.isFIFO()) return plainSource('stdin', path);
+  return plainSource(stats?.isCharacterDevice() ? 'serial' : 'file', path);
 }
 
 function networkSource(text: string, scheme: Scheme, address: string): Source {
@@ -112,7 +114,7 @@ function networkSource(text: string, scheme: Scheme, address: string): Source {
 function setOptions(text: string, source: Source, query: string): void {
   const allowed = schemes[source.scheme];
   for (const [name, value] of new URLSearchParams(query)) {
-    if (!allowed.includes(name)) refuse(text.split('?')[0], `no option "${name}"; there is ${allowed.join(', ')}`);
+    if (!allowed.includes(name)) refuse(source.label, `no option "${name}"; there is ${allowed.join(', ')}`);
     const number = name === 'speed' && value === 'max' ? Number.POSITIVE_INFINITY : Number(value);
     if (name === 'raw') source.raw = !['0', 'false'].includes(value);
     else if (!(number > 0)) refuse(text, `${name} must be a number above 0`);
@@ -131,7 +133,7 @@ function sourceOfText(text: string): Source {
   }
   const onNetwork = scheme in defaultPorts;
   const rest = text.slice(given.length + (slashes ? 3 : 1));
-  const credentialsEnd = onNetwork ? rest.lastIndexOf('@') : -1;
+  const credentialsEnd = scheme.startsWith('ntrip') ? rest.lastIndexOf('@') : -1;
   const [, target, query = '', device] = /^([^?#]*)(?:\?([^#]*))?(?:#(.*))?$/s.exec(
     rest.slice(credentialsEnd + 1),
   ) as RegExpExecArray;

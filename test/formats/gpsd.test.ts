@@ -1,0 +1,94 @@
+import { expect, it } from 'vitest';
+import { itReadsRobustly, readBytes } from '../support/readers.ts';
+import { nmeaLog, noonMs } from '../support/receiver-messages.ts';
+
+const lines = (...reports) =>
+  reports
+    .flat()
+    .map((report) => `${JSON.stringify(report)}\r\n`)
+    .join('');
+const tpv = (second, more = {}) => ({
+  class: 'TPV',
+  device: '/dev/ttyACM0',
+  mode: 3,
+  time: new Date(noonMs + 1000 * second).toISOString(),
+  lat: 48.1,
+  lon: 11.5,
+  ...more,
+});
+const sky = (...satellites) => ({ class: 'SKY', device: '/dev/ttyACM0', hdop: 0.8, satellites });
+const g07 = { PRN: 7, gnssid: 0, svid: 7, el: 40, az: 100, ss: 44, used: true };
+const e11 = { PRN: 311, gnssid: 2, svid: 11, sigid: 6, ss: 39, used: false };
+const epoch = (second) => [
+  tpv(second),
+  sky(g07),
+  sky(g07, e11),
+  tpv(second, { altMSL: 545, status: 3, jam: 12, clockbias: -250 }),
+];
+
+itReadsRobustly('gpsd JSON', lines([0, 1, 2].flatMap(epoch)));
+
+it('keeps the fullest of the reports of one epoch', async () => {
+  const { records } = await readBytes(lines(epoch(0), tpv(1, { mode: 1 })));
+  expect(records).toMatchObject([
+    {
+      gnssTimeMs: noonMs,
+      epoch: {
+        fix: { latitudeDeg: 48.1, altitudeM: 545, mode: 'rtkFixed', hdop: 0.8, satellites: 1 },
+        signals: [
+          { satellite: 'G07', code: '1C', cn0DbHz: 44, elevationDeg: 40 },
+          { satellite: 'E11', code: '7Q' },
+        ],
+        health: { frontEnds: [{ jammingIndicator: 12 }] },
+        clockBiasS: -250e-9,
+      },
+    },
+    { epoch: { fixLost: true, signalsLost: false, health: null, clockBiasS: null } },
+  ]);
+});
+
+it("gives a pulse as GNSS time minus the host's, to the nanosecond", async () => {
+  const pps = {
+    class: 'PPS',
+    device: '/dev/pps0',
+    real_sec: 1_726_142_400,
+    real_nsec: 0,
+    clock_sec: 1_726_142_399,
+    clock_nsec: 999_999_877,
+  };
+  const [{ device, clockOffset }] = (await readBytes(lines(tpv(0), pps))).records;
+  expect(device).toBe('rx');
+  expect(clockOffset).toEqual({ reference: 'host (PPS)', offsetS: expect.closeTo(123e-9, 12), uncertaintyS: 0.01 });
+});
+
+it('names the receivers of one gpsd apart, whichever reports first', async () => {
+  const devices = {
+    class: 'DEVICES',
+    devices: [{ path: '/dev/ttyACM0' }, { path: '/dev/ttyUSB1' }, { path: '/dev/pps0' }],
+  };
+  const { records } = await readBytes(lines(devices, tpv(0, { device: '/dev/ttyUSB1' }), tpv(0)));
+  expect(records.map(({ device }) => device)).toEqual(['rx/ttyUSB1', 'rx/ttyACM0']);
+});
+
+it("reads the receiver's own bytes where gpsd only greets before them", async () => {
+  expect((await readBytes(lines({ class: 'VERSION', release: '3.22' }) + nmeaLog(3))).epochs).toHaveLength(3);
+});
+
+const refclocks = `===============================================================================
+   Date (UTC) Time         Refid  DP L P  Raw offset   Cooked offset      Disp.
+===============================================================================
+2024-09-12 12:00:00.000000 PPS     7 N 1  4.900000e-07 -6.741777e-07  1.000e-06
+2024-09-12 12:00:00.120000 NMEA    3 N 0 -1.200000e-01 -1.200011e-01  1.000e-03
+2024-09-12 12:00:00.500000 PPS     - N -       -       -6.000000e-07  2.000e-07
+`;
+
+itReadsRobustly("chrony's log", refclocks);
+
+it("reads the samples of chrony's reference clocks", async () => {
+  const { records, notes } = await readBytes(refclocks);
+  expect(records.map(({ clockOffset }) => clockOffset)).toEqual([
+    { reference: 'host (PPS)', offsetS: -6.741777e-7, uncertaintyS: 0.01 },
+    { reference: 'host (NMEA)', offsetS: -0.1200011, uncertaintyS: 0.3 },
+  ]);
+  expect(notes.rejects.size).toBe(0);
+});
