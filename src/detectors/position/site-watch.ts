@@ -1,10 +1,9 @@
-import { distanceM, type LatLon, moved, offsetFrom } from '../../domain/geodesy.ts';
+import { distanceM, type LatLon, offsetFrom } from '../../domain/geodesy.ts';
 import type { Parameters, Settings } from '../../domain/parameters.ts';
 import type { Frame, Vote } from '../../domain/records.ts';
-import { smoothing } from '../../domain/statistics.ts';
-import { secondsPerDay } from '../../domain/time.ts';
 import type { Check } from '../check.ts';
 import { formatMetres, glitchS, lengthOf, type Reading } from './reading.ts';
+import { isYoung, refine, type Survey, startSurvey, unsettledShare } from './survey.ts';
 
 export const siteParameters = {
   toleranceM: {
@@ -15,18 +14,6 @@ export const siteParameters = {
     doc: 'The least error of a fixed antenna that counts, where the inventory gives no tolerance.',
   },
 } satisfies Parameters;
-
-/** Where a fixed antenna has been found so far, and how well. */
-interface Survey {
-  centre: LatLon;
-  heightM: number | null;
-  /** The sum of time over variance, which weighs the next reading. */
-  weight: number;
-  sigmaM: number;
-  scatterM2: number;
-  ageS: number;
-  readings: number;
-}
 
 /** An unbroken run of readings beyond the tolerance, and its aftermath. */
 interface Departure {
@@ -49,11 +36,8 @@ export interface SiteWatch {
 const sigmas = 4;
 /** Height is two to three times as noisy as the horizontal, and much more so after a start. */
 const heightShare = 0.25;
-/** A receiver's first fixes rest on few satellites and no ionosphere model. */
-const startUp = { allowanceM: 60, allowanceSigmas: 20, fadesS: 60, restartsWithinS: 15, restartsWithinReadings: 3 };
-const scatterS = 3600;
-const doubtfulSigmas = 2;
-const doubtfulS = 600;
+/** What is added to the tolerance at a start: the lesser of the two. */
+const startUp = { allowanceM: 60, allowanceSigmas: 20 };
 /** Multipath strays a little beyond the tolerance for a while, or far for an instant. */
 const minExcessS = 2;
 /** An error between half the tolerance and the whole counts as recovery only after this long. */
@@ -65,33 +49,9 @@ export function startSiteWatch(): SiteWatch {
   return { survey: null, departure: null, readAtS: 0 };
 }
 
-function startSurvey({ latitudeDeg, longitudeDeg, heightM, sigmaM }: Reading): Survey {
-  return { centre: { latitudeDeg, longitudeDeg }, heightM, weight: 0, sigmaM, scatterM2: 0, ageS: 0, readings: 0 };
-}
-
-function isYoung({ ageS, readings }: Survey): boolean {
-  return ageS < startUp.restartsWithinS || readings <= startUp.restartsWithinReadings;
-}
-
 function horizontalErrorM(centre: LatLon, reading: Reading): number {
   const onMapM = lengthOf(offsetFrom(centre, reading));
   return onMapM < 10_000 ? onMapM : distanceM(centre, reading);
-}
-
-function learn(survey: Survey, reading: Reading, stepS: number, errorM: number, plainToleranceM: number): void {
-  const weight = (stepS * smoothing(survey.ageS, startUp.fadesS)) / reading.sigmaM ** 2;
-  survey.weight = survey.weight * (1 - smoothing(stepS, secondsPerDay)) + weight;
-  // A young survey would follow a drag, so doubtful readings count no more than they would in an old one.
-  const doubtful = !isYoung(survey) && errorM > doubtfulSigmas * survey.sigmaM;
-  const share = Math.min(weight / survey.weight || 0, doubtful ? smoothing(stepS, doubtfulS) : 1);
-  const { northM, eastM } = offsetFrom(survey.centre, reading);
-  survey.centre = moved(survey.centre, share * northM, share * eastM);
-  survey.sigmaM += share * (reading.sigmaM - survey.sigmaM);
-  survey.heightM ??= reading.heightM;
-  if (survey.heightM !== null && reading.heightM !== null) survey.heightM += share * (reading.heightM - survey.heightM);
-  // Clipped, so that no slow drag can more than double the tolerance.
-  const clippedM = Math.min(errorM, (2 * plainToleranceM) / sigmas);
-  survey.scatterM2 += smoothing(stepS, scatterS) * (clippedM * clippedM - survey.scatterM2);
 }
 
 function extend(watch: SiteWatch, timeS: number, stepS: number, ratio: number, sound: boolean): void {
@@ -140,7 +100,7 @@ export function watchSite(
 
   const horizontalM = horizontalErrorM(site.surveyed ?? survey.centre, reading);
   const verticalM = reading.heightM === null || survey.heightM === null ? 0 : reading.heightM - survey.heightM;
-  const unsettled = Math.exp(-survey.ageS / startUp.fadesS);
+  const unsettled = unsettledShare(survey);
   const errorM = Math.max(horizontalM, heightShare * (1 - unsettled) * Math.abs(verticalM));
   const plainM = Math.max(site.positionToleranceM ?? settings.toleranceM, sigmas * survey.sigmaM);
   const usualM =
@@ -161,7 +121,10 @@ export function watchSite(
   }
 
   const { departure } = watch;
-  if (departure === null) learn(survey, reading, stepS, errorM, plainM);
+  if (departure === null) {
+    // Clipped, so that no slow drag can more than double the tolerance.
+    refine(survey, reading, stepS, Math.min(errorM, (2 * plainM) / sigmas));
+  }
   if (!departure?.shown) {
     const vote = voice.check.vote(Math.min(errorM, 0.99 * toleranceM), toleranceM);
     vote.smallestError = toleranceM;

@@ -73,6 +73,7 @@ describe('the fixes of a fixed antenna', () => {
       70,
       ({ fix }, sinceS) => shifted(fix, Math.min(sinceS, 40), { altitudeM: 730 - 3 * sinceS }),
     ],
+    ['a start 45 m off, and 200 m in height', 0, 30, ({ fix }) => shifted(fix, 45, { altitudeM: 720 })],
     ['one wild fix', 300, 301, ({ fix }) => shifted(fix, 5000)],
     ['multipath', 300, 320, ({ fix }, sinceS) => shifted(fix, 33 * Math.sin((Math.PI * sinceS) / 20))],
     ['an error that the receiver owns up to', 300, 400, ({ fix }) => shifted(fix, 90, { hdop: 12, satellites: 4 })],
