@@ -1,9 +1,11 @@
 import type { Parameters, Settings } from '../../domain/parameters.ts';
 import type { Fix, Frame, Vote } from '../../domain/records.ts';
 import { smoothing } from '../../domain/statistics.ts';
+import { crossed } from '../../domain/votes.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
 import {
+  convergeS,
   fixTimeS,
   followPhase,
   isFlying,
@@ -26,6 +28,8 @@ const parameters = {
   },
 } satisfies Parameters;
 
+type Limits = Settings<typeof parameters>;
+
 const check = defineCheck({
   detector: 'barometer',
   check: 'altitude',
@@ -37,14 +41,13 @@ const check = defineCheck({
 
 const recentS = 3;
 const usualS = 120;
-/** A receiver's altitude converges for about this long after its first fix. */
-const convergeS = 30;
 /** Air that is 35 K warmer or colder than the standard atmosphere scales pressure heights by this much. */
 const scaleError = 0.12;
 /** GNSS altitude is smoothed, and trails the barometer by up to this. */
 const lagS = 1;
 /** A fast front changes the pressure by 4 hPa an hour. */
 const weatherMps = 0.01;
+const recoveredShare = 0.6;
 const baroFreshS = 2.5;
 
 /** Both altitudes, averaged over the same stretch of the past. */
@@ -54,6 +57,20 @@ interface Baseline {
   timeS: number;
 }
 
+interface Baselines {
+  recent: Baseline;
+  usual: Baseline;
+}
+
+/** While the altitudes disagree: the baseline that they left, and the limit that they crossed. */
+interface Fault {
+  from: Baseline;
+  limitM: number;
+  onsetS: number;
+  /** It is the GNSS altitude that is wrong. */
+  certain: boolean;
+}
+
 interface BarometerState {
   phase: Phase;
   baroM: number;
@@ -61,10 +78,8 @@ interface BarometerState {
   climbMps: number;
   firstAtS: number;
   statedM: number;
-  recent: Baseline | null;
-  usual: Baseline | null;
-  /** While the two disagree: the baseline that they left, and the limit that they crossed. */
-  fault: { from: Baseline; limitM: number; onsetS: number; certain: boolean } | null;
+  baselines: Baselines | null;
+  fault: Fault | null;
 }
 
 function start(): BarometerState {
@@ -75,8 +90,7 @@ function start(): BarometerState {
     climbMps: 0,
     firstAtS: 0,
     statedM: 0,
-    recent: null,
-    usual: null,
+    baselines: null,
     fault: null,
   };
 }
@@ -109,33 +123,63 @@ function verticalErrorM(fix: Fix): number {
   return fix.verticalAccuracyM ?? 1.5 * statedErrorM(fix);
 }
 
+/** Where the barometer made the move, it may be the one at fault. */
+function gnssMoved(from: Baseline, now: Baseline): boolean {
+  return Math.abs(now.gnssM - from.gnssM) > 2 * Math.abs(now.baroM - from.baroM);
+}
+
 /** Opens a fault if the altitudes have parted, and otherwise learns from them. */
 function watch(
   state: BarometerState,
-  recent: Baseline,
-  usual: Baseline,
+  { recent, usual }: Baselines,
   now: Baseline,
-  frame: Frame,
-  limits: Settings<typeof parameters>,
+  timeS: number,
+  limits: Limits,
 ): Vote {
   const continuous = now.timeS - recent.timeS <= recentS;
-  const settled = now.timeS - state.firstAtS > convergeS && isFlying(state.phase) !== false;
-  const stepLimitM = Math.max(continuous ? limits.stepM : 2 * limits.driftM, 2.5 * state.statedM);
+  const converged = now.timeS - state.firstAtS > convergeS;
+  const grounded = isFlying(state.phase) === false;
+  const settled = converged && !grounded;
+  const floorM = continuous && (converged || !grounded) ? limits.stepM : 3 * limits.driftM;
+  const stepLimitM = Math.max(floorM, 2.5 * state.statedM);
   const driftLimitM = lengthOf(limits.driftM, 2 * state.statedM);
   const sudden = compare(state, recent, now, stepLimitM);
   const slow = compare(state, usual, now, driftLimitM);
-  if (sudden.statistic >= sudden.threshold) {
-    state.fault = { from: recent, limitM: stepLimitM, onsetS: frame.timeS - (continuous ? 1 : 0), certain: continuous };
-  } else if (settled && slow.statistic >= slow.threshold) {
-    state.fault = { from: usual, limitM: driftLimitM, onsetS: frame.timeS - 10, certain: false };
+  if (crossed(sudden)) {
+    state.fault = {
+      from: recent,
+      limitM: stepLimitM,
+      onsetS: timeS - 1,
+      certain: continuous && gnssMoved(recent, now),
+    };
+  } else if (settled && crossed(slow)) {
+    state.fault = { from: usual, limitM: driftLimitM, onsetS: timeS - 10, certain: false };
   } else {
     follow(recent, now, recentS);
     follow(usual, now, settled ? usualS : recentS);
   }
-  return settled && slow.statistic / slow.threshold > sudden.statistic / sudden.threshold ? slow : sudden;
+  const vote = settled && slow.statistic / slow.threshold > sudden.statistic / sudden.threshold ? slow : sudden;
+  vote.smallestError = sudden.threshold;
+  vote.smallestErrorUnit = 'm';
+  return vote;
 }
 
-function judge(state: BarometerState, frame: Frame, limits: Settings<typeof parameters>): Vote {
+function faultVote(state: BarometerState, fault: Fault, baselines: Baselines, now: Baseline): Vote {
+  const vote = compare(state, fault.from, now, recoveredShare * fault.limitM);
+  if (!crossed(vote)) {
+    state.fault = null;
+    baselines.recent = { ...now };
+    return vote;
+  }
+  fault.certain ||= gnssMoved(fault.from, now) && vote.statistic > 2 * fault.limitM;
+  if (fault.certain) vote.weight = 'decisive';
+  vote.finding = `the GNSS altitude is ${vote.statistic.toFixed(0)} m off the barometer's`;
+  vote.onsetS = fault.onsetS;
+  vote.error = vote.statistic;
+  return vote;
+}
+
+function judge(state: BarometerState, frame: Frame, limits: Limits): Vote {
   if (frame.rebooted) Object.assign(state, start());
   followPhase(state.phase, frame);
   readBarometer(state, frame);
@@ -143,41 +187,17 @@ function judge(state: BarometerState, frame: Frame, limits: Settings<typeof para
   const fix = measuredFix(frame);
   if (fix === null || fix.altitudeM === null) return check.abstain('needs GNSS altitude');
   const now: Baseline = { gnssM: fix.altitudeM, baroM: state.baroM, timeS: fixTimeS(frame) };
-  if (state.recent === null || state.usual === null) {
-    Object.assign(state, { recent: { ...now }, usual: { ...now }, firstAtS: now.timeS, statedM: verticalErrorM(fix) });
+  const { baselines } = state;
+  if (baselines === null) {
+    state.baselines = { recent: { ...now }, usual: { ...now } };
+    state.firstAtS = now.timeS;
+    state.statedM = verticalErrorM(fix);
     return check.abstain('needs an earlier fix');
   }
-  if (state.fault === null) {
-    const stepS = Math.max(0, now.timeS - state.recent.timeS);
-    const vote = watch(state, state.recent, state.usual, now, frame, limits);
-    vote.smallestError = vote.threshold;
-    vote.smallestErrorUnit = 'm';
-    if (state.fault === null) {
-      state.statedM += smoothing(stepS, 2 * recentS) * (verticalErrorM(fix) - state.statedM);
-      return vote;
-    }
-  }
-  return faultVote(state, now);
-}
-
-function faultVote(state: BarometerState, now: Baseline): Vote {
-  const fault = state.fault as NonNullable<BarometerState['fault']>;
-  const vote = compare(state, fault.from, now, 0.6 * fault.limitM);
-  if (vote.statistic < vote.threshold) {
-    state.fault = null;
-    state.recent = { ...now };
-    return vote;
-  }
-  // Where the barometer made the move, it may be the one at fault.
-  const gnssMoved = Math.abs(now.gnssM - fault.from.gnssM) > 2 * Math.abs(now.baroM - fault.from.baroM);
-  fault.certain = gnssMoved
-    ? fault.certain || vote.statistic > 2 * fault.limitM
-    : fault.certain && now.timeS - fault.from.timeS > recentS;
-  if (fault.certain) vote.weight = 'decisive';
-  vote.finding = `the GNSS altitude is ${vote.statistic.toFixed(0)} m off the barometer's`;
-  vote.onsetS = fault.onsetS;
-  vote.error = vote.statistic;
-  return vote;
+  if (state.fault !== null) return faultVote(state, state.fault, baselines, now);
+  const vote = watch(state, baselines, now, frame.timeS, limits);
+  state.statedM += smoothing(frame.stepS, 2 * recentS) * (verticalErrorM(fix) - state.statedM);
+  return state.fault === null ? vote : faultVote(state, state.fault, baselines, now);
 }
 
 export const barometer = defineDetector({

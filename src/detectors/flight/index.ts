@@ -2,7 +2,7 @@ import type { DetectorDefinition } from '../detector.ts';
 import { airspeed } from './airspeed.ts';
 import { barometer } from './barometer.ts';
 import { lrTrajectory } from './lr/detector.ts';
-import { flightMotion } from './motion.ts';
+import { flightMotion } from './motion/detector.ts';
 import { flightReception } from './reception.ts';
 
 export const flightDetectors: DetectorDefinition[] = [flightMotion, barometer, airspeed, flightReception, lrTrajectory];

@@ -2,6 +2,9 @@ import type { Fix, Frame } from '../../domain/records.ts';
 
 export const noFix = 'needs fixes';
 
+/** A receiver's solution converges for about this long after its first fix. */
+export const convergeS = 30;
+
 /** The error of a plain receiver per unit of HDOP. */
 const rangeErrorM = 1.5;
 

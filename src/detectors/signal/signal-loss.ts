@@ -85,6 +85,8 @@ function judge(state: LossState, frame: Frame, afterS: number): Vote[] {
   let thresholdS = state.worked ? afterS : coldStartS;
   if (!state.saysLost) thresholdS = Math.max(afterS, missedReports * frame.intervalS);
   else if (flying) thresholdS = Math.min(afterS, inFlightS);
+  // While the whole link was down, nothing showed that the receiver was.
+  if (!state.saysLost && frame.stepS > afterS) state.lost.sinceS = null;
   const confirmed = lasts(state.lost, !fixed, timeS, thresholdS);
   const vote = confirmedVote(loss, timeS - (state.lost.sinceS ?? timeS), thresholdS, confirmed);
   if (!confirmed) return [vote];

@@ -1,9 +1,10 @@
 import { FixwatchError } from '../../domain/errors.ts';
-import { parseTime } from '../../domain/time.ts';
+import { gpsEpochMs, parseTime } from '../../domain/time.ts';
 import { type Field, missing } from '../vehicle/fields.ts';
 import type { Mapping, Quantity } from './quantities.ts';
 import { columnKey, numberIn, type Table } from './table.ts';
 
+const lastPlausibleMs = Date.UTC(2200, 0);
 const words = new Map([
   ['true', 1],
   ['yes', 1],
@@ -63,7 +64,14 @@ export class Columns {
       'a time such as 2026-01-31T12:00:00Z (year first)',
       (cell) => parseTime(cell.replaceAll('/', '-').replace(/ ?UTC\s*$/i, 'Z')) / 1000,
     );
-    return () => Math.round(seconds() * 1e6) / 1000;
+    return () => {
+      const timeMs = Math.round(seconds() * 1e6) / 1000;
+      // Such a number is a spreadsheet's date serial, or counts in another unit.
+      if (timeMs < gpsEpochMs || timeMs > lastPlausibleMs) {
+        this.problem ??= `${quantity} is not between 1980 and 2200; write it as ISO 8601, or as a count from 1970 with its unit`;
+      }
+      return timeMs;
+    };
   }
 
   #field(quantity: Quantity, expected: string, fromText: (cell: string) => number): Field {
@@ -72,6 +80,7 @@ export class Columns {
     const { index, scale } = place;
     return () => {
       const cell = this.cells[index] ?? '';
+      if (cell === '') return Number.NaN;
       const number = numberIn(cell, this.#table);
       if (number === null) return Number.NaN;
       const value = Number.isNaN(number) ? fromText(cell) : number * scale;

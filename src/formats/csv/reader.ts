@@ -59,7 +59,7 @@ interface Device {
 function recordRows(context: ReaderContext, table: Table, columns: Columns): RowHandler {
   const [recordNow, signalNow] = [recordPart(context, columns), signalPart(columns)];
   const devices = new Map<string, Device>();
-  let explained = false;
+  let firstProblem: string | null = null;
 
   function deviceOf(name: string): Device {
     const device = devices.get(name) ?? { heldFixes: new HeldFixes(), gathering: null };
@@ -102,10 +102,14 @@ function recordRows(context: ReaderContext, table: Table, columns: Columns): Row
       }
       context.reject('bad CSV row');
       if (cut) context.warn('the file is truncated in its last row');
-      else if (!explained) context.warn(`line ${lineNumber} was skipped: ${columns.problem}`);
-      explained = true;
+      else if (firstProblem === null) {
+        firstProblem = `line ${lineNumber} was skipped: ${columns.problem}`;
+        context.warn(firstProblem);
+      }
     },
     end(): void {
+      if (devices.size === 0 && firstProblem !== null)
+        throw new FixwatchError('bad-input', `no row can be read; ${firstProblem}`);
       for (const { gathering } of devices.values()) if (gathering !== null) context.emit(gathering);
     },
   };

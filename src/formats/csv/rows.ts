@@ -10,7 +10,9 @@ export interface RowHandler {
 }
 
 function cellsOf(line: string, delimiter: string): string[] {
-  if (!line.includes('"')) return line.split(delimiter);
+  // The parser is slow to start, so it gets only the lines whose quotes matter.
+  const plain = line.includes('"') ? line.replace(/"([^",;|\t]+)"|(?<![^,;|\t])""(?!")/g, '$1') : line;
+  if (!plain.includes('"')) return plain.split(delimiter);
   try {
     return parse(line, { delimiter, relax_quotes: true, ltrim: delimiter !== '\t' })[0] ?? [];
   } catch {
@@ -22,7 +24,7 @@ function cellsOf(line: string, delimiter: string): string[] {
 /** Reads the rows below the header, one per line. It passes over empty rows, comments and repeats of the header. */
 export function rowReader(table: Table, handler: RowHandler): Reader {
   let header = '';
-  return lineReader({
+  const lines = lineReader({
     line(text: string, lineNumber: number, complete: boolean): void {
       if (lineNumber === table.headerLine) header = text;
       if (lineNumber <= table.headerLine || text === header || /^(#|[\s,;|"]*$)/.test(text)) return;
@@ -30,4 +32,6 @@ export function rowReader(table: Table, handler: RowHandler): Reader {
     },
     end: () => handler.end?.(),
   });
+  if (!table.bareReturns) return lines;
+  return { ...lines, push: (chunk) => lines.push(Buffer.from(chunk.map((byte) => (byte === 13 ? 10 : byte)))) };
 }

@@ -6,6 +6,8 @@ export interface Table {
   /** Counted from 1. Titles and notes may stand above it. */
   headerLine: number;
   decimalComma: boolean;
+  /** Lines end in a carriage return alone, as Excel for Mac saves them. */
+  bareReturns: boolean;
 }
 
 const separators = [',', ';', '\t', '|'];
@@ -33,7 +35,8 @@ function usesDecimalComma(rows: string[], separator: string): boolean {
 
 /** Finds the header in the first lines of a file; null where there is no table. */
 export function findTable(head: string): Table | null {
-  const lines = head.split('\n', maxTitleLines + sampledRows);
+  const bareReturns = !head.includes('\n') && /\r./.test(head);
+  const lines = head.split(bareReturns ? '\r' : '\n', maxTitleLines + sampledRows);
   let best = { score: 1, index: -1, separator: ',' };
   for (const [index, line] of lines.slice(0, maxTitleLines).entries()) {
     for (const separator of separators) {
@@ -43,17 +46,12 @@ export function findTable(head: string): Table | null {
   }
   const { index, separator } = best;
   if (index < 0) return null;
-  const cells =
-    lines[index].trim() === '' ? [] : lines[index].split(new RegExp(`[${separator}](?![^"]*"(?:[^"]*"[^"]*")*[^"]*$)`));
+  const header = lines[index].replace(/"([^"]*)"/g, (_, name: string) => name.replaceAll(separator, ' '));
   return {
-    columns: cells.map((cell) =>
-      cell
-        .trim()
-        .replace(/^"(.*)"$/, '$1')
-        .trim(),
-    ),
+    columns: header.split(separator).map((name) => name.trim()),
     separator,
     headerLine: index + 1,
+    bareReturns,
     decimalComma: usesDecimalComma(lines.slice(index + 1), separator),
   };
 }

@@ -62,10 +62,20 @@ export class Sender {
     return clock === null ? null : clock.uptimeS + elapsedS(clock, arrival);
   }
 
-  /** Whether a time that may count from anything is a boot time; after a pause nothing speaks against it. */
+  /** Whether a time that may count from anything is on a boot clock that has been seen. */
   isBootTime(timeS: number, arrival: Arrival): boolean {
-    if (this.#clock === null || elapsedS(this.#clock, arrival) > sameClockS) return true;
     return fits(this.#clock, timeS, arrival) || fits(this.#otherClock, timeS, arrival);
+  }
+
+  /** Whether the vehicle has been quiet for long enough to have rebooted. */
+  hasPaused(arrival: Arrival): boolean {
+    return this.#clock !== null && elapsedS(this.#clock, arrival) > sameClockS;
+  }
+
+  /** For when the clock so far turns out not to have been the boot clock. */
+  forgetClock(): void {
+    this.#clock = null;
+    this.#otherClock = null;
   }
 
   /** `timed` says that the record's uptime was read from its message. A record with no content only moves the clock. */

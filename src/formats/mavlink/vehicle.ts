@@ -62,18 +62,24 @@ export class Vehicle {
     record.epoch = gpsEpoch(payload, this.state);
     if (timeS >= unixFromS && !repeated) record.gnssTimeMs = Math.round(timeS * 1e6) / 1000;
     // Without a fix, ArduPilot leaves the time at that of the last one.
-    this.#at(record, timeS === last.timeS ? 0 : timeS, message);
+    const stale = timeS === last.timeS || (record.epoch.fixLost && this.#hasBootClock);
+    this.#at(record, stale ? 0 : timeS, message);
   }
 
   #atBootMs(record: InputRecord, timeMs: number, message: Message): void {
-    this.#hasBootClock ||= timeMs > 0;
+    if (timeMs > 0 && !this.#hasBootClock) {
+      this.#sender.forgetClock();
+      this.#hasBootClock = true;
+    }
     record.uptimeS = timeMs > 0 ? timeMs / 1000 : this.#sender.uptimeAt(message);
     this.#sender.offer(record, timeMs > 0, message);
   }
 
   /** Old firmware lets `time_usec` wrap or drift, so it counts only where it agrees with `time_boot_ms`. */
   #at(record: InputRecord, timeS: number, message: Message): void {
-    const timed = timeS > 0 && timeS < unixFromS && (!this.#hasBootClock || this.#sender.isBootTime(timeS, message));
+    const mayHaveRebooted = record.epoch !== null && this.#sender.hasPaused(message);
+    const agrees = !this.#hasBootClock || mayHaveRebooted || this.#sender.isBootTime(timeS, message);
+    const timed = agrees && timeS > 0 && timeS < unixFromS;
     record.uptimeS = timed ? timeS : this.#sender.uptimeAt(message);
     this.#sender.offer(record, timed, message);
   }
