@@ -64,15 +64,15 @@ function placeUnder({ orbits }: Sky, signals: Signal[], gpsS: number): Place {
 }
 
 /** Leaves out the worst ranges, up to a third of them, until the rest agree. Otherwise it gives the fit of all. */
-export function fitWithoutOutliers(ranges: Range[], toleratedM: number = consistentRangeErrorM): Fit | null {
+export function fitWithoutOutliers(ranges: Range[]): Fit | null {
   const whole = fitRanges(ranges);
-  if (whole === null || whole.rangeErrorM <= toleratedM) return whole;
+  if (whole === null || whole.rangeErrorM <= consistentRangeErrorM) return whole;
   const kept = [...ranges];
   let fit = fitRanges(kept, { findWorst: true });
   while (fit !== null && fit.redundancy > 2 && 3 * (kept.length - 1) >= 2 * ranges.length) {
     kept.splice(fit.worst, 1);
     fit = fitRanges(kept, { findWorst: true });
-    if (fit !== null && fit.rangeErrorM <= toleratedM) return fit;
+    if (fit !== null && fit.rangeErrorM <= consistentRangeErrorM) return fit;
   }
   return whole;
 }

@@ -25,7 +25,7 @@ const check = defineCheck({
   cause: 'position_fault',
 });
 
-const minRestS = 120;
+const minRestS = 30;
 const minOutageS = 10;
 const displacedM = 200;
 /** Jamming throws a fix about for a while before it is lost. */

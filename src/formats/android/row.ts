@@ -1,6 +1,9 @@
 /** Where each column of one kind of row stands, by its name in lower case. */
 export type Columns = ReadonlyMap<string, number>;
 
+/** Chips give the largest float for an unknown value. */
+const largestValue = 2 ** 63;
+
 export function columnsOf(cells: string[]): Columns {
   const names = cells.map((name) => name.toLowerCase().replace(/[\s_]/g, ''));
   // GnssLogger 2 names one column twice, and does not always fill the second.
@@ -27,7 +30,7 @@ export class Row {
   number(name: string): number | null {
     const text = this.text(name);
     const value = Number(text);
-    if (Number.isFinite(value)) return text === '' ? null : value;
+    if (Number.isFinite(value)) return text === '' || Math.abs(value) > largestValue ? null : value;
     // Java prints these for values that a chip does not report.
     this.garbled ||= !/^(NaN|-?Infinity|null)$/.test(text);
     return null;
@@ -38,6 +41,6 @@ export class Row {
     const text = this.text(name);
     if (/^-?\d{1,19}$/.test(text)) return BigInt(text);
     const value = this.number(name);
-    return value === null || Math.abs(value) > 2 ** 63 ? null : BigInt(Math.round(value));
+    return value === null ? null : BigInt(Math.round(value));
   }
 }

@@ -1,6 +1,7 @@
 import { FixwatchError } from '../../domain/errors.ts';
 import { type Ecef, fromEcef } from '../../domain/geodesy.ts';
 import type { LeapSeconds, Position } from '../../domain/records.ts';
+import { constellationNames } from '../../domain/signals.ts';
 import { secondsPerDay, secondsPerWeek } from '../../domain/time.ts';
 import { fixedAt, floatAt, satelliteAt } from './columns.ts';
 
@@ -68,7 +69,7 @@ function readScales(header: Header, line: string): void {
   if (line[0] !== ' ') header.continued = line.slice(0, 6);
   const [system] = header.continued;
   const divisor = fixedAt(header.continued, 2, 4);
-  if (!(divisor >= 1)) return;
+  if (!(divisor >= 1 && system in constellationNames)) return;
   const named = typesIn(line, 10);
   if (named.length === 0) header.scales.set(system, divisor);
   for (const type of named) if (/^[CLDS]\d[A-Z]$/.test(type)) header.scales.set(system + type, divisor);

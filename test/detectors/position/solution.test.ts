@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Random } from '../../../src/domain/random.ts';
 import { newInputRecord, newLeapSeconds, newNavigation, newSignal } from '../../../src/domain/records.ts';
@@ -72,6 +73,27 @@ describe('the own solution', () => {
     expect((await watch(filed)).alerts).toEqual([]);
     expect((await watch(edited(filed, 0, 60, () => ({ signals: all })))).checks).toEqual(['solution below-horizon']);
   });
+});
+
+it('nonsense in ranges, orbits and fixes gives finite votes, and the solution finds back afterwards', async () => {
+  const clean = receiver({ durationS: 40 });
+  const nonsense = fc.record({
+    rangeM: fc.constantFrom(0, -1e9, 3e5, 1e15),
+    every: fc.integer({ min: 1, max: 5 }),
+    orbit: fc.constantFrom({}, { sqrtA: 0 }, { eccentricity: 1.5 }, { af0S: 1e6 }, { sqrtA: 1e9 }),
+    fix: fc.constantFrom({}, { latitudeDeg: 90 }, { hdop: 0 }, { hdop: 1e9, velNorthMps: 1e9 }, { altitudeM: -1e9 }),
+    fixed: fc.boolean(),
+  });
+  const property = fc.asyncProperty(nonsense, async ({ rangeM, every, orbit, fix, ...site }) => {
+    const spoilt = edited(clean, 15, 25, (epoch) => ({
+      ...lengthened(({ satellite }) => (satellite.slice(1) % every === 0 ? rangeM : 0))(epoch),
+      fix: { ...epoch.fix, ...fix },
+    }));
+    const issue = (change) => orbits.map((ephemeris) => ({ ephemeris: { ...ephemeris, ...change } }));
+    const { lastVote } = await watch(hearing(spoilt, { 15: issue(orbit), 25: issue({}) }), site);
+    expect(lastVote('solution residuals')).toMatchObject({ abstains: null, statistic: expect.closeTo(0, -1) });
+  });
+  await fc.assert(property, { seed: 1, numRuns: 150 });
 });
 
 describe('broadcast navigation data', () => {

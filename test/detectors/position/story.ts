@@ -20,7 +20,10 @@ export async function watch(records, site = {}) {
   const alerts = replay((await compiled)(), records, site, ({ judged }) => {
     for (const { votes, failure } of judged.flatMap(({ ballots }) => ballots)) {
       if (failure !== null) failures.push(failure);
-      for (const vote of votes) last.set(`${vote.detector} ${vote.check}`, vote);
+      for (const vote of votes) {
+        last.set(`${vote.detector} ${vote.check}`, vote);
+        if (!Number.isFinite(vote.statistic / vote.threshold)) failures.push(JSON.stringify(vote));
+      }
     }
   });
   if (failures.length > 0) throw new Error(failures[0]);

@@ -4,15 +4,20 @@ import { describe, expect, it } from 'vitest';
 import { speedOfLightMps } from '../../../src/domain/geodesy.ts';
 import { carrierFrequencyHz, wavelengthM } from '../../../src/domain/signals.ts';
 import { utcMsToGpsS } from '../../../src/domain/time.ts';
-import { newReadNotes, readAll } from '../../../src/sources/recording.ts';
-import { scratchFile } from '../../support/files.ts';
+import { readAll } from '../../../src/sources/recording.ts';
 import { describeWith, python, pythonModules, recording, recordingIndex, recordings } from '../../support/needs.ts';
 import { jsonLines } from '../../support/pipeline.ts';
+import { itReadsRobustly, readBytes } from '../../support/readers.ts';
 import { agc, fix, log, raw, startMs, travelNs } from './log.ts';
 
-const read = (text, notes = undefined) => readAll(scratchFile('phone.txt', text), {}, notes);
+const read = async (text) => (await readBytes(text)).records;
 const signalOf = async (given) => (await read(log(raw(given))))[0].epoch.signals[0];
 const rangeM = expect.closeTo((travelNs / 1e9) * speedOfLightMps, 3);
+
+itReadsRobustly(
+  'GnssLogger',
+  log(...[0, 1, 2, 3, 4].flatMap((atS) => [fix(atS), raw({ atS }), raw({ atS, svid: 9 }), agc({ atS })])),
+);
 
 describe('measurements', () => {
   it('become range, Doppler and carrier as RINEX has them', async () => {
@@ -106,8 +111,8 @@ describe('a log as people save it', () => {
   });
 
   it('loses only the last epoch when cut, and counts a garbled row', async () => {
-    const notes = newReadNotes();
-    expect(await read(clean.replace('41.5', 'x1.5').slice(0, -30), notes)).toHaveLength(1);
+    const { records, notes } = await readBytes(clean.replace('41.5', 'x1.5').slice(0, -30));
+    expect(records).toHaveLength(1);
     expect([...notes.warnings]).toEqual([expect.stringContaining('truncated')]);
     expect([...notes.rejects]).toEqual([['damaged GnssLogger row', 1]]);
   });

@@ -1,12 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { broadcastAt } from '../../../src/simulation/receiver/constellation.ts';
-import { newReadNotes, readAll } from '../../../src/sources/recording.ts';
-import { scratchFile } from '../../support/files.ts';
+import { itReadsRobustly, readBytes } from '../../support/readers.ts';
 import { asText, compactRinex, headerLine, navigationRinex, plainRinex, stationEpochs } from './writer.ts';
 
 async function read(text) {
-  const notes = newReadNotes();
-  const records = await readAll(scratchFile('station', text), {}, notes);
+  const { records, notes } = await readBytes(text);
   return { records, warnings: [...notes.warnings], rejects: Object.fromEntries(notes.rejects) };
 }
 
@@ -21,7 +19,9 @@ const observationFiles = {
   'compact RINEX 3': compactRinex(3.04, epochs),
 };
 
-describe.each(Object.entries(observationFiles))('%s', (_, text) => {
+describe.each(Object.entries(observationFiles))('%s', (name, text) => {
+  itReadsRobustly(name, text);
+
   it('gives what was written', async () => {
     expect(await read(text)).toMatchObject({ records: written, warnings: [], rejects: {} });
   });
@@ -41,6 +41,12 @@ describe.each(Object.entries(observationFiles))('%s', (_, text) => {
     const { records, warnings } = await read(text.slice(0, -137));
     expect(records).toMatchObject(written.slice(0, -1));
     expect(warnings).toEqual([expect.stringContaining('truncated')]);
+  });
+
+  it('does not gather an epoch that never ends', async () => {
+    const { records, rejects } = await read(text + 'G01 junk that is no number\n'.repeat(60_000));
+    expect(records.length).toBeGreaterThanOrEqual(written.length - 1);
+    expect(rejects['RINEX line outside an epoch']).toBeGreaterThan(10_000);
   });
 
   it('reads files that were joined', async () => {
@@ -111,6 +117,8 @@ describe('observation headers', () => {
 });
 
 describe('navigation files', () => {
+  for (const version of [2.11, 3.04, 4.01]) itReadsRobustly(`version ${version}`, navigationRinex(version, orbits));
+
   const rounded = (orbit) =>
     Object.fromEntries(
       Object.entries(orbit).map(([name, value]) => [name, typeof value === 'number' ? +value.toPrecision(13) : value]),
