@@ -123,3 +123,11 @@ describeWith([program('socat')], 'a pseudo-terminal as the serial port', () => {
     expect(watch.stderr).toContain('at 9600 baud');
   });
 });
+
+it('does not hold a gap in a recording that is poured into a pipe against its arrival', () => {
+  const input = Array.from({ length: 300 }, (_, second) =>
+    nmeaEpoch(second < 150 ? second : second + 600).join(''),
+  ).join('');
+  expect(fixwatch(['watch', '--json', '-'], { input })).toMatchObject({ status: 0, stdout: '' });
+  expect(fixwatch(['watch', '--json', 'stdin:'], { input }).stdout).toContain('set forward');
+});

@@ -27,6 +27,8 @@ export class LinkReader {
   #barrenBytes = 0;
   #turn: Promise<void> = Promise.resolve();
   #firstByteAtS: number | null = null;
+  /** The bytes come from a recording, about which their arrival and the wall clock say nothing. */
+  isRecording = false;
 
   constructor(context: ReaderContext, onFormat: (name: string) => void) {
     this.#context = { ...context, emit: (record) => context.emit(this.#stamped(record)) };
@@ -65,18 +67,12 @@ export class LinkReader {
 
   async #pause(): Promise<void> {
     if (this.#reader === null) await this.#recognize();
-    this.#reader?.idle?.();
+    if (!this.isRecording) this.#reader?.idle?.();
   }
 
   #take(chunk: Buffer, arrival: Arrival): Promise<void> | void {
-    if (this.#reader !== null) {
-      this.#context.arrival = arrival;
-      if (this.#barrenBytes <= maxBarrenBytes) {
-        this.#barrenBytes += chunk.length;
-        return this.#reader.push(chunk);
-      }
-      this.#reader = null;
-    }
+    if (this.#barrenBytes > maxBarrenBytes && !this.isRecording) this.#reader = null;
+    if (this.#reader !== null) return this.#read(this.#reader, chunk, arrival);
     this.#firstByteAtS ??= arrival.monotonicS;
     this.#head.push([chunk, arrival]);
     this.#headBytes += chunk.length;
@@ -96,13 +92,15 @@ export class LinkReader {
     this.#headBytes = this.#triedBytes = this.#barrenBytes = 0;
     if (format === null) return;
     this.#onFormat(format.name);
-    this.#context.nearTimeMs ??= Date.now();
-    this.#context.arrival = chunks[0][1];
+    if (!this.isRecording) this.#context.nearTimeMs ??= Date.now();
     this.#reader = await format.open(this.#context, head);
-    for (const [chunk, arrival] of chunks) {
-      this.#context.arrival = arrival;
-      this.#reader.push(chunk);
-    }
+    for (const [chunk, arrival] of chunks) this.#read(this.#reader, chunk, arrival);
+  }
+
+  #read(reader: Reader, chunk: Buffer, arrival: Arrival): void {
+    this.#context.arrival = this.isRecording ? null : arrival;
+    this.#barrenBytes += chunk.length;
+    reader.push(chunk);
   }
 
   /** Arrival places epochs and samples in time. Other records may overtake an open epoch, and get none. */

@@ -3,7 +3,7 @@ import { messageOf } from '../../domain/errors.ts';
 import type { ReaderContext } from '../../formats/format.ts';
 import { readerContext } from '../recording.ts';
 import { LinkReader } from './link-reader.ts';
-import { pipeBytes, serialBytes, tailBytes } from './local.ts';
+import { pipeBytes, probePipe, serialBytes, tailBytes } from './local.ts';
 import { gpsdBytes, ntripBytes, tcpBytes, udpBytes } from './network.ts';
 import type { Outlet } from './outlet.ts';
 import type { Source } from './source.ts';
@@ -25,7 +25,7 @@ const reasons: Record<string, string> = {
   EACCES: 'permission denied',
 };
 
-function bytesOf(source: Source, baud: number, signal: AbortSignal, { reject }: Outlet): AsyncIterable<Buffer> {
+function bytesOf(source: Source, baud: number, { signal, reject }: Outlet): AsyncIterable<Buffer> {
   switch (source.scheme) {
     case 'serial':
       return serialBytes(source.path, baud, signal);
@@ -95,10 +95,13 @@ export class Link {
     const baud = source.baud ?? baudRates[this.#baudIndex % baudRates.length];
     const reader = new LinkReader(this.#context, (format) => {
       outlet.notes.format = format;
-      this.#notice(`reading ${format}${source.scheme === 'serial' ? ` at ${baud} baud` : ''}`);
+      const speed = source.scheme === 'serial' ? ` at ${baud} baud` : '';
+      this.#notice(`reading ${format}${reader.isRecording ? ' as a recording, since it came all at once' : speed}`);
     });
     try {
-      for await (const chunk of bytesOf(source, baud, outlet.signal, outlet)) {
+      let chunks = bytesOf(source, baud, outlet);
+      if (source.mayBeRecording) [reader.isRecording, chunks] = await probePipe(chunks);
+      for await (const chunk of chunks) {
         await reader.push(chunk);
         await outlet.room();
         if (reader.unrecognizedS < giveUpFormatS) continue;

@@ -6,6 +6,8 @@ import { setImmediate, setTimeout } from 'node:timers/promises';
 
 const readBytes = 65_536;
 const tailPollMs = 200;
+const pipeBufferBytes = 65_536;
+const pourMs = 100;
 
 /** The part of serialport's Unix port that its types leave out. */
 interface Pollable {
@@ -76,4 +78,29 @@ export function pipeBytes(path: string, signal: AbortSignal): AsyncIterable<Buff
   if (path === '-') return addAbortSignal(signal, process.stdin);
   const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   return addAbortSignal(signal, new Socket({ fd, writable: false }));
+}
+
+/**
+ * Whether a pipe is fed from a recording: its writer fills it at once, or has finished, which no receiver does.
+ * Gives the pipe's bytes back as well.
+ */
+export async function probePipe(chunks: AsyncIterable<Buffer>): Promise<[poured: boolean, all: AsyncIterable<Buffer>]> {
+  const iterator = chunks[Symbol.asyncIterator]();
+  const taken: Buffer[] = [];
+  let next = iterator.next();
+  let result: IteratorResult<Buffer> | null = await next;
+  const deadline = setTimeout(pourMs, null);
+  for (let size = 0; result !== null && !result.done && size < pipeBufferBytes; ) {
+    taken.push(result.value);
+    size += result.value.length;
+    next = iterator.next();
+    if (size < pipeBufferBytes) result = await Promise.race([next, deadline]);
+  }
+  // It is awaited below, but may fail before then.
+  next.catch(() => {});
+  async function* all(): AsyncGenerator<Buffer> {
+    yield* taken;
+    for (let each = await next; !each.done; each = await iterator.next()) yield each.value;
+  }
+  return [result !== null, all()];
 }

@@ -41,15 +41,16 @@ export class SilenceWatch {
     const presence = this.expect(record.device, limitS);
     const { monotonicS } = record;
     // A reference clock that still ticks is no sign of life from the receiver.
-    if (monotonicS === null || (record.epoch === null && record.sample === null)) return;
+    if (record.epoch === null && record.sample === null) return;
+    presence.quietS = 0;
+    presence.limitS = limitS;
+    if (monotonicS === null) return;
     if (presence.heardAtS !== null) {
       const gapS = monotonicS - presence.heardAtS;
       presence.usualGapS = Math.min(gapS, presence.gapS ?? gapS);
       presence.gapS = gapS;
     }
     presence.heardAtS = monotonicS;
-    presence.quietS = 0;
-    presence.limitS = limitS;
     record.monotonicS = presence.monotonicS = Math.max(monotonicS, presence.monotonicS ?? monotonicS);
   }
 

@@ -36,6 +36,8 @@ export interface Source {
   password: string;
   baud: number | null;
   raw: boolean;
+  /** A pipe that is not declared live. */
+  mayBeRecording: boolean;
   /** Of a file's replay. Infinity does not wait. */
   speed: number;
   /** Null follows the device's own rate. */
@@ -76,6 +78,7 @@ function plainSource(scheme: Scheme, path: string): Source {
     password: '',
     baud: null,
     raw: false,
+    mayBeRecording: scheme === 'stdin',
     speed: Number.POSITIVE_INFINITY,
     silenceS: null,
     maxDevices: 10_000,
@@ -147,6 +150,7 @@ function sourceOfText(text: string): Source {
     source.password = decoded(password.join(':'));
   }
   if (scheme === 'file') source.speed = 1;
+  source.mayBeRecording = false;
   setOptions(text, source, query);
   return device ? withDevice(source, decoded(device)) : source;
 }

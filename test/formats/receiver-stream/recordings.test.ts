@@ -118,7 +118,7 @@ describeWith([recordings], "receivers' recordings", () => {
       'gpsd fixes',
       fixes,
       ({ ours, theirs }) => !ours || !agrees(ours, theirs, (name) => (name === 'altitudeM' ? 1e-4 : 1e-9)),
-      400,
+      350,
     );
     expectAgreement('gpsd C/N0', levels, ({ ours, theirs }) => ours !== theirs, 1000);
   });
