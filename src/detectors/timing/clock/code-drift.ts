@@ -16,6 +16,8 @@ export interface CodeDrift {
   dopplerAtS: number;
 }
 
+/** Over longer steps, two Dopplers no longer tell what the oscillator did between them. */
+export const longestDopplerStepS = 5.5;
 const width = 4;
 const againstCarrier = new Samples();
 const againstDoppler = new Samples();
@@ -79,6 +81,5 @@ export function stepCodeDrift(
   }
   state.atS = timeS;
   if (take(state.carrier, againstCarrier, stepS, timeS)) state.carrierAtS = timeS;
-  // Over longer steps, two Dopplers no longer tell what the oscillator did between them.
-  if (stepS <= 5 && take(state.doppler, againstDoppler, stepS, timeS)) state.dopplerAtS = timeS;
+  if (stepS <= longestDopplerStepS && take(state.doppler, againstDoppler, stepS, timeS)) state.dopplerAtS = timeS;
 }

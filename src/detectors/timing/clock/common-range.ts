@@ -19,9 +19,12 @@ export interface CommonRange {
   atS: number;
   /** Epochs since the chain of ranges last broke. */
   epochs: number;
+  /** Epochs in a row that could not be linked to the earlier ones. */
+  unlinked: number;
 }
 
 export interface CommonStep {
+  stepS: number;
   commonM: number;
   /** Null without enough Dopplers. */
   summedM: number | null;
@@ -38,6 +41,7 @@ const memoryS = 20;
 const leakS = 1800;
 /** Ranges bend too much to be predicted through a longer outage. */
 const longestBridgeS = 180;
+const mostUnlinked = 15;
 const outlierM = 60;
 
 const rates = new Samples();
@@ -49,7 +53,7 @@ const measuredMps: number[] = [];
 const surplusM: number[] = [];
 
 export function startCommonRange(): CommonRange {
-  return { tracks: [], commonM: 0, summedM: 0, commonMps: 0, atS: Number.NEGATIVE_INFINITY, epochs: 0 };
+  return { tracks: [], commonM: 0, summedM: 0, commonMps: 0, atS: Number.NEGATIVE_INFINITY, epochs: 0, unlinked: 0 };
 }
 
 /** Some converters write 0 for a Doppler that they lack. */
@@ -120,7 +124,8 @@ export function stepCommonRange(
   timeS: number,
   intervalS: number,
 ): CommonStep | null {
-  if (timeS - state.atS > Math.max(longestBridgeS, 2.5 * intervalS)) restartCommonRange(state);
+  if (timeS - state.atS > Math.max(longestBridgeS, 2.5 * intervalS) || state.unlinked > mostUnlinked)
+    Object.assign(state, startCommonRange());
   const { tracks } = state;
   const stepS = state.epochs === 0 ? 0 : timeS - state.atS;
   // Signals that faded just before an outage help to bridge it.
@@ -129,7 +134,8 @@ export function stepCommonRange(
   const starting = state.epochs < 3;
   const commonMps = rates.enough ? rates.median() : starting ? 0 : Number.NaN;
   compareRanges(tracks, signals, slots, timeS, sinceS, commonMps);
-  if (!starting && !ranges.enough) return null;
+  state.unlinked = starting || ranges.enough ? 0 : state.unlinked + 1;
+  if (state.unlinked > 0) return null;
 
   if (!starting) state.commonM = ranges.median();
   const motionM = rates.enough ? rates.spreadAround(commonMps) * Math.max(4, stepS / 2) : 0;
@@ -154,16 +160,13 @@ export function stepCommonRange(
   if (++state.epochs % 256 === 0) state.tracks = tracks.map((track) => (track && track.atS >= sinceS ? track : null));
   state.atS = timeS;
   return {
+    stepS,
     commonM: state.commonM,
     summedM: rates.enough ? state.summedM : null,
     doubtM,
     motionM,
     continued: !starting,
   };
-}
-
-export function restartCommonRange(state: CommonRange): void {
-  Object.assign(state, startCommonRange());
 }
 
 /** For the epoch just taken: each range less its prediction, against its rate. */

@@ -23,7 +23,11 @@ export function offsetAt(ledger: Ledger, timeS: number): number {
   return ledger.offsetS + ledger.rateSps * (timeS - ledger.atS);
 }
 
-export function openLedger({ onsetS, stepS, rateSps }: Shift, timeS: number, afterLoss: boolean): Ledger {
+export function openLedger(
+  { onsetS, stepS, rateSps }: Pick<Shift, 'onsetS' | 'stepS' | 'rateSps'>,
+  timeS: number,
+  afterLoss: boolean,
+): Ledger {
   return { onsetS, atS: timeS, offsetS: stepS, rateSps, peakS: Math.abs(stepS), afterLoss, pulled: rateSps !== 0 };
 }
 

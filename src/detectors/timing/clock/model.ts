@@ -1,5 +1,6 @@
 import { clamp } from '../../../domain/statistics.ts';
 import { enter, type Ledger, offsetAt, openLedger } from './ledger.ts';
+import { type Level, levelSplitS, levelStep } from './level.ts';
 import { valueAt } from './trend.ts';
 import {
   type Horizon,
@@ -19,6 +20,9 @@ export interface ClockModel {
   fast: Watch;
   slow: Watch;
   ledger: Ledger | null;
+  /** The last offset that was held, and when. */
+  heldS: number;
+  heldAtS: number;
   /** The sum of the receiver's own resets, which is taken out of each reading. */
   resetsS: number;
   last: Reading | null;
@@ -45,12 +49,17 @@ export interface ClockFault {
   unprovable: boolean;
 }
 
+/** Another check may take this long to measure the step that ends a fault. */
+const latelyS = 30;
+
 export function startClockModel(): ClockModel {
   const never = Number.NEGATIVE_INFINITY;
   return {
     fast: startWatch(),
     slow: startWatch(),
     ledger: null,
+    heldS: 0,
+    heldAtS: never,
     resetsS: 0,
     last: null,
     slowAtS: never,
@@ -91,12 +100,22 @@ function undoes(stepS: number, offsetS: number): boolean {
   return Math.abs(stepS + offsetS) < Math.abs(offsetS) / 2;
 }
 
+/** A step against what was lately seen of an offset is its end. Only a part of a pull may have been seen. */
+function endsKnownOffset(stepS: number, { pushedS }: ClockContext): boolean {
+  return -stepS / pushedS > 0.5 && -stepS / pushedS < 4;
+}
+
+export function heldLatelyS({ heldS, heldAtS }: ClockModel, timeS: number): number {
+  return timeS - heldAtS < latelyS ? heldS : 0;
+}
+
 function book(model: ClockModel, shift: Shift, timeS: number, context: ClockContext): void {
   const { ledger } = model;
   if (ledger !== null) {
+    if (context.shows === 'steps' && !ledger.pulled) shift.rateSps = 0;
     model.ledger = enter(ledger, shift, timeS, 5 * holdoverS(model.fast, fastHorizon(context), timeS - ledger.onsetS));
   } else if (
-    !undoes(shift.stepS, context.pushedS) &&
+    !endsKnownOffset(shift.stepS, context) &&
     (context.shows !== 'steps' || (model.fast.sudden && shift.rateSps === 0))
   ) {
     model.ledger = openLedger(shift, timeS, shift.onsetS === model.regainedAtS);
@@ -130,13 +149,18 @@ function longestGapS({ ledger }: ClockModel, { shows, spacingS }: ClockContext):
 
 export function takeReading(model: ClockModel, raw: Reading, context: ClockContext): void {
   const { timeS } = raw;
+  if (model.ledger !== null && model.fast.departed.length === 0) {
+    model.heldS = offsetAt(model.ledger, timeS);
+    model.heldAtS = timeS;
+  }
   if (timeS - (model.last?.timeS ?? timeS) > longestGapS(model, context)) restartClockModel(model);
   const reading = { timeS, phaseS: raw.phaseS - model.resetsS, doubtS: raw.doubtS };
   const afterLoss = isAfterLoss(model, timeS, context);
+  const gapS = timeS - (model.last?.timeS ?? timeS);
   if (afterLoss) model.regainedAtS = timeS;
   model.last = reading;
   const shift = observe(model.fast, fastHorizon(context), reading);
-  if (afterLoss) reviewAfterLoss(model, timeS);
+  if (gapS > 3.5 * context.spacingS) reviewAfterLoss(model, timeS);
   if (shift !== null) {
     book(model, shift, timeS, context);
     restartWatch(model.slow);
@@ -147,6 +171,19 @@ export function takeReading(model: ClockModel, raw: Reading, context: ClockConte
   // What the fast watch let pass for the sake of its doubt must not be found here.
   const slowShift = observe(model.slow, horizon, { ...reading, doubtS: model.fast.doubtS });
   if (slowShift !== null) book(model, slowShift, timeS, context);
+}
+
+/** Looks at the level where the watch has seen nothing: after a loss, and for the end of a held step. */
+export function consultLevel(model: ClockModel, level: Level, timeS: number, context: ClockContext): void {
+  const { ledger, fast } = model;
+  if (ledger === null ? levelSplitS(level) !== model.regainedAtS || isDeparted(fast) : ledger.pulled) return;
+  const step = levelStep(level, fast.doubtS, ledger !== null);
+  if (step === null || (ledger === null ? endsKnownOffset(step.stepS, context) : !isReturn(model, step.stepS, timeS)))
+    return;
+  model.ledger = ledger === null ? openLedger({ ...step, rateSps: 0 }, timeS, true) : null;
+  restartWatch(fast);
+  restartWatch(model.slow);
+  for (const point of level) if (point.x < step.onsetS) point.y += step.stepS;
 }
 
 export function faultOf(model: ClockModel, timeS: number, context: ClockContext): ClockFault | null {
@@ -161,7 +198,7 @@ export function faultOf(model: ClockModel, timeS: number, context: ClockContext)
     };
   }
   const watch = isDeparted(fast) ? fast : isDeparted(slow) ? slow : null;
-  if (watch === null || undoes(watch.errorS, context.pushedS)) return null;
+  if (watch === null || endsKnownOffset(watch.errorS, context)) return null;
   const [first] = watch.departed;
   const firstS = first.phaseS - valueAt(watch.trend, first.timeS);
   const growing = Math.abs(watch.errorS - firstS) > watch.thresholdS / 4;

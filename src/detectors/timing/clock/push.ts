@@ -14,6 +14,8 @@ export interface Push {
   stepping: number;
   excessMps: number;
   thresholdMps: number;
+  /** Epochs in a row beyond the threshold. */
+  beyond: number;
   /** Set from when the code began to move until it is back. */
   held: { onsetS: number; offsetM: number; peakM: number; doubtM: number } | null;
   /** The offset of the last push and when it ended, for the clock model, which takes a while to see that. */
@@ -28,7 +30,7 @@ const memoryS = 300;
 const floorMps = 0.4;
 const ionosphereMps = 0.02;
 /** An offset that is hard to tell from multipath. */
-const backM = 12;
+const backM = 25;
 /** RINEX time tags count in 100 ns, and phones round their code to suit. */
 const phoneStepM = 30;
 const endedCountsS = 20;
@@ -43,9 +45,15 @@ export function startPush(): Push {
     stepping: 0,
     excessMps: 0,
     thresholdMps: Number.POSITIVE_INFINITY,
+    beyond: 0,
     held: null,
     ended: null,
   };
+}
+
+/** Phones steer their code and not their Doppler, so that the two part whenever the crystal warms. */
+export function sharesClock({ usualMps, varianceM2ps2, stepping }: Push): boolean {
+  return Math.abs(usualMps) < 0.2 && varianceM2ps2 < 0.15 ** 2 && stepping < 0.03;
 }
 
 /** The largest recent offset, by which the clock may be about to step back. */
@@ -82,8 +90,12 @@ export function bridgePush(push: Push, surpriseM: number, doubtM: number, stepS:
 function learn(push: Push, rateMps: number, stepS: number): void {
   const share = Math.max(1 / ++push.learned, smoothing(stepS, memoryS));
   if (push.learned > 1) push.varianceM2ps2 += share * (push.excessMps ** 2 - push.varianceM2ps2);
-  const stepped = Math.abs(push.ratesMps[push.ratesMps.length - 1] - rateMps) * stepS > phoneStepM / 2;
-  push.stepping += share * (Number(stepped) - push.stepping);
+  const isStep = (oneMps: number): boolean => Math.abs(oneMps - rateMps) * stepS > phoneStepM / 2;
+  const { ratesMps } = push;
+  // Later only the oldest counts, since the newest may be the start of a fast push.
+  const stepped =
+    push.learned <= learningRates ? ratesMps.filter(isStep).length / ratesMps.length : Number(isStep(ratesMps[0]));
+  push.stepping += share * (stepped - push.stepping);
   push.usualMps += share * (rateMps - push.usualMps);
 }
 
@@ -98,15 +110,19 @@ export function stepPush(push: Push, stepM: number, doubtM: number, stepS: numbe
   const rateMps = median(ratesMps);
   push.excessMps = rateMps - push.usualMps;
   if (push.learned >= learningRates) {
-    const noiseMps = Math.sqrt(push.varianceM2ps2 * (1 + 20 / push.learned));
+    const noiseMps = Math.sqrt(push.varianceM2ps2 * (1 + 10 / push.learned));
     // Steps that come so often can reach the median.
     const steppedMps = push.stepping > 0.15 ? phoneStepM / stepS : Math.abs(push.usualMps) / 10;
-    push.thresholdMps = Math.max(floorMps, 7 * noiseMps, (5 * push.doubtMps) / Math.sqrt(wanted)) + steppedMps;
+    push.thresholdMps = Math.max(floorMps, 4.5 * noiseMps, (5 * push.doubtMps) / Math.sqrt(wanted)) + steppedMps;
   }
+  const ratio = Math.abs(push.excessMps) / push.thresholdMps;
+  push.beyond = ratio < 1 ? 0 : push.beyond + 1;
   if (push.held !== null) moveHeld(push, stepM - push.usualMps * stepS, ionosphereMps * stepS, timeS);
-  else if (Math.abs(push.excessMps) < push.thresholdMps) learn(push, rateMps, stepS);
-  else {
-    const offsetM = (push.excessMps * stepS * ratesMps.length) / 2;
-    push.held = { onsetS: timeS - (stepS * ratesMps.length) / 2, offsetM, peakM: offsetM, doubtM: 0 };
+  else if (push.beyond === 0) learn(push, rateMps, stepS);
+  // Noise may touch the threshold. It does not stay there for half a window, nor double it.
+  else if (ratio >= 2 || push.beyond > wanted / 2) {
+    const sinceS = stepS * (ratesMps.length / 2 + push.beyond - 1);
+    const offsetM = push.excessMps * sinceS;
+    push.held = { onsetS: timeS - sinceS, offsetM, peakM: offsetM, doubtM: 0 };
   }
 }

@@ -27,19 +27,23 @@ function showError(vote: Vote, errorS: number, onsetS: number, toleranceS: numbe
   if (vote.error > 0.9 * toleranceS) vote.weight = 'decisive';
 }
 
+/** A reading over the threshold is no fault until later ones bear it out. */
+function unconfirmed(value: number, threshold: number): number {
+  return Math.min(Math.abs(value), 0.99 * threshold);
+}
+
 export function clockVote(check: Check, model: ClockModel, timeS: number, context: ClockContext): Vote {
   const fault = faultOf(model, timeS, context);
   const { fast, slow } = model;
-  if (!Number.isFinite(fast.thresholdS)) return check.abstain("still learning the oscillator's stability");
+  if (fault === null && !Number.isFinite(fast.thresholdS))
+    return check.abstain("still learning the oscillator's stability");
   const nearest = Math.abs(slow.errorS) / slow.thresholdS > Math.abs(fast.errorS) / fast.thresholdS ? slow : fast;
-  // One reading over the threshold is no fault yet.
-  const vote = check.vote(
-    1e9 * Math.min(Math.abs(nearest.errorS), 0.99 * nearest.thresholdS),
-    1e9 * nearest.thresholdS,
-  );
-  vote.smallestError = slowestPullSps(model, context);
-  vote.smallestErrorUnit = 's/s';
-  if (fault === null) return vote;
+  const vote = check.vote(1e9 * unconfirmed(nearest.errorS, nearest.thresholdS), 1e9 * nearest.thresholdS);
+  if (fault === null) {
+    vote.smallestError = slowestPullSps(model, context);
+    vote.smallestErrorUnit = 's/s';
+    return vote;
+  }
   vote.statistic = Math.max(1e9 * Math.abs(fault.offsetS), 1);
   vote.threshold = Math.min(1e9 * fast.thresholdS, vote.statistic);
   vote.finding = findings[fault.kind](spellDuration(fault.offsetS));
@@ -52,12 +56,12 @@ export function clockVote(check: Check, model: ClockModel, timeS: number, contex
 
 export function pushVote(check: Check, reference: string, push: Push, toleranceS: number): Vote {
   if (!Number.isFinite(push.thresholdMps)) return check.abstain("still learning the code's usual slope");
-  const vote = check.vote(Math.abs(push.excessMps), push.thresholdMps);
+  const vote = check.vote(unconfirmed(push.excessMps, push.thresholdMps), push.thresholdMps);
   vote.smallestError = push.thresholdMps / speedOfLightMps;
   vote.smallestErrorUnit = 's/s';
   if (push.held === null) return vote;
   const offsetS = push.held.offsetM / speedOfLightMps;
-  vote.statistic = Math.max(vote.statistic, vote.threshold);
+  vote.statistic = Math.max(Math.abs(push.excessMps), vote.threshold);
   vote.finding = `the code of all signals has moved ${spellDuration(offsetS)} against their ${reference}`;
   showError(vote, offsetS, push.held.onsetS, toleranceS);
   return vote;

@@ -90,10 +90,10 @@ export function horizonS(horizon: Horizon): number {
   return (heldBack(horizon) + 1) * horizon.spacingS;
 }
 
-/** A frequency that walks at random gives an error with the power 1.5 of the time, and one that warms, with the square. */
+/** A frequency that walks at random gives an error with the power 1.5 of the time, and warming adds more. */
 export function holdoverS(watch: Watch, horizon: Horizon, aheadS: number): number {
   const horizons = Math.max(1, aheadS / horizonS(horizon));
-  return Math.sqrt(watch.varianceS2) * horizons * Math.max(Math.sqrt(horizons), horizons / 2);
+  return Math.sqrt(watch.varianceS2) * horizons ** 1.5 * Math.max(1, horizons / 4);
 }
 
 function thresholdAt(watch: Watch, horizon: Horizon, aheadS: number): number {
@@ -196,7 +196,9 @@ export function observe(watch: Watch, horizon: Horizon, reading: Reading): Shift
   departed.length = 0;
   // An error that only an outage or a doubt excuses would swing the trend's rate, so the trend starts anew.
   const noticeS = thresholdAt(watch, horizon, 0) / 2;
-  if (Math.abs(watch.errorS) > noticeS && (afterLoss || reading.doubtS > noticeS)) restartWatch(watch);
+  const excused = Math.abs(watch.errorS) > noticeS && (afterLoss || reading.doubtS > noticeS);
+  // After a long outage the rate may be off even though the phase happens to fit.
+  if (excused || reading.timeS - trend.atS > 5 * horizonS(horizon)) restartWatch(watch);
   accept(watch, horizon, reading);
   return null;
 }
