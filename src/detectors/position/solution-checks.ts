@@ -68,10 +68,11 @@ function fitOf({ ranges }: Solution, galileo: boolean): Fit | null {
 /** Each constellation agrees with itself, but not with the other: only one of them is being forged. */
 export function judgeConstellations(solution: Solution, frame: Frame): Vote {
   const galileoCount = countGalileo(solution.ranges);
-  if (Math.min(galileoCount, solution.ranges.length - galileoCount) < 5)
-    return constellations.abstain('needs five satellites each of GPS and Galileo, with ephemerides');
+  const fewest = Math.min(galileoCount, solution.ranges.length - galileoCount);
   // Where one position fits all ranges, the two cannot be far apart.
-  if (solution.consistent && solution.excluded === 0) return constellations.vote(0, reflectionOfM(frame));
+  if (fewest >= 3 && solution.consistent && solution.excluded === 0)
+    return constellations.vote(0, reflectionOfM(frame));
+  if (fewest < 5) return constellations.abstain('needs five satellites each of GPS and Galileo, with ephemerides');
   const [gps, galileo] = [fitOf(solution, false), fitOf(solution, true)];
   if (gps === null || galileo === null) return constellations.abstain('the pseudoranges disagree');
   const sigmaM = Math.hypot(...[gps, galileo].map((fit) => fit.dilution * Math.max(fit.rangeErrorM, 2)));

@@ -138,8 +138,7 @@ function judgeSky(state: SolutionState, frame: Frame, solution: Solution | null,
 function judge(state: SolutionState, frame: Frame, settings: Settings<typeof parameters>): Vote[] {
   const { epoch, gnssTimeMs, timeS, navigation } = frame;
   const { sky } = state.solver;
-  if (navigation.length > 0)
-    state.waiting = state.waiting.concat(navigation).slice(gnssTimeMs === null ? -maxWaiting : 0);
+  if (navigation.length > 0) state.waiting = [...state.waiting.slice(-maxWaiting), ...navigation];
   if (sky.orbits.size === 0 && state.waiting.length === 0)
     return [residuals.abstain('no ephemerides; add a navigation file, or switch on subframes or RTCM 1019')];
   if (epoch === null || gnssTimeMs === null || epoch.timeValid === false) return abstainAll(frame, 'no valid time');
