@@ -118,12 +118,12 @@ describeWith(stackNeeds, 'with the shipped Prometheus and Alertmanager settings'
     await eventually(async () => expect(await query('up == 1')).toHaveLength(1));
     await eventually(() => expect(notices(alertmanager)).toContain('pager firing GnssDevice'));
     demo.child.kill('SIGKILL');
-    const down = {
-      receiver: 'pager',
-      commonAnnotations: expect.objectContaining({ summary: expect.stringContaining(new URL(url).host) }),
-    };
-    await eventually(() => expect(alertmanager.told()).toContainEqual(expect.objectContaining(down)));
-    expect(notices(alertmanager)).toContain('pager firing FixwatchDown');
+    const pages = () => alertmanager.told().flatMap(({ receiver, alerts }) => (receiver === 'pager' ? alerts : []));
+    await eventually(() =>
+      expect(pages().map(({ labels }) => `${labels.alertname} ${labels.instance}`)).toContain(
+        `FixwatchDown ${new URL(url).host}`,
+      ),
+    );
     expect(await alertmanager.firing()).toHaveLength(1);
     await eventually(() => expect(alertmanager.heartbeats()).not.toEqual([]));
   });

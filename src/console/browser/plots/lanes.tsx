@@ -56,7 +56,7 @@ function DetectorLane({ name, ratios, edges }: { name: string; ratios: Series; e
         <path class="threshold" d="M0 .5H1" />
       </Lane>
       <span class={peak >= 1 ? 'lane-peak alarm' : 'lane-peak'}>
-        {peak > 999 ? '>999' : number(Number(peak.toFixed(2)))}×
+        {peak > 999 ? '>999' : number(Math.floor(100 * peak) / 100)}×
       </span>
     </>
   );

@@ -34,7 +34,7 @@ function shadeDistrust(plot: uPlot, { timeS, position, time, signal }: HistoryVi
 }
 
 function rangeOf(least: number, most: number, fromZero = false): uPlot.Range.MinMax {
-  return fromZero ? [0, Math.max(1.1 * most, 5)] : uPlot.rangeNum(least, most, 0.1, true);
+  return fromZero ? [0, Math.max(1.1 * most, 1)] : uPlot.rangeNum(least, most, 0.1, true);
 }
 
 function optionsOf(current: () => TimePlotProps, width: number): uPlot.Options {
