@@ -16,7 +16,7 @@ async function shootConsole(browser: Browser): Promise<void> {
   try {
     const [greeting] = await once(demo.stdout, 'data');
     demo.stdout.resume();
-    const page = await browser.newPage({ viewport: { width: 1360, height: 820 } });
+    const page = await browser.newPage({ viewport: { width: 1320, height: 720 } });
     await page.goto(/http:\S+/.exec(String(greeting))?.[0] as string);
     // The last of the demo's attacks.
     await page.locator('.card', { hasText: 'Meaconing' }).waitFor({ timeout: 120_000 });

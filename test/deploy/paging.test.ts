@@ -108,6 +108,20 @@ describeWith(stackNeeds, 'with the shipped Prometheus and Alertmanager settings'
     expect(notices(alertmanager)).toEqual(['pager firing GnssDevice', 'pager resolved GnssDevice']);
   });
 
+  it('an alarm that had faded before a restart is still resolved at its end', async () => {
+    const alertmanager = await startAlertmanager();
+    const faded = line({ revision: 1, severity: 'info' });
+    const before = await deskWith({ alerts: [alertmanager.sink] });
+    before.publish({ alerts: [line(), faded] });
+    await eventually(() => expect(alertmanager.told()).toHaveLength(1));
+    await before.close();
+    const after = await deskWith({ alerts: [{ ...alertmanager.sink, holdS: 0 }] });
+    after.restore({ alerts: [faded] });
+    after.publish({ alerts: [{ ...faded, revision: 2, state: 'resolved' }] });
+    await alertmanager.settle();
+    expect(notices(alertmanager)).toEqual(['pager firing GnssDevice', 'pager resolved GnssDevice']);
+  });
+
   it('killing fixwatch in mid-alert pages someone, and resolves nothing', async () => {
     const alertmanager = await startAlertmanager();
     const topology = yamlFile({ sinks: { alerts: [alertmanager.sink] } });

@@ -106,6 +106,20 @@ export class AlertmanagerSink implements Sink {
       entry.endedAtMs = line.state === 'resolved' ? performance.now() : null;
       if (!isMarker(entry)) entry.changed = true;
     }
+    if (line.state === 'resolved') this.#endHigher(tracked);
+  }
+
+  /** An earlier process may have sent the alert with a higher urgency. Ending what was never there notifies nobody. */
+  #endHigher({ latest, urgency, entries }: Tracked): void {
+    for (const higher of urgencies.slice(urgencies.indexOf(urgency) + 1)) {
+      const [postable] = postablesOf(latest, higher, this.#bases);
+      entries.set(JSON.stringify(postable.labels), {
+        postable,
+        firstSentAtMs: longAgoMs,
+        endedAtMs: longAgoMs,
+        changed: true,
+      });
+    }
   }
 
   #isOver(entry: Entry, nowMs: number): boolean {
