@@ -17,6 +17,8 @@ export interface MonitorOptions extends DeskOptions {
 /** The embedded pipeline for live records, with correlation, saved state and the desk behind it. */
 export interface Monitor {
   desk: Desk;
+  /** Those whose state was restored. */
+  devices: string[];
   /** Takes stamped records. The alerts include the lines of incidents. */
   process(records: InputRecord[]): Outputs;
   /** Saves all state. */
@@ -106,6 +108,7 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
 
   return {
     desk,
+    devices: statuses.map(({ device }) => device),
     process,
     async close(): Promise<void> {
       clearInterval(timer);

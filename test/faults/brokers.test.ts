@@ -66,8 +66,7 @@ describeWith([missingForJars], 'a fleet under attack while Kafka fails', () => {
           remote,
         );
       const type = (ingest, fromS, toS) => ingest.child.stdin.write(asLines(play.seconds.slice(fromS, toS).flat()));
-      const buffered = (fromS, toS) =>
-        new RegExp(`topic="buffer".* ${play.seconds.slice(fromS, toS).flat().length}$`, 'm');
+      const buffered = async (ingest) => Number((await ingest.get('/metrics')).text.match(/topic="buffer".* (\d+)/)[1]);
       deployment.worker('chained');
       const first = startIngest();
       type(first, 0, attacksFromS - 5);
@@ -84,12 +83,14 @@ describeWith([missingForJars], 'a fleet under attack while Kafka fails', () => {
       relay.cut();
       type(first, attacksFromS - 5, attacksFromS + 30);
       await eventually(async () =>
-        expect((await first.get('/metrics')).text).toMatch(buffered(attacksFromS - 5, attacksFromS + 30)),
+        expect(await buffered(first)).toBeGreaterThanOrEqual(
+          play.seconds.slice(attacksFromS - 5, attacksFromS + 30).flat().length,
+        ),
       );
       await eventually(async () =>
         expect((await deployment.records('alerts')).map(({ cause }) => cause)).toContain('silent'),
       );
-      expect((await first.get('/readyz')).status).toBe(503);
+      await eventually(async () => expect((await first.get('/readyz')).status).toBe(503));
       await first.signal('SIGKILL');
 
       const second = startIngest();

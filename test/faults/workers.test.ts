@@ -93,7 +93,7 @@ describeWith([missingForBrokers], 'a fleet under attack while workers fail', () 
     await eventually(async () =>
       expect((await others.get('/metrics')).text).not.toMatch(/^fixwatch_consumer_lag_records.* [1-9]/m),
     );
-    const fuser = deployment.worker('fuse', { kafka: { voteWaitS: 3 } });
+    const fuser = deployment.worker('fuse', { kafka: { voteWaitS: 0.5 } });
     await play.caughtUp();
     const meanwhile = await deployment.records('alerts');
     expect(meanwhile.length).toBeGreaterThan(0);

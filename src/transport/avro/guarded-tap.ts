@@ -23,6 +23,7 @@ const maxShortNames = 4096;
 export class GuardedTap extends Tap {
   /** Cleared by a NaN or an infinity. */
   finite = true;
+  readonly #view = new DataView(this.buf.buffer, this.buf.byteOffset, this.buf.length);
 
   override readLong(): number {
     this.#need(1);
@@ -35,9 +36,18 @@ export class GuardedTap extends Tap {
 
   override readDouble(): number {
     this.#need(8);
-    const value = super.readDouble();
+    const value = this.#view.getFloat64(this.pos, true);
+    this.pos += 8;
     if (!Number.isFinite(value)) this.finite = false;
     return value;
+  }
+
+  readOptionalDouble(): number | null {
+    this.#need(1);
+    const branch = this.buf[this.pos++];
+    if (branch === 0) return null;
+    if (branch === 2) return this.readDouble();
+    throw new Error('a union names a branch that it does not have');
   }
 
   /** Satellites and codes are most of the strings, and the same few hundred in every record. */

@@ -2,6 +2,7 @@ import avro, { type Schema, type Type } from 'avsc';
 import { readSchemas } from '../../domain/package-files.ts';
 import type { FieldType } from '../../domain/schema.ts';
 import { type AvroTopic, recordNames } from '../topics.ts';
+import type { GuardedTap } from './guarded-tap.ts';
 
 const namedTypes = new Map(readSchemas().map((named) => [named.name, named]));
 
@@ -22,8 +23,21 @@ export function schemaOf(topic: AvroTopic): object {
   return expand(recordNames[topic]) as object;
 }
 
+/** Most fields are of this type. avsc's general union would look up the branch for each value. */
+const optionalDouble: Type = Object.assign(avro.Type.forSchema(['null', 'double']), {
+  _read: (tap: GuardedTap): number | null => tap.readOptionalDouble(),
+  _write(tap: { writeLong(value: number): void; writeDouble(value: number): void }, value: number | null): void {
+    tap.writeLong(value === null ? 0 : 1);
+    if (value !== null) tap.writeDouble(value);
+  },
+});
+
+function typeHook(schema: unknown): Type | undefined {
+  return Array.isArray(schema) && schema.join() === 'null,double' ? optionalDouble : undefined;
+}
+
 export function typeOf(schema: unknown): Type {
-  return avro.Type.forSchema(schema as Schema, { omitRecordMethods: true });
+  return avro.Type.forSchema(schema as Schema, { omitRecordMethods: true, typeHook });
 }
 
 const emptyFingerprint = 0xc15d213aa4d7a795n;

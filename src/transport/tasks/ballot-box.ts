@@ -7,8 +7,8 @@ import { type FrameOrder, placeFrame, startFrameOrder } from './frame-order.ts';
 /** One device's frames and ballots, between their arrival and the count. Plain data. */
 export interface BallotBox {
   order: FrameOrder;
-  /** In order. */
-  waiting: { frame: Frame; waitedS: number }[];
+  /** In order. `live` says whether the frame was recent when the fuser first had to wait for it. */
+  waiting: { frame: Frame; waitedS: number; live: boolean | null }[];
   /** By frame index, then by detector. A ballot can arrive before its frame. */
   ballots: Map<number, Map<string, Ballot>>;
   /** The last frame that was counted, without its measurements. */
@@ -73,7 +73,7 @@ export function addFrame(box: BallotBox, frame: Frame, electorate: Electorate, j
   const place = placeFrame(box.order, frame);
   if (place === 'repeat') return;
   if (place === 'anew') Object.assign(box, startBallotBox(), { order: box.order });
-  box.waiting.push({ frame, waitedS: 0 });
+  box.waiting.push({ frame, waitedS: 0, live: null });
   count(box, electorate, judged);
 }
 

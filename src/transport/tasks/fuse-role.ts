@@ -15,22 +15,27 @@ import {
 } from './ballot-box.ts';
 import { emitRetirement, emitVerdicts, type Observe, verdictTopics } from './verdicts.ts';
 
-/** Nobody acts on a recording within seconds, and it arrives far faster than detectors judge it. */
-const recordingPatience = 12;
+/** A recording or a backlog arrives far faster than detectors judge it, and a few seconds no longer matter to it. */
+const backlogPatience = 12;
 /** A replay rebuilds a longer queue more cheaply than snapshots would carry it. */
 const swollenFrames = 100;
 /** Marks a frame whose time-out is on its way, and lets it be asked for again should that be lost. */
 const askedS = -30;
 
 function askForOverdue(box: BallotBox, elapsedS: number, waitS: number, electorate: Electorate, out: Out): void {
-  const head = box.waiting[0];
-  if (head === undefined) return;
-  const live = head.frame.receivedAtMs !== null || head.frame.monotonicS !== null;
-  // A recording waits for as long as its votes keep coming.
-  for (const entry of live ? box.waiting : [head]) entry.waitedS += elapsedS;
-  if (!live && head.waitedS <= recordingPatience * waitS) return;
+  const [head] = box.waiting;
+  const backlogS = backlogPatience * waitS;
   for (const entry of box.waiting) {
-    if (live && entry.waitedS <= waitS) continue;
+    const { frame } = entry;
+    entry.live ??= frame.receivedAtMs !== null && Date.now() - frame.receivedAtMs < 1000 * backlogS;
+    if (entry.live !== head.live) continue;
+    // A recording has no arrival to be late for, so it waits for as long as its votes keep coming.
+    if (frame.receivedAtMs !== null || entry === head) entry.waitedS += elapsedS;
+  }
+  const overdue = box.waiting.filter(({ frame, live, waitedS }) =>
+    frame.receivedAtMs === null ? head.waitedS > backlogS : waitedS > (live ? waitS : backlogS),
+  );
+  for (const entry of overdue) {
     entry.waitedS = askedS;
     for (const detector of absentees(box, entry.frame, electorate)) {
       out.emit('votes', entry.frame.device, { frame: null, ballot: overdueBallot(entry.frame, detector) });

@@ -106,13 +106,13 @@ export function otherClients(cluster) {
     it('and fixwatch read each other in all four codecs', async () => {
       const deployment = await openDeployment(cluster.brokers, {}, 1);
       // Larger than one block of any codec.
-      const valueOf = (codec) => codec.repeat(100_000);
+      const contentOf = (codec) => codec.repeat(100_000);
       for (const compression of codecs) {
         const { channel } = await connect(
           { ...deployment.topology, kafka: { ...deployment.topology.kafka, compression } },
           {},
         );
-        await channel.write([{ topic: 'tracks', key: compression, value: Buffer.from(valueOf(compression)) }]);
+        await channel.write([{ topic: 'tracks', key: compression, value: Buffer.from(contentOf(compression)) }]);
         await channel.close();
       }
       const echo = `
@@ -128,7 +128,7 @@ for message in consumer.consume(4, 120):
       await runPython(echo, deployment);
       const echoed = [];
       for await (const messages of deployment.channel.read({ topic: 'features', partition: 0, offset: 0 })) {
-        echoed.push(...messages.map(({ key, value }) => [String(key), String(value) === valueOf(String(key))]));
+        echoed.push(...messages.map(({ key, value }) => [String(key), String(value) === contentOf(String(key))]));
       }
       expect(echoed).toEqual(codecs.map((codec) => [codec, true]));
     });
