@@ -36,7 +36,10 @@ function causeOf({ members, sharing }: Group): Cause {
 function evidenceOf(group: Group, cause: Cause, aspect: Aspect, minDevices: number): Vote[] {
   const common = { detector: 'correlate', unit: 'devices', cause };
   const alarmed = group.members.filter(({ alarm }) => alarm !== null).length;
-  const where = group.scope === 'area' ? 'in one area' : 'at distant sites, which points to the satellites';
+  const where =
+    group.scope === 'area'
+      ? 'in one area, which points to one source'
+      : 'at distant sites, which points to the satellites';
   return [
     newVote({
       ...common,
@@ -45,7 +48,7 @@ function evidenceOf(group: Group, cause: Cause, aspect: Aspect, minDevices: numb
       statistic: group.sharing,
       threshold: 2,
       weight: 'decisive',
-      finding: `${group.sharing} devices known to be apart report the same position`,
+      finding: `${group.sharing} that are known to be apart report the same position`,
     }),
     newVote({
       ...common,
@@ -54,7 +57,7 @@ function evidenceOf(group: Group, cause: Cause, aspect: Aspect, minDevices: numb
       statistic: alarmed,
       threshold: minDevices,
       weight: 'sufficient',
-      finding: `${alarmed} devices are alarmed together ${where}`,
+      finding: `they were alarmed together ${where}`,
     }),
   ].filter((vote) => vote.statistic >= vote.threshold);
 }

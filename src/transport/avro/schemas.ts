@@ -24,16 +24,19 @@ export function schemaOf(topic: AvroTopic): object {
 }
 
 /** Most fields are of this type. avsc's general union would look up the branch for each value. */
-const optionalDouble: Type = Object.assign(avro.Type.forSchema(['null', 'double']), {
-  _read: (tap: GuardedTap): number | null => tap.readOptionalDouble(),
+class OptionalDouble extends avro.types.UnwrappedUnionType {
+  _read(tap: GuardedTap): number | null {
+    return tap.readOptionalDouble();
+  }
+
   _write(tap: { writeLong(value: number): void; writeDouble(value: number): void }, value: number | null): void {
     tap.writeLong(value === null ? 0 : 1);
     if (value !== null) tap.writeDouble(value);
-  },
-});
+  }
+}
 
 function typeHook(schema: unknown): Type | undefined {
-  return Array.isArray(schema) && schema.join() === 'null,double' ? optionalDouble : undefined;
+  return Array.isArray(schema) && schema.join() === 'null,double' ? new OptionalDouble(schema, {}) : undefined;
 }
 
 export function typeOf(schema: unknown): Type {
