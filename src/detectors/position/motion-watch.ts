@@ -213,7 +213,7 @@ export function watchMotion(
   if (watch.displacement.forged) vote.cause = 'spoofing';
   vote.finding =
     `${voice.subject} moved ${formatMetres(unexplainedM)} that its velocity does not explain ` +
-    '(only a move back proves recovery; `fixwatch accept` closes this)';
+    '(only a move back can prove recovery)';
   vote.onsetS = watch.displacement.onsetS;
   vote.error = unexplainedM;
   return vote;

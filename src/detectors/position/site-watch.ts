@@ -69,17 +69,18 @@ function extend(watch: SiteWatch, timeS: number, stepS: number, ratio: number, s
   departure.soundSinceS = sound ? (departure.soundSinceS ?? timeS) : null;
   departure.shown ||= timeS - departure.onsetS >= glitchS && departure.excessS >= minExcessS;
   const soundForS = timeS - (departure.soundSinceS ?? timeS);
-  departure.forged ||= soundForS >= steadyS || (soundForS >= glitchS && ratio >= 3);
+  // Under jamming a fix runs away over seconds. Only a false signal puts a sound one far off at once.
+  const stepped = ratio >= 3 && soundForS >= glitchS && timeS - departure.onsetS <= 2 * Math.max(stepS, 1);
+  departure.forged ||= stepped || soundForS >= steadyS;
 }
 
 function describe(frame: Frame, subject: string, horizontalM: number, verticalM: number, forged: boolean): string {
   const site = frame.site.surveyed ? 'its surveyed position' : 'where the fixed antenna has been';
-  const remedy = frame.site.surveyed ? 'correct the inventory' : 'run `fixwatch accept`';
   const where =
     heightShare * Math.abs(verticalM) > horizontalM
       ? `${formatMetres(Math.abs(verticalM))} ${verticalM > 0 ? 'above' : 'below'}`
       : `${formatMetres(horizontalM)} from`;
-  return `${subject} is ${where} ${site}${forged ? ', yet as precise as ever' : ''} (if it was moved, ${remedy})`;
+  return `${subject} is ${where} ${site}${forged ? ', yet as precise as ever' : ''} (an antenna that was really moved looks the same)`;
 }
 
 /** Judges a reading against the surveyed position, or else against the one learned from earlier readings. */

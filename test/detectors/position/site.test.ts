@@ -101,7 +101,7 @@ describe('the fixes of a fixed antenna', () => {
     const records = edited(clean, 100, 600, ({ fix }) => shifted(fix, 300));
     records.splice(200, 0, newInputRecord({ device: 'receiver', control: 'accept' }));
     const { alarm, alerts } = await watch(records, fixed);
-    expect(alarm.summary).toContain('fixwatch accept');
+    expect(alarm.summary).toContain('really moved');
     expect(alerts.at(-1)).toMatchObject({ state: 'resolved', timeS: 199 });
   });
 });
