@@ -12,6 +12,7 @@ import {
   type TrackSource,
 } from '../domain/records.ts';
 import { crossed } from '../domain/votes.ts';
+import { fixIntervalOf } from '../navigation/inertial/steps.ts';
 import { standsAlone } from './evidence.ts';
 
 type Estimate = Omit<Candidate, 'uncertaintyM'> & Pick<TrackPoint, 'uncertaintyM'>;
@@ -21,8 +22,11 @@ export interface TrackState {
   position: Position | null;
   revision: number;
   timeS: number;
-  /** Between fixes. Reports of no fix may come at another rate. */
+  /** Between fixes. */
   intervalS: number;
+  /** When a fix last came, and when one was last used. */
+  fixAtS: number;
+  gnssAtS: number;
   distrusting: boolean;
   /** Recent measured points, about a second apart, to go back to. */
   anchors: Estimate[];
@@ -43,7 +47,9 @@ export function startTrack(): TrackState {
     position: null,
     revision: 0,
     timeS: Number.NEGATIVE_INFINITY,
-    intervalS: 1,
+    intervalS: 0,
+    fixAtS: 0,
+    gnssAtS: Number.NEGATIVE_INFINITY,
     distrusting: false,
     anchors: [],
   };
@@ -102,6 +108,7 @@ function emit(state: TrackState, frame: Frame, estimate: Estimate, points: Track
   );
   state.position = { latitudeDeg, longitudeDeg, altitudeM };
   state.timeS = timeS;
+  if (source === 'gnss') state.gnssAtS = timeS;
 }
 
 function goBack(state: TrackState, toS: number): void {
@@ -115,8 +122,10 @@ function follow(state: TrackState, frame: Frame, estimates: Estimate[], points: 
   if (estimates[0].timeS < state.timeS) goBack(state, estimates[0].timeS);
   const { anchors } = state;
   for (const estimate of estimates) {
-    const atFix = estimate.timeS === frame.timeS && frame.epoch?.fix;
-    if (estimate.timeS - state.timeS < (atFix ? 1e-6 : 0.9 * state.intervalS)) continue;
+    // One point at each fix, and others only where a fix is missing.
+    const untilFixS = frame.epoch?.fix ? frame.timeS - estimate.timeS : Number.POSITIVE_INFINITY;
+    const dueS = untilFixS === 0 ? 1e-6 : 0.95 * state.intervalS;
+    if (estimate.timeS - state.timeS < dueS || (untilFixS > 0 && untilFixS < state.intervalS / 2)) continue;
     emit(state, frame, estimate, points);
     if (estimate.timeS - (anchors.at(-1)?.timeS ?? Number.NEGATIVE_INFINITY) < 0.9) continue;
     if (anchors.push(estimate) > maxAnchors) anchors.shift();
@@ -147,13 +156,16 @@ export function extendTrack(
   const sinceS =
     distrusting && !state.distrusting ? Math.max(open.onsetS, state.anchors[0]?.timeS ?? 0) : Number.POSITIVE_INFINITY;
   state.distrusting = distrusting;
-  if (fix !== null) state.intervalS = frame.intervalS;
+  if (fix !== null) {
+    state.intervalS = fixIntervalOf(frame, state.intervalS, state.fixAtS);
+    state.fixAtS = frame.timeS;
+  }
 
   const estimates =
     offered(judged, 'inertial') ??
     (fix === null || distrusting ? offered(judged, 'lr') : (offered(judged, 'gnss') ?? [estimateOf(fix, frame.timeS)]));
   const firstS = estimates?.[0].timeS ?? frame.timeS + state.intervalS;
-  if (sinceS <= state.timeS && sinceS < firstS) {
+  if (sinceS <= state.gnssAtS && sinceS < firstS) {
     goBack(state, sinceS);
     const afterS = Math.max(sinceS - 2 * state.intervalS, state.anchors[0].timeS);
     for (const estimate of extrapolate(state, afterS, firstS - state.intervalS, frame.site.fixed))

@@ -3,14 +3,13 @@ import type { Candidate, TrackSource } from '../../domain/records.ts';
 import type { Filter } from '../../navigation/inertial/filter.ts';
 import { spreadOf, varianceOf } from '../../navigation/inertial/kalman.ts';
 import { at } from '../../navigation/inertial/states.ts';
-import { T } from '../../navigation/inertial/tune.ts';
 
 /** No fix has ever given an altitude while it is less certain than this. */
 const unknownAltitudeM = 1000;
 
 /** The radius that holds 95% of the errors. It would be 1.73 spreads if they were Gaussian; real ones have tails. */
 export function radiusOf(filter: Filter): number {
-  return T.u * spreadOf(filter, at.position);
+  return 2.7 * spreadOf(filter, at.position);
 }
 
 /** North, east, altitude (NaN if unknown) and radius, `aheadS` after the filter's last step. */

@@ -6,19 +6,7 @@ import type { Filter } from '../../navigation/inertial/filter.ts';
 import { spreadOf } from '../../navigation/inertial/kalman.ts';
 import { at } from '../../navigation/inertial/states.ts';
 import { radiusOf } from './candidates.ts';
-
-export type CheckName = 'position' | 'drift' | 'pull';
-
-/** What a check saw when it crossed. */
-export interface Charge {
-  check: CheckName;
-  statistic: number;
-  threshold: number;
-  onsetS: number;
-  /** The false velocity, where one was measured. */
-  northMps: number;
-  eastMps: number;
-}
+import { type Charge, lengthOf } from './charges.ts';
 
 /** From a crossed check until the fix is believed again. All that time the filter goes without GNSS. */
 export interface Dispute extends Charge {
@@ -42,8 +30,6 @@ export const ordinaryErrorM = 10;
 const agreementS = 3;
 /** Over a longer gap between fixes, a leap cannot be told from drift. */
 const gapS = 3;
-
-export const lengthOf = ({ northM, eastM }: Offset): number => Math.sqrt(northM * northM + eastM * eastM);
 
 export function openDispute(
   charge: Charge,
@@ -103,7 +89,7 @@ export function hearFix(dispute: Dispute, filter: Filter, fix: Fix, timeS: numbe
   const radiusM = radiusOf(filter);
   dispute.shownM = Math.max(dispute.shownM, lengthOf(residual) - radiusM);
   const agrees =
-    lengthOf(residual) < 1.5 * radiusM + ordinaryErrorM / 2 && movesAlong(dispute, filter) && hasComeBack(dispute);
+    lengthOf(residual) < 1.2 * radiusM + ordinaryErrorM / 2 && movesAlong(dispute, filter) && hasComeBack(dispute);
   dispute.agreedForS = agrees ? dispute.agreedForS + Math.min(stepS, 1) : 0;
   return dispute.agreedForS >= agreementS;
 }

@@ -10,6 +10,8 @@ export interface Excuses {
   /** Of the accuracy figure, or else of HDOP. */
   usualDilution: number | null;
   poorReceptionAtS: number;
+  /** Vibration alone can reach several g. */
+  usualPeakMps2: number;
   impactAtS: number;
 }
 
@@ -28,6 +30,7 @@ export function startExcuses(): Excuses {
     usualSatellites: null,
     usualDilution: null,
     poorReceptionAtS: Number.NEGATIVE_INFINITY,
+    usualPeakMps2: gravityMps2,
     impactAtS: Number.NEGATIVE_INFINITY,
   };
 }
@@ -57,7 +60,9 @@ export function noteImpact(excuses: Excuses, { mode, increment, timeS }: Step): 
   const { peakMps2, sums, durationS } = increment;
   const struck =
     mode === 'strapdown' &&
-    (peakMps2 > impactMps2 || Math.hypot(sums[3], sums[4], sums[5]) > tumblingRadps * durationS);
+    (peakMps2 > Math.max(impactMps2, 2.5 * excuses.usualPeakMps2) ||
+      Math.hypot(sums[3], sums[4], sums[5]) > tumblingRadps * durationS);
+  excuses.usualPeakMps2 += smoothing(durationS, 5) * (peakMps2 - excuses.usualPeakMps2);
   if (struck) excuses.impactAtS = timeS;
   return struck;
 }

@@ -1,24 +1,33 @@
 import type { Offset } from '../../domain/geodesy.ts';
 import type { Candidate, Fix } from '../../domain/records.ts';
-import { observeFix, positionResidual } from '../../navigation/inertial/aiding.ts';
+import { observeFix, observeGrounded, positionResidual } from '../../navigation/inertial/aiding.ts';
 import type { SensedAir } from '../../navigation/inertial/air.ts';
 import { coast, startFilter } from '../../navigation/inertial/coast.ts';
 import { copyOf, type Filter, recentre } from '../../navigation/inertial/filter.ts';
-import { type Habit, learnHabit, observeHabit, startHabit } from '../../navigation/inertial/habit.ts';
+import {
+  type Habit,
+  isBroken,
+  learnHabit,
+  observeHabit,
+  outlastsSpoofing,
+  startHabit,
+} from '../../navigation/inertial/habit.ts';
 import { forget, spreadOf } from '../../navigation/inertial/kalman.ts';
 import { learnPropulsion, type Propulsion, startPropulsion } from '../../navigation/inertial/propulsion.ts';
 import { at } from '../../navigation/inertial/states.ts';
 import type { Step } from '../../navigation/inertial/steps.ts';
-import { T } from '../../navigation/inertial/tune.ts';
 import { candidateOf, placeOf } from './candidates.ts';
-import { type Charge, type CheckName, type Dispute, hearFix, lengthOf, openDispute } from './dispute.ts';
+import { type Charge, crosses, hearWitnesses, leapCharge, lengthOf, minus, type Readings } from './charges.ts';
+import { type Dispute, hearFix, openDispute } from './dispute.ts';
 import { type Excuses, excuseFor, noteImpact, noteReception, startExcuses } from './excuses.ts';
-import { type Fit, fitDrift, fitPull, startUsualSizes } from './shapes.ts';
-import { coastWitness, confront, isSpent, newWitness, trailOf, type UsualSizes, type Witness } from './witness.ts';
+import { startUsualSizes } from './shapes.ts';
+import { coastWitness, isSpent, newWitness, trailOf, type UsualSizes, type Witness } from './witness.ts';
 
 /** One vehicle's filter, and the copies of it that check the fix. */
 export interface Monitor {
   filter: Filter;
+  /** When it last agreed with the receiver, by and large. */
+  soundAtS: number;
   /** Oldest first. */
   witnesses: Witness[];
   /** No witness is born before this, while the filter settles. */
@@ -26,8 +35,9 @@ export interface Monitor {
   habit: Habit;
   propulsion: Propulsion;
   usual: UsualSizes;
-  /** During an outage: a copy that also leans on the habit. It gives the track, and is dropped at the next fix. */
+  /** While no fix is believed: a copy that also leans on the habit, and gives the track. */
   reckoner: Filter | null;
+  habitBroken: boolean;
   excuses: Excuses;
   /** When the filter last took a fix, how far that lay from it, and how far it may have been from the truth (95%). */
   fixAtS: number;
@@ -35,8 +45,8 @@ export interface Monitor {
   fixErrorM: number;
   /** When the fix leapt away; null while it has not. */
   leaptAtS: number | null;
-  /** What each check measured at the last fix; null where it could not. */
-  readings: Record<CheckName, Charge | null>;
+  /** At the last fix. */
+  readings: Readings;
   dispute: Dispute | null;
 }
 
@@ -46,11 +56,12 @@ const settlingS = 3;
 const outageS = 1.6;
 /** One stray fix is dropped; only a leap that lasts is a fault. */
 const leapLastsS = 0.5;
-const leastLeapM = 15;
-/** Loggers delay a fix by up to this much more than usual. */
-const jitterS = 0.3;
-/** A witness's position is judged only while it is young, for its error has long tails later. */
-const youngS = 9;
+/** A habit makes the usual error smaller, but not the worst. */
+const brokenHabitFactor = 1.37;
+/** A filter that is this far from the receiver's velocity, for this long, starts afresh. */
+const astrayMps = 1.5;
+const astrayS = 15;
+const longestFaultS = 60;
 const usualFixErrorM = 3;
 const noOffset: Offset = { northM: 0, eastM: 0 };
 
@@ -60,12 +71,14 @@ export function startMonitor(step: Step, fix: Fix): Monitor | null {
   observeFix(filter, fix);
   return {
     filter,
+    soundAtS: step.timeS,
     witnesses: [],
     nextBirthS: step.timeS + settlingS,
     habit: startHabit(filter),
     propulsion: startPropulsion(),
     usual: startUsualSizes(),
     reckoner: null,
+    habitBroken: false,
     excuses: startExcuses(),
     fixAtS: step.timeS,
     fixResidual: noOffset,
@@ -76,43 +89,25 @@ export function startMonitor(step: Step, fix: Fix): Monitor | null {
   };
 }
 
-const crosses = (charge: Charge | null): charge is Charge => charge !== null && charge.statistic >= charge.threshold;
-
-const minus = (one: Offset, other: Offset): Offset => ({
-  northM: one.northM - other.northM,
-  eastM: one.eastM - other.eastM,
-});
-
-function positionCharge(filter: Filter, away: Offset, onsetS: number, spreads: number): Charge {
-  const { x, noise } = filter;
-  const jitterM = jitterS * Math.hypot(x[at.velocity], x[at.velocity + 1]);
-  const threshold = Math.hypot(
-    leastLeapM,
-    jitterM,
-    spreads * spreadOf(filter, at.position),
-    4 * Math.sqrt(noise.fixPosition),
-  );
-  return { check: 'position', statistic: lengthOf(away), threshold, onsetS, northMps: 0, eastMps: 0 };
-}
-
-function velocityCharge(check: CheckName, fit: Fit | null): Charge | null {
-  if (fit === null) return null;
-  const { northMps, eastMps, thresholdMps, onsetS } = fit;
-  return { check, statistic: Math.hypot(northMps, eastMps), threshold: thresholdMps, onsetS, northMps, eastMps };
-}
-
 /** Goes back to the youngest witness from before the onset, and gives its positions since then. */
-function fallBack(monitor: Monitor, charge: Charge, fix: Fix, timeS: number, leap: Offset): Candidate[] {
-  const { witnesses } = monitor;
+function fallBack(monitor: Monitor, charge: Charge, fix: Fix, timeS: number): Candidate[] {
   // A fit finds the onset only roughly, and the more so the slower the error grows.
-  const safeS = charge.onsetS - (leap === noOffset ? 0.5 + 0.15 * (timeS - charge.onsetS) : 0);
-  const witness = leap === noOffset ? (witnesses.findLast(({ bornS }) => bornS <= safeS) ?? witnesses[0]) : undefined;
-  monitor.filter = witness?.filter ?? monitor.filter;
-  monitor.witnesses = [];
-  monitor.leaptAtS = null;
-  const excuse = excuseFor(monitor.excuses, charge.onsetS, monitor.filter);
-  monitor.dispute = openDispute(charge, excuse, positionResidual(monitor.filter, fix), leap, timeS);
-  return witness ? trailOf(witness, safeS, monitor.fixErrorM).slice(0, -1) : [];
+  const safeS = charge.onsetS - 0.5 - 0.15 * (timeS - charge.onsetS);
+  const witness = monitor.witnesses.findLast(({ bornS }) => bornS <= safeS) ?? monitor.witnesses[0];
+  // A sudden drift makes the filter itself find the receiver erratic; a pull is too gentle for that.
+  const excuse = excuseFor(monitor.excuses, charge.onsetS, charge.check === 'pull' ? monitor.filter : witness.filter);
+  monitor.filter = witness.filter;
+  monitor.dispute = openDispute(charge, excuse, positionResidual(witness.filter, fix), noOffset, timeS);
+  dismissWitnesses(monitor, timeS);
+  return trailOf(witness, safeS, monitor.fixErrorM).slice(0, -1);
+}
+
+/** The filter has taken none of the fixes since the leap, so there is nothing to go back on. */
+function disputeLeap(monitor: Monitor, charge: Charge, fix: Fix, timeS: number, leap: Offset): void {
+  const { filter } = monitor;
+  const excuse = excuseFor(monitor.excuses, charge.onsetS, filter);
+  monitor.dispute = openDispute(charge, excuse, positionResidual(filter, fix), leap, timeS);
+  dismissWitnesses(monitor, timeS);
 }
 
 function believe(monitor: Monitor, fix: Fix, timeS: number): void {
@@ -124,6 +119,7 @@ function believe(monitor: Monitor, fix: Fix, timeS: number): void {
   monitor.fixErrorM = fix.horizontalAccuracyM === null ? usualFixErrorM : 2 * fix.horizontalAccuracyM;
   monitor.leaptAtS = null;
   monitor.reckoner = null;
+  monitor.habitBroken = false;
   if (timeS < monitor.nextBirthS) return;
   recentre(filter);
   witnesses.push(newWitness(filter, timeS, fix, { ...monitor.usual }));
@@ -137,28 +133,21 @@ function dismissWitnesses(monitor: Monitor, timeS: number): void {
 
 /** Tests the fix, and takes it if it passes. Gives the positions that revise the track when it does not. */
 function examine(monitor: Monitor, fix: Fix, timeS: number, fixIntervalS: number): Candidate[] {
-  const { filter, witnesses, readings } = monitor;
+  const { filter, witnesses } = monitor;
   const leap = minus(positionResidual(filter, fix), monitor.fixResidual);
-  const afterOutage = (monitor.leaptAtS ?? timeS) - monitor.fixAtS > outageS;
-  const leapt = positionCharge(filter, leap, monitor.leaptAtS ?? timeS, T.kl);
+  const sinceS = monitor.leaptAtS ?? timeS;
+  const afterOutage = sinceS - monitor.fixAtS > outageS;
+  const leapt = leapCharge(filter, leap, sinceS);
   if (crosses(leapt)) {
-    monitor.leaptAtS ??= timeS;
-    if (timeS - monitor.leaptAtS < leapLastsS) return [];
+    monitor.leaptAtS = sinceS;
     // After an outage the filter's own drift is part of the leap, so no later leap can be expected to cancel it.
-    return fallBack(monitor, leapt, fix, timeS, afterOutage ? { ...noOffset } : leap);
+    if (timeS - sinceS >= leapLastsS) disputeLeap(monitor, leapt, fix, timeS, afterOutage ? noOffset : leap);
+    return [];
   }
-  readings.position = leapt;
-  for (const witness of witnesses) {
-    confront(witness, timeS, fix);
-    if (timeS - witness.bornS > youngS) continue;
-    const strayed = positionCharge(witness.filter, minus(witness.residual, witness.firstResidual), witness.bornS, T.kp);
-    if (strayed.statistic * readings.position.threshold > readings.position.statistic * strayed.threshold)
-      readings.position = strayed;
-  }
-  readings.drift = velocityCharge('drift', fitDrift(witnesses, monitor.usual, timeS, fixIntervalS));
-  readings.pull = velocityCharge('pull', fitPull(witnesses, monitor.usual, timeS, fixIntervalS));
-  const charge = [readings.drift, readings.pull, readings.position].find(crosses);
-  if (charge) return fallBack(monitor, charge, fix, timeS, noOffset);
+  monitor.readings = hearWitnesses(witnesses, monitor.usual, leapt, fix, timeS, fixIntervalS);
+  const { drift, pull, position } = monitor.readings;
+  const charge = [drift, pull, position].find(crosses);
+  if (charge) return fallBack(monitor, charge, fix, timeS);
   if (afterOutage) forget(filter, at.position, 2, lengthOf(leap) + spreadOf(filter, at.position));
   believe(monitor, fix, timeS);
   return [];
@@ -173,13 +162,60 @@ function reconcile(monitor: Monitor, dispute: Dispute, fix: Fix, timeS: number):
   believe(monitor, fix, timeS);
 }
 
+/** The filter itself may be what is wrong, as after a start with a bad compass. A forged fix never ends this way. */
+function isAstray({ dispute, soundAtS }: Monitor, timeS: number): boolean {
+  if (dispute !== null)
+    return dispute.excuse !== null && dispute.firstLeapM === 0 && timeS - dispute.onsetS > longestFaultS;
+  return timeS - soundAtS > astrayS;
+}
+
+function restart(monitor: Monitor, step: Step, fix: Fix): void {
+  const fresh = step.mode === null ? null : startMonitor(step, fix);
+  if (fresh === null) return;
+  // What the receiver has been like is not forgotten.
+  fresh.filter.noise.fixVelocity = Math.min(monitor.filter.noise.fixVelocity, 1);
+  Object.assign(monitor, fresh, { excuses: monitor.excuses, propulsion: monitor.propulsion, usual: monitor.usual });
+}
+
 /** Where the vehicle is, `aheadS` after the last step. */
-export function locate(monitor: Monitor, stepAtS: number, aheadS: number): Candidate {
+export function locate(monitor: Monitor, stepAtS: number, aheadS: number, atFix: boolean): Candidate {
   const filter = monitor.reckoner ?? monitor.filter;
-  const source = monitor.fixAtS === stepAtS ? 'gnss' : 'inertial';
+  const source = atFix && monitor.fixAtS === stepAtS ? 'gnss' : 'inertial';
   const place = placeOf(filter, aheadS);
-  if (monitor.reckoner) place[3] *= T.uh / T.u;
+  if (monitor.reckoner !== null) place[3] *= brokenHabitFactor;
   return candidateOf(filter, stepAtS + aheadS, place, monitor.fixErrorM, source);
+}
+
+/** After the filter's own step: moves the reckoner on, for as long as the habit holds. */
+function reckon(monitor: Monitor, step: Step, air: SensedAir | null): void {
+  const { filter, reckoner, habit, dispute } = monitor;
+  if (reckoner !== null) {
+    coast(reckoner, step, air, false);
+    observeHabit(reckoner, habit);
+    monitor.habitBroken = isBroken(reckoner, filter);
+  }
+  if (dispute !== null && !outlastsSpoofing(habit, filter, dispute.growthMps)) monitor.habitBroken = true;
+  monitor.reckoner = monitor.habitBroken ? null : (reckoner ?? copyOf(filter));
+}
+
+function coastAll(monitor: Monitor, step: Step, air: SensedAir | null, fixIntervalS: number): void {
+  const { timeS } = step;
+  const { filter } = monitor;
+  const lost = monitor.dispute !== null || timeS - monitor.fixAtS > Math.max(outageS, 2.5 * fixIntervalS);
+  const struck = noteImpact(monitor.excuses, step);
+  if (struck) {
+    forget(filter, at.attitude, 3, 0.1);
+    forget(filter, at.velocity, 3, 3);
+  }
+  if (struck || lost || step.mode === null) dismissWitnesses(monitor, timeS);
+  monitor.witnesses = monitor.witnesses.filter((witness) => !isSpent(witness, timeS));
+
+  coast(filter, step, air, !lost);
+  if (step.mode === 'strapdown') learnPropulsion(monitor.propulsion, filter, step.increment);
+  for (const witness of monitor.witnesses) coastWitness(witness, step, air);
+  if (!lost) return;
+  if (!step.flying) observeGrounded(filter);
+  reckon(monitor, step, air);
 }
 
 /** Moves on by one step, which may end at a fix. Gives the positions that revise the track, if any. */
@@ -191,29 +227,12 @@ export function advance(
   fixIntervalS: number,
 ): Candidate[] {
   const { timeS } = step;
-  const { filter, dispute } = monitor;
-  const lost = timeS - monitor.fixAtS > Math.max(outageS, 2.5 * fixIntervalS);
-  if (noteImpact(monitor.excuses, step)) {
-    forget(filter, at.attitude, 3, 0.1);
-    forget(filter, at.velocity, 3, 3);
-    dismissWitnesses(monitor, timeS);
-  } else if (lost || step.mode === null) dismissWitnesses(monitor, timeS);
-  if (monitor.witnesses.some((witness) => isSpent(witness, timeS))) {
-    monitor.witnesses = monitor.witnesses.filter((witness) => !isSpent(witness, timeS));
-  }
-  if (dispute !== null || monitor.leaptAtS !== null) monitor.reckoner = null;
-  else if (lost) monitor.reckoner ??= copyOf(filter);
-
-  coast(filter, step, air, !lost && dispute === null);
-  if (step.mode === 'strapdown') learnPropulsion(monitor.propulsion, filter, step.increment);
-  for (const witness of monitor.witnesses) coastWitness(witness, step, air);
-  if (monitor.reckoner !== null) {
-    coast(monitor.reckoner, step, air, false);
-    observeHabit(monitor.reckoner, monitor.habit);
-  }
+  coastAll(monitor, step, air, fixIntervalS);
   if (fix === null) return [];
   noteReception(monitor.excuses, fix, timeS, fixIntervalS);
-  if (dispute === null) return examine(monitor, fix, timeS, fixIntervalS);
-  reconcile(monitor, dispute, fix, timeS);
+  if (monitor.dispute !== null || monitor.filter.noise.fixVelocity < astrayMps ** 2) monitor.soundAtS = timeS;
+  if (isAstray(monitor, timeS)) restart(monitor, step, fix);
+  if (monitor.dispute === null) return examine(monitor, fix, timeS, fixIntervalS);
+  reconcile(monitor, monitor.dispute, fix, timeS);
   return [];
 }

@@ -1,14 +1,16 @@
 import { clamp, smoothing } from '../../domain/statistics.ts';
 import { learned, spreadOf } from '../../navigation/inertial/kalman.ts';
 import { at } from '../../navigation/inertial/states.ts';
-import { T } from '../../navigation/inertial/tune.ts';
 import { residualColumns, type UsualSizes, type Witness } from './witness.ts';
 
 /** A way in which a false velocity can set in: nothing for `beforeS`, a rise over `riseS`, then steady for `afterS`. */
 interface Shape {
+  name: keyof UsualSizes;
   beforeS: number;
   riseS: number;
   afterS: number;
+  /** By how many times its size must exceed what it leaves unexplained. */
+  deviations: number;
 }
 
 /** How well a shape explains a witness's latest residuals. */
@@ -22,12 +24,17 @@ export interface Fit {
   manoeuvredMps: number;
 }
 
-const sudden: Shape = { beforeS: 3, riseS: 0.2, afterS: 2 };
-const eased: Shape = { beforeS: 5, riseS: 2, afterS: 5 };
-const pulled: Shape = { beforeS: 0, riseS: 14, afterS: 0 };
+const sudden: Shape = { name: 'sudden', beforeS: 3, riseS: 0.2, afterS: 2, deviations: 6.5 };
+const eased: Shape = { name: 'eased', beforeS: 5, riseS: 2, afterS: 5, deviations: 5.4 };
+const pulled: Shape = { name: 'pulled', beforeS: 0, riseS: 14, afterS: 0, deviations: 6 };
 
-export const ratioOf = ({ northMps, eastMps, thresholdMps }: Fit): number =>
-  Math.hypot(northMps, eastMps) / thresholdMps;
+/** Honest receivers on good airframes stay within 1 m/s of the INS. */
+const leastDriftMps = 2;
+/** Wind alone changes by several m/s in a quarter of a minute. */
+const leastPullMps = 5.5;
+const wingedLeeway = 1.5;
+
+const ratioOf = ({ northMps, eastMps, thresholdMps }: Fit): number => Math.hypot(northMps, eastMps) / thresholdMps;
 
 const spanOf = ({ beforeS, riseS, afterS }: Shape): number => beforeS + riseS + afterS;
 
@@ -87,13 +94,13 @@ function witnessFor(witnesses: Witness[], shape: Shape, timeS: number): Witness 
 }
 
 export function startUsualSizes(): UsualSizes {
-  return { sudden: T.u0 ** 2, eased: T.u0 ** 2, pulled: 1 };
+  return { sudden: 0.4 ** 2, eased: 0.4 ** 2, pulled: 1 };
 }
 
 /** Gives the size that the vehicle's own past calls for, as the witness knew it, and learns from this fit. */
-function compareWithPast(fit: Fit, name: keyof UsualSizes, witness: Witness, usual: UsualSizes, stepS: number): number {
-  usual[name] = learned(usual[name], Math.hypot(fit.northMps, fit.eastMps), smoothing(stepS, T.ut), 0.1);
-  return Math.sqrt(witness.usual[name]);
+function compareWithPast(fit: Fit, { name }: Shape, witness: Witness, usual: UsualSizes, stepS: number): number {
+  usual[name] = learned(usual[name], Math.hypot(fit.northMps, fit.eastMps), smoothing(stepS, 40), 0.1);
+  return 3 * Math.sqrt(witness.usual[name]);
 }
 
 /** The INS and the velocity model fail at different times, so the other of the two must see a `share` of the error. */
@@ -104,35 +111,38 @@ function corroborate(fit: Fit, other: Fit | null, share: number): Fit {
   return fit;
 }
 
-function fitStep(
-  witnesses: Witness[],
-  name: 'sudden' | 'eased',
-  shape: Shape,
-  usual: UsualSizes,
-  timeS: number,
-  stepS: number,
-): Fit | null {
+function fitStep(witnesses: Witness[], shape: Shape, usual: UsualSizes, timeS: number, stepS: number): Fit | null {
   const witness = witnessFor(witnesses, shape, timeS);
   const fit = witness && fitShape(witness, residualColumns.free, shape, true);
   if (!fit) return null;
-  const unexplainedMps = (name === 'sudden' ? T.t1 : T.t2) * Math.hypot(fit.thresholdMps, 0.2);
-  const pastMps = T.ku * compareWithPast(fit, name, witness, usual, stepS);
+  const { filter, felt } = witness;
+  const unexplainedMps = shape.deviations * Math.hypot(fit.thresholdMps, 0.2);
   // Attitude alone cannot tell a drift from a gust, or from a drag that is not what it seemed.
-  const leastMps = witness.felt
-    ? T.m1
-    : Math.hypot(T.m2, T.kg * Math.sqrt(witness.filter.noise.gust), T.km * fit.manoeuvredMps);
-  const leeway = name === 'eased' && (witness.winged || !witness.aided) ? T.lw2 : 1;
-  fit.thresholdMps = leeway * Math.max(leastMps, unexplainedMps, pastMps, T.kf * fit.manoeuvredMps);
-  return corroborate(fit, fitShape(witness, residualColumns.aided, shape, false), witness.felt ? T.c1 : T.c2);
+  const leastMps = felt
+    ? leastDriftMps
+    : Math.hypot(1.1 * leastDriftMps, 1.5 * Math.sqrt(filter.noise.gust), 0.13 * fit.manoeuvredMps);
+  const pastMps = compareWithPast(fit, shape, witness, usual, stepS);
+  // Wings and wheels manoeuvre for longer, and have less of a velocity model to bear them out.
+  const leeway = shape === eased && (witness.winged || !witness.aided) ? wingedLeeway : 1;
+  fit.thresholdMps = leeway * Math.max(leastMps, unexplainedMps, pastMps);
+  return corroborate(fit, fitShape(witness, residualColumns.aided, shape, false), felt ? 0.7 : 0.9);
 }
 
 /** A velocity that the fix gained, at once or within seconds, and that the INS did not feel. */
 export function fitDrift(witnesses: Witness[], usual: UsualSizes, timeS: number, fixIntervalS: number): Fit | null {
   // A slow receiver needs longer to give enough fixes.
-  const brief = fixIntervalS < 0.5 ? sudden : { beforeS: 6 * fixIntervalS, riseS: 0.2, afterS: 3.5 * fixIntervalS };
-  const atOnce = fitStep(witnesses, 'sudden', brief, usual, timeS, fixIntervalS);
-  const gradual = fitStep(witnesses, 'eased', eased, usual, timeS, fixIntervalS);
+  const brief = fixIntervalS < 0.5 ? sudden : { ...sudden, beforeS: 6 * fixIntervalS, afterS: 3.5 * fixIntervalS };
+  const atOnce = fitStep(witnesses, brief, usual, timeS, fixIntervalS);
+  const gradual = fitStep(witnesses, eased, usual, timeS, fixIntervalS);
   return atOnce === null || (gradual !== null && ratioOf(gradual) > ratioOf(atOnce)) ? gradual : atOnce;
+}
+
+/** How far the velocity model may have strayed by itself: wind changes with time and height, and drag is not known exactly. */
+function modelErrorMps({ filter, felt, reachMps, firstDownM }: Witness): number {
+  const shearMps = 0.1 * (filter.x[at.position + 2] - firstDownM);
+  const unfeltMps = felt ? 0 : Math.hypot(2.5, 0.25 * reachMps);
+  const dragMps = 3 * spreadOf(filter, at.airGain) * reachMps;
+  return Math.max(Math.hypot(leastPullMps, shearMps, unfeltMps), dragMps, 4 * Math.sqrt(filter.noise.gust));
 }
 
 /** A velocity that grows steadily. To the INS that is a tilt error, so only the velocity model can tell. */
@@ -141,18 +151,12 @@ export function fitPull(witnesses: Witness[], usual: UsualSizes, timeS: number, 
   const fit = witness?.aided ? fitShape(witness, residualColumns.aided, pulled, false) : null;
   if (!witness || !fit) return null;
   const { filter } = witness;
-  const unsureMps = Math.hypot(fit.thresholdMps, 0.5, 0.3 * spreadOf(filter, at.velocity));
-  const pastMps = T.ku3 * compareWithPast(fit, 'pulled', witness, usual, fixIntervalS);
-  fit.thresholdMps =
-    (witness.winged ? 1.6 : 1) *
-    Math.max(
-      T.m3,
-      T.kr * spreadOf(filter, at.airGain) * witness.reachMps,
-      T.t3 * unsureMps,
-      4 * Math.sqrt(filter.noise.gust),
-      pastMps,
-    );
-  return corroborate(fit, fitShape(witness, residualColumns.free, pulled, false), T.c3);
+  const unexplainedMps = pulled.deviations * Math.hypot(fit.thresholdMps, 0.5, 0.3 * spreadOf(filter, at.velocity));
+  const pastMps = compareWithPast(fit, pulled, witness, usual, fixIntervalS);
+  // Just after take-off, wind, drag and mounting have not yet been told apart.
+  const leeway = (witness.winged ? wingedLeeway : 1) * (1 + 0.7 * Math.exp(-filter.windKnownForS / 10));
+  fit.thresholdMps = leeway * Math.max(modelErrorMps(witness), unexplainedMps, pastMps);
+  return corroborate(fit, fitShape(witness, residualColumns.free, pulled, false), 0.4);
 }
 
 export const pullSpanS: number = spanOf(pulled);

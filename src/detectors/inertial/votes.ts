@@ -1,6 +1,7 @@
 import type { Frame, Vote } from '../../domain/records.ts';
 import { type Check, defineCheck } from '../check.ts';
-import { type CheckName, type Dispute, lengthOf, ordinaryErrorM } from './dispute.ts';
+import { type CheckName, lengthOf } from './charges.ts';
+import { type Dispute, ordinaryErrorM } from './dispute.ts';
 import type { Monitor } from './monitor.ts';
 import { pullSpanS } from './shapes.ts';
 

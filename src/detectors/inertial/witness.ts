@@ -3,7 +3,8 @@ import type { Candidate, Fix } from '../../domain/records.ts';
 import { laggedVelocity, positionResidual } from '../../navigation/inertial/aiding.ts';
 import type { SensedAir } from '../../navigation/inertial/air.ts';
 import { coast } from '../../navigation/inertial/coast.ts';
-import { copyOf, type Filter, mechanize } from '../../navigation/inertial/filter.ts';
+import { copyOf, type Filter } from '../../navigation/inertial/filter.ts';
+import { mechanize } from '../../navigation/inertial/propagation.ts';
 import type { Rotation } from '../../navigation/inertial/rotation.ts';
 import { at } from '../../navigation/inertial/states.ts';
 import type { Step } from '../../navigation/inertial/steps.ts';
@@ -28,9 +29,12 @@ export interface Witness {
   /** Its velocity at its birth, and the furthest that it has been from that. */
   firstVelocityMps: number[];
   reachMps: number;
+  firstDownM: number;
   /** An INS that runs beside it with no aid at all. Its error grows fast but smoothly, whatever the wind does. */
   freeRotation: Rotation;
   freeVelocityMps: number[];
+  /** How far it has run from the filter. */
+  freeLead: Offset;
   /** The fix's distance from it at its birth, which is no news, and at the last fix. */
   firstResidual: Offset;
   residual: Offset;
@@ -45,7 +49,7 @@ export interface Witness {
 /** Age, then the fix's velocity minus that of the filter and of the free INS, north and east, then `manoeuvredMps`. */
 export const residualColumns = { ageS: 0, aided: 1, free: 3, manoeuvred: 5, count: 6 } as const;
 const trailColumns = 5;
-export const witnessLifeS = 19;
+const witnessLifeS = 19;
 /** For a feed without velocity, positions are differenced over about this long. */
 const differenceS = 0.5;
 
@@ -63,8 +67,10 @@ export function newWitness(filter: Filter, timeS: number, fix: Fix, usual: Usual
     manoeuvredMps: 0,
     firstVelocityMps: [...velocityMps],
     reachMps: 0,
+    firstDownM: filter.x[at.position + 2],
     freeRotation: filter.rotation.slice(),
     freeVelocityMps: velocityMps,
+    freeLead: { northM: 0, eastM: 0 },
     firstResidual: residual,
     residual,
     residuals: new Float32Array(rows * residualColumns.count),
@@ -85,6 +91,8 @@ export function coastWitness(witness: Witness, step: Step, air: SensedAir | null
   for (let axis = 0; axis < 2; axis++) {
     freeVelocityMps[axis] = forceMps === null ? filter.x[at.velocity + axis] : freeVelocityMps[axis] + forceMps[axis];
   }
+  witness.freeLead.northM += (freeVelocityMps[0] - filter.x[at.velocity]) * filter.stepS;
+  witness.freeLead.eastM += (freeVelocityMps[1] - filter.x[at.velocity + 1]) * filter.stepS;
   witness.felt &&= forceMps !== null;
   witness.winged ||= step.airspeedMps !== null;
   witness.manoeuvredMps +=

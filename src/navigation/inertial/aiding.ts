@@ -2,11 +2,14 @@ import { type Offset, offsetFrom } from '../../domain/geodesy.ts';
 import type { Fix, Vector3 } from '../../domain/records.ts';
 import { clamp, smoothing } from '../../domain/statistics.ts';
 import { type Filter, foldAttitude, rememberedSteps } from './filter.ts';
-import { learned, Row } from './kalman.ts';
+import { addNoise, learned, Row } from './kalman.ts';
 import { type Rotation, toEarth, wrapRad, yawOf } from './rotation.ts';
 import { at } from './states.ts';
-import { T } from './tune.ts';
 
+const leastVelocityNoiseMps = 0.08;
+/** Far above its noise from one reading to the next, since a compass is wrong in the same way for many seconds. */
+const compassNoiseRad = 0.3;
+const headingJumpRad = 0.6;
 const maxLagS = 0.8;
 const row = new Row();
 
@@ -59,8 +62,8 @@ export function observeFix(filter: Filter, fix: Fix): void {
     if (velocityMps !== null) {
       const residual = velocityMps - laggedVelocity(filter, axis);
       // A receiver smooths its solution, so successive errors are not independent.
-      velocityRow(filter, axis).observe(filter, residual, T.rv * noise.fixVelocity);
-      noise.fixVelocity = learned(noise.fixVelocity, residual, share, T.rvmin);
+      velocityRow(filter, axis).observe(filter, residual, 2 * noise.fixVelocity);
+      noise.fixVelocity = learned(noise.fixVelocity, residual, share, leastVelocityNoiseMps);
     }
     const residual = (axis === 0 ? northM : eastM) - laggedPosition(filter, axis);
     const variance = velocityMps === null ? noise.fixPosition : Math.max(1, noise.fixPosition);
@@ -75,6 +78,13 @@ export function observeFix(filter: Filter, fix: Fix): void {
   if (fix.altitudeM !== null)
     row.of(at.position + 2, 1).observe(filter, -fix.altitudeM - laggedPosition(filter, 2), 5 ** 2);
   x[at.lag] = clamp(x[at.lag], -0.2, maxLagS);
+  foldAttitude(filter);
+}
+
+/** A vehicle that does not fly is at rest, or is being carried. */
+export function observeGrounded(filter: Filter): void {
+  for (let state = at.velocity; state < at.velocity + 3; state++)
+    row.of(state, 1).observe(filter, -filter.x[state], 3 ** 2);
   foldAttitude(filter);
 }
 
@@ -97,8 +107,13 @@ export function observeHeading(filter: Filter, headingRad: number): void {
   // Near the vertical, heading loses its meaning.
   if (Math.abs(rotation[6]) > 0.8) return;
   const residual = wrapRad(headingRad - yawOf(rotation) - x[at.attitude + 2] - x[at.compassOffset]);
+  // The autopilot has reset its yaw, or one of us was wrong from the start. No gyro bias must explain that.
+  if (Math.abs(residual) > headingJumpRad) {
+    addNoise(filter, at.attitude + 2, 1, residual ** 2);
+    addNoise(filter, at.compassOffset, 1, 0.05 * residual ** 2);
+  }
   row
     .of(at.attitude + 2, 1)
     .plus(at.compassOffset, 1)
-    .observe(filter, residual, T.rh ** 2);
+    .observe(filter, residual, compassNoiseRad ** 2);
 }

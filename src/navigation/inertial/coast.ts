@@ -2,16 +2,9 @@ import { radPerDeg } from '../../domain/geodesy.ts';
 import type { Fix } from '../../domain/records.ts';
 import { magneticHeading, observeBarometer, observeHeading } from './aiding.ts';
 import { learnGusts, observeAir, type SensedAir } from './air.ts';
-import {
-  type Filter,
-  foldAttitude,
-  forgetWind,
-  newFilter,
-  propagate,
-  propagateBlind,
-  propagateByTilt,
-} from './filter.ts';
+import { type Filter, foldAttitude, forgetWind, newFilter } from './filter.ts';
 import { forget } from './kalman.ts';
+import { propagate, propagateBlind, propagateByTilt } from './propagation.ts';
 import { setEuler, yawOf } from './rotation.ts';
 import { at } from './states.ts';
 import type { Step } from './steps.ts';
@@ -57,7 +50,7 @@ export function coast(filter: Filter, step: Step, air: SensedAir | null, adapts:
     propagateBlind(filter, increment.durationS, Math.max(step.blindS, increment.durationS), step.flying);
     if (mode !== null) align(filter, step, yawOf(filter.rotation));
   } else if (mode === 'tilt' && attitude !== null) {
-    propagateByTilt(filter, increment, attitude, (attitude.yawDeg ?? 0) * radPerDeg);
+    propagateByTilt(filter, increment, attitude);
   } else {
     propagate(filter, increment);
     const headingRad = step.slowSensorsDue ? headingOf(filter, step) : null;

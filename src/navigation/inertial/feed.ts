@@ -21,6 +21,8 @@ export interface Feed {
 const fastImuHz = 20;
 const slowestImuHz = 7;
 const slowestAttitudeHz = 3.5;
+/** The mode in use is kept at a somewhat lower rate, so that a link near a limit does not switch back and forth. */
+const keptFactor = 1.4;
 const flyingSpeedMps = 8;
 
 export function startFeed(timeS: number): Feed {
@@ -48,12 +50,12 @@ export function noteSample(feed: Feed, sample: Sample): void {
   if ((sample.airspeedMps ?? 0) > flyingSpeedMps && feed.airframe !== 'multirotor') feed.hasPitot = true;
 }
 
-/** Chooses the mode from the rates of the last seconds. The one in use is kept down to half the rate that it needs. */
+/** Chooses the mode from the rates of the last seconds. */
 export function chooseMode(feed: Feed, timeS: number): void {
   const spanS = timeS - feed.countedFromS;
   if (spanS < (feed.mode === null ? 1 : 10)) return;
-  const imuHz = (Math.min(feed.accels, feed.gyros) / spanS) * (feed.mode === 'strapdown' ? 2 : 1);
-  const attitudeHz = (feed.attitudes / spanS) * (feed.mode === 'tilt' ? 1.5 : 1);
+  const imuHz = (Math.min(feed.accels, feed.gyros) / spanS) * (feed.mode === 'strapdown' ? keptFactor : 1);
+  const attitudeHz = (feed.attitudes / spanS) * (feed.mode === 'tilt' ? keptFactor : 1);
   const hovers = !feed.hasPitot && (feed.airframe ?? 'multirotor') === 'multirotor';
   if (imuHz >= fastImuHz) feed.mode = 'strapdown';
   else if (hovers && attitudeHz >= slowestAttitudeHz) feed.mode = 'tilt';

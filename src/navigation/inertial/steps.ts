@@ -29,6 +29,9 @@ export interface Stepper {
   strapdown: Strapdown;
   step: Step;
   fixIntervalS: number;
+  fixAtS: number;
+  /** The timeline minus the uptime of a fix that comes without delay. */
+  promptOffsetS: number;
   /** How fast the attitude has been changing. */
   swayDegps: number;
 }
@@ -54,7 +57,28 @@ export function startStepper(timeS: number): Stepper {
     magUt: null,
     baroAltitudeM: null,
   };
-  return { feed: startFeed(timeS), strapdown, step, fixIntervalS: usualStepS, swayDegps: 0 };
+  return {
+    feed: startFeed(timeS),
+    strapdown,
+    step,
+    fixIntervalS: usualStepS,
+    fixAtS: timeS,
+    promptOffsetS: Number.POSITIVE_INFINITY,
+    swayDegps: 0,
+  };
+}
+
+/** The time between fixes, at a frame with one. Reports of no fix may have come faster, and shortened the frame's own figure. */
+export function fixIntervalOf({ intervalS, timeS }: Frame, earlierS: number, lastFixAtS: number): number {
+  const gapS = timeS - lastFixAtS;
+  return intervalS < earlierS / 2 && gapS > earlierS / 2 ? earlierS : intervalS;
+}
+
+/** After a dropout, a link may deliver a fix that is older than the samples around it. Call it once for each fix. */
+export function isStale(stepper: Stepper, { timeS, uptimeS, stepS }: Frame): boolean {
+  const offsetS = timeS - (uptimeS ?? timeS);
+  stepper.promptOffsetS = Math.min(offsetS, stepper.promptOffsetS + 0.05 * stepS);
+  return offsetS - stepper.promptOffsetS > staleS / 2;
 }
 
 function noteSway(stepper: Stepper, attitude: Attitude | null, stepS: number): void {
@@ -100,7 +124,10 @@ export function takeSteps(
   take: (step: Step, atFix: boolean) => void,
 ): void {
   const { step, strapdown, feed } = stepper;
-  if (hasFix) stepper.fixIntervalS = Math.min(frame.intervalS, 2 * stepper.fixIntervalS);
+  if (hasFix) {
+    stepper.fixIntervalS = fixIntervalOf(frame, stepper.fixIntervalS, stepper.fixAtS);
+    stepper.fixAtS = frame.timeS;
+  }
   const stepS = Math.max(
     shortestStepS,
     stepper.fixIntervalS / Math.max(1, Math.round(stepper.fixIntervalS / usualStepS)),

@@ -1,6 +1,6 @@
-import { gravityMps2, radPerDeg } from '../../domain/geodesy.ts';
+import { gravityMps2 } from '../../domain/geodesy.ts';
 import type { Attitude, Sample, Vector3 } from '../../domain/records.ts';
-import { newRotation, type Rotation, setEuler, toEarth, turnAboutBody } from './rotation.ts';
+import { newRotation, type Rotation, toEarth, turnAboutBody } from './rotation.ts';
 
 /** The sensors' account of one step of the filter. It is integrated once, and serves every copy of the filter. */
 export interface Increment {
@@ -133,8 +133,4 @@ export function addSample(strapdown: Strapdown, timeS: number, sample: Sample): 
   increment.magUt = sample.magUt ?? increment.magUt;
   increment.baroAltitudeM = sample.baroAltitudeM ?? increment.baroAltitudeM;
   increment.airspeedMps = sample.airspeedMps ?? increment.airspeedMps;
-}
-
-export function setAttitude(r: Rotation, { rollDeg, pitchDeg }: Attitude, yawRad: number): void {
-  setEuler(r, rollDeg * radPerDeg, pitchDeg * radPerDeg, yawRad);
 }

@@ -8,8 +8,8 @@ import type { FlightOptions } from './simulator.ts';
 export type Scenario = FlightOptions & { attacks: FlightAttack[] };
 
 /** The PCA-CNN-LSTM paper's attack: the fix drifts east at 3 m/s, and the autopilot flies west to make up for it. */
-export function eastwardDrift(seed: number): Scenario {
-  return { seed, durationS: 180, attacks: [drift({ startS: 120, speedMps: 3, bearingDeg: 90 })] };
+export function eastwardDrift(seed: number, airframe: FlightOptions['airframe'] = 'multirotor'): Scenario {
+  return { seed, airframe, durationS: 180, attacks: [drift({ startS: 120, speedMps: 3, bearingDeg: 90 })] };
 }
 
 /**
@@ -37,8 +37,15 @@ function adaptingSpoofer(startS: number): FlightAttack {
 }
 
 /** The attack keeps the state of its game, so each flight needs a scenario of its own. */
-export function leaderFollowerGame(seed: number): Scenario {
-  return { seed, speedMps: 7, waypoints: [{ northM: 1400, eastM: 0 }], attacks: [adaptingSpoofer(80)] };
+export function leaderFollowerGame(seed: number, airframe: FlightOptions['airframe'] = 'multirotor'): Scenario {
+  const speedMps = airframe === 'multirotor' ? 7 : 18;
+  return {
+    seed,
+    airframe,
+    speedMps,
+    waypoints: [{ northM: 200 * speedMps, eastM: 0 }],
+    attacks: [adaptingSpoofer(80)],
+  };
 }
 
 /** The ConvNet paper's test: 3,000 s of straights and curves, with three outages of 60 s. */

@@ -91,7 +91,10 @@ export class Sensors {
     this.#attitudeErrorsDeg = [0.5, 0.5, 2].map((deviation) => new Wander(random, deviation, 30, slowStepS));
   }
 
-  gyro({ eulerRad: [roll, pitch], eulerRadps: [rollRate, pitchRate, yawRate] }: Body): Vector3 {
+  /** The mean over the step that has just ended. */
+  gyro({ eulerRad, eulerRadps: [rollRate, pitchRate, yawRate] }: Body): Vector3 {
+    const roll = eulerRad[0] - (rollRate * this.#stepS) / 2;
+    const pitch = eulerRad[1] - (pitchRate * this.#stepS) / 2;
     const levelRate = yawRate * Math.cos(pitch);
     return this.#gyro([
       rollRate - yawRate * Math.sin(pitch),

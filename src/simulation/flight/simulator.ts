@@ -26,6 +26,8 @@ export interface FlightOptions {
   waypoints?: readonly Waypoint[];
   origin?: LatLon;
   startTimeMs?: number;
+  /** When a multirotor takes off; 5 unless given. A fixed-wing starts in the air. */
+  takeOffS?: number;
   heightM?: number;
   speedMps?: number;
   /** The mean; gusts add a fifth of it. */
@@ -43,7 +45,6 @@ export interface FlightOptions {
 }
 
 const groundAltitudeM = 420;
-const takeOffS = 5;
 const slowSensorHz = 10;
 
 function circuit(random: Random, radiusM: number): Waypoint[] {
@@ -102,7 +103,7 @@ function receiver(random: Random, origin: LatLon, errorM: number, stepS: number)
 export function* simulateFlight(options: FlightOptions = {}): Generator<InputRecord> {
   const { seed = 1, device = `drone-${seed}`, airframe = 'multirotor', durationS = 300, attacks = [] } = options;
   const { origin = { latitudeDeg: 47.3977, longitudeDeg: 8.5456 }, startTimeMs = Date.UTC(2025, 5, 2, 9) } = options;
-  const { imu = imuGrades.best, imuHz = 50, gnssHz = 5, gnssErrorM = 2, heightM = 40 } = options;
+  const { imu = imuGrades.best, imuHz = 50, gnssHz = 5, gnssErrorM = 2, heightM = 40, takeOffS = 5 } = options;
   const random = new Random(seed);
   const hovers = airframe === 'multirotor';
   const stepS = 1 / imuHz;
@@ -124,7 +125,9 @@ export function* simulateFlight(options: FlightOptions = {}): Generator<InputRec
     speedMps * Math.sin(courseRad) + windMps[1],
     0,
   ];
-  const body = hovers ? newBody([0, 0, 0], [0, 0, 0], courseRad) : newBody([0, 0, -heightM], launchMps, courseRad);
+  const body = hovers
+    ? newBody([0, 0, 0], [0, 0, 0], random.uniform(-Math.PI, Math.PI))
+    : newBody([0, 0, -heightM], launchMps, courseRad);
   const { positionM, velocityMps } = body;
   const past: Motion[] = [];
 

@@ -5,8 +5,8 @@ import { nominalDragPerS } from './filter.ts';
 import { feelsDrag, type Propulsion } from './propulsion.ts';
 import type { Step } from './steps.ts';
 
-/** Null while the vehicle is not in the air, or has no fast IMU. */
-export function senseAir(
+/** Air velocity from linear drag and the pitot tube. Null for a vehicle on the ground, or without a fast IMU. */
+export function senseDrag(
   { mode, flying, increment, airspeedMps }: Step,
   { airframe }: Feed,
   propulsion: Propulsion,
@@ -16,7 +16,10 @@ export function senseAir(
   if (!leans && airspeedMps === null && !feelsDrag(propulsion, 1)) return null;
   const { sums, durationS } = increment;
   const perDrag = -1 / (nominalDragPerS * durationS);
-  const forwardMps =
-    airspeedMps ?? (leans || (airframe !== 'fixedWing' && feelsDrag(propulsion, 0)) ? sums[0] * perDrag : null);
-  return { forwardMps, rightMps: sums[1] * perDrag, load: -sums[2] / (gravityMps2 * durationS) };
+  const dragsForward = leans || (airframe !== 'fixedWing' && feelsDrag(propulsion, 0));
+  return {
+    forwardMps: airspeedMps ?? (dragsForward ? sums[0] * perDrag : null),
+    rightMps: sums[1] * perDrag,
+    load: -sums[2] / (gravityMps2 * durationS),
+  };
 }
