@@ -46,7 +46,7 @@ export class SignalMerger {
       for (const signal of source) {
         const sky = this.#skyOf(signal.satellite);
         point(sky, signal.elevationDeg, signal.azimuthDeg, timeS);
-        if (!this.#isNew(sky, source, signal)) continue;
+        if (!this.#isNew(sky, source, signal, source === draft.channels)) continue;
         signals.push(signal);
         skies.push(sky);
       }
@@ -77,9 +77,9 @@ export class SignalMerger {
 
   /**
    * The best description that has a satellite names its signals. The others only add to those, by band, since
-   * they name codes less exactly and would otherwise bring each signal a second time.
+   * they name codes less exactly and would otherwise bring each signal a second time. Channel status may add a band.
    */
-  #isNew(sky: Sky, source: Signal[], signal: Signal): boolean {
+  #isNew(sky: Sky, source: Signal[], signal: Signal, namesBand: boolean): boolean {
     if (sky.epoch !== this.#epochs) {
       sky.epoch = this.#epochs;
       sky.source = source;
@@ -93,8 +93,9 @@ export class SignalMerger {
       known.residualM ??= signal.residualM;
       return false;
     }
-    if (sky.source === source) sky.signals.push(signal);
-    return sky.source === source;
+    const isNew = sky.source === source || (namesBand && signal.cn0DbHz !== null);
+    if (isNew) sky.signals.push(signal);
+    return isNew;
   }
 
   /** A message that is missing once, or as often as it usually is, says nothing. One that stays away means lost signals. */

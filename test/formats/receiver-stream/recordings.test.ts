@@ -92,13 +92,14 @@ describeWith([recordings], "receivers' recordings", () => {
     const fixes = [];
     const levels = [];
     for (const file of filesOf(/^NMEA$/).filter((each) => existsSync(recording(each.replace('.gz', '.chk.gz'))))) {
-      // For these receivers gpsd gives the position of a proprietary message, or each sky an epoch early.
-      if (/ericsson|l76k|LC79D/.test(file)) continue;
+      // For these receivers gpsd gives the position of a proprietary message.
+      if (/ericsson|l76k/.test(file)) continue;
       const theirs = await readAll(recording(file.replace('.gz', '.chk.gz')));
       const ofDay = ({ gnssTimeMs, epoch }) => Math.round(gnssTimeMs ?? 1000 * epoch.timeOfDayS) % 86_400_000;
       const ours = new Map(
         (await readAll(recording(file))).filter(({ epoch }) => epoch).map((record) => [ofDay(record), record.epoch]),
       );
+      const epochs = [...ours.values()];
       // Without a time, gpsd's reports cannot be told from those of the next epoch.
       const placed = theirs.filter(
         ({ gnssTimeMs, epoch }, index) => gnssTimeMs && epoch.fix && theirs[index - 1]?.epoch.fix,
@@ -107,10 +108,15 @@ describeWith([recordings], "receivers' recordings", () => {
         const epoch = ours.get(ofDay(record));
         const { latitudeDeg, longitudeDeg, altitudeM } = record.epoch.fix;
         fixes.push({ file, ours: epoch?.fix, theirs: { latitudeDeg, longitudeDeg, altitudeM } });
-        for (const { satellite, code, cn0DbHz } of epoch?.signals.length ? record.epoch.signals : []) {
-          const signal = epoch.signals.find((each) => each.satellite === satellite && each.code === code);
+        // gpsd may report a sky before the fix that it belongs to, and with no time.
+        const skies = [epoch, epochs[epochs.indexOf(epoch) + 1]].map((each) => each?.signals ?? []);
+        for (const { satellite, code, cn0DbHz } of skies.every((sky) => sky.length > 0) ? record.epoch.signals : []) {
+          const read = skies
+            .flat()
+            .filter((each) => each.satellite === satellite && each.code === code)
+            .map((each) => each.cn0DbHz);
           if (satellite[0] === 'G' && code === '1C' && cn0DbHz)
-            levels.push({ file, satellite, ours: signal?.cn0DbHz, theirs: cn0DbHz });
+            levels.push({ file, satellite, ours: read, theirs: cn0DbHz });
         }
       }
     }
@@ -120,7 +126,7 @@ describeWith([recordings], "receivers' recordings", () => {
       ({ ours, theirs }) => !ours || !agrees(ours, theirs, (name) => (name === 'altitudeM' ? 1e-4 : 1e-9)),
       350,
     );
-    expectAgreement('gpsd C/N0', levels, ({ ours, theirs }) => ours !== theirs, 1000);
+    expectAgreement('gpsd C/N0', levels, ({ ours, theirs }) => !ours.includes(theirs), 1000);
   });
 });
 
@@ -207,19 +213,19 @@ describeWith([recordings, program('convbin')], "RTKLIB's convbin", () => {
     const byTime = new Map(
       ours.filter(({ epoch }) => epoch).map((record) => [gpsSOf(record).toFixed(3), record.epoch]),
     );
-    const rows = theirs.flatMap((record) =>
-      (record.epoch?.signals ?? []).map(
-        ({ satellite, code, pseudorangeM, carrierPhaseCycles, dopplerHz, cn0DbHz }) => ({
-          satellite,
-          code,
-          // RTKLIB 2.4.3 writes the C/N0 of SBF in a wrong unit.
-          theirs: { pseudorangeM, carrierPhaseCycles, dopplerHz, cn0DbHz: format === 'sbf' ? null : cn0DbHz },
-          // RTKLIB writes X for some signals of which the receiver names the component.
-          ours: byTime
-            .get(gpsSOf(record).toFixed(3))
-            ?.signals.filter((each) => each.satellite === satellite && each.code[0] === code[0]),
-        }),
-      ),
+    // It loses count of the weeks after a BeiDou time that is out of range.
+    const ofThatDay = theirs.filter(({ epoch, gnssTimeMs }) => epoch && gnssTimeMs < Date.parse(day) + 86_400_000);
+    const rows = ofThatDay.flatMap((record) =>
+      record.epoch.signals.map(({ satellite, code, pseudorangeM, carrierPhaseCycles, dopplerHz, cn0DbHz }) => ({
+        satellite,
+        code,
+        // RTKLIB 2.4.3 writes the C/N0 of SBF in a wrong unit.
+        theirs: { pseudorangeM, carrierPhaseCycles, dopplerHz, cn0DbHz: format === 'sbf' ? null : cn0DbHz },
+        // RTKLIB writes X for some signals of which the receiver names the component.
+        ours: byTime
+          .get(gpsSOf(record).toFixed(3))
+          ?.signals.filter((each) => each.satellite === satellite && each.code[0] === code[0]),
+      })),
     );
     // RINEX has three decimals.
     const disagrees = (row) =>
