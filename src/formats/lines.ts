@@ -14,6 +14,7 @@ export function lineReader(handler: LineHandler): Reader {
   const decoder = new TextDecoder();
   let rest = '';
   let lineNumber = 0;
+  let afterCarriage = false;
 
   function checked(text: string): string {
     if (text.length <= maxLineLength) return text;
@@ -24,17 +25,24 @@ export function lineReader(handler: LineHandler): Reader {
     push(chunk: Buffer): void {
       const text = decoder.decode(chunk, { stream: true });
       let start = 0;
-      for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', start)) {
-        let line = checked(rest + text.slice(start, end));
-        while (line.charCodeAt(line.length - 1) === 13) line = line.slice(0, -1);
+      let feed = text.indexOf('\n');
+      let carriage = text.indexOf('\r');
+      while (feed >= 0 || carriage >= 0) {
+        const atCarriage = feed < 0 || (carriage >= 0 && carriage < feed);
+        const end = atCarriage ? carriage : feed;
+        const line = checked(rest + text.slice(start, end));
+        // CR LF ends one line, and so does the CR CR LF of a file that was converted twice.
+        if (line !== '' || !afterCarriage) handler.line(line, ++lineNumber, true);
+        afterCarriage = atCarriage;
         rest = '';
         start = end + 1;
-        handler.line(line, ++lineNumber, true);
+        if (atCarriage) carriage = text.indexOf('\r', start);
+        else feed = text.indexOf('\n', start);
       }
       rest = checked(rest + text.slice(start));
     },
     end(): void {
-      if (rest) handler.line(rest.trimEnd(), ++lineNumber, rest.endsWith('\r'));
+      if (rest) handler.line(rest.trimEnd(), ++lineNumber, false);
       rest = '';
       handler.end?.();
     },

@@ -18,9 +18,18 @@ function findingOf({ finding, detector, check, statistic, threshold, unit }: Vot
   );
 }
 
+/** The strongest, and the next that says something else. */
+function twoFindings([strongest, ...others]: Vote[]): string[] {
+  const wording = (vote: Vote): string => findingOf(vote).replace(/[\d.]+/g, '');
+  const sameError = ({ aspect, error }: Vote): boolean =>
+    aspect === strongest.aspect && error !== null && strongest.error !== null;
+  const second = others.find((vote) => wording(vote) !== wording(strongest) && !sameError(vote));
+  return (second ? [strongest, second] : [strongest]).map(findingOf);
+}
+
 /** One sentence. `evidence` has its strongest vote first. */
 export function summarize(device: string, { cause, severity }: Verdict, evidence: Vote[]): string {
-  const findings = [...new Set(evidence.map(findingOf))].slice(0, 2).join('; ');
+  const findings = twoFindings(evidence).join('; ');
   if (severity === 'info') return `Unconfirmed receiver warning on ${device}: ${findings}.`;
   const open = (cause === 'position_fault' || cause === 'time_fault') && !evidence.some((vote) => vote.explained);
   return `${headlines[cause]} on ${device}: ${findings}${open ? '; the evidence does not tell a fault from an attack' : ''}.`;

@@ -7,7 +7,7 @@ import { learnNavigation, moveAnchor } from '../../navigation/sky.ts';
 import { type Solution, type Solver, solve, startSolver } from '../../navigation/solver.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
-import { lasts, type Streak, startStreak } from '../signal/persistence.ts';
+import { lasts, type Streak, startStreak } from '../persistence.ts';
 import { type MotionWatch, motionParameters, startMotionWatch, watchMotion } from './motion-watch.ts';
 import { isFixed, lengthOf, type Reading, readSolution } from './reading.ts';
 import { type SiteWatch, siteParameters, startSiteWatch, watchSite } from './site-watch.ts';

@@ -1,6 +1,6 @@
 import type { Frame, FrontEnd } from '../../domain/records.ts';
+import { lasts, type Streak, startStreak } from '../persistence.ts';
 import { type Level, learn, observe, riseOf, startLevel } from './level.ts';
-import { lasts, type Streak, startStreak } from './persistence.ts';
 
 /** A reading, signed so that power in the band raises it, and the least rise that means something. */
 interface Gauge {

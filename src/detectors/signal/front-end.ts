@@ -1,8 +1,8 @@
 import type { Frame, Vote } from '../../domain/records.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
+import { confirmedVote } from '../persistence.ts';
 import { type BandLevels, type PowerRules, readBandPower } from './band-power.ts';
-import { confirmedVote } from './persistence.ts';
 
 const power = defineCheck({
   detector: 'front-end',

@@ -1,5 +1,5 @@
 import type { Frame } from '../../domain/records.ts';
-import { lasts, type Streak, startStreak } from './persistence.ts';
+import { lasts, type Streak, startStreak } from '../persistence.ts';
 import {
   compare,
   compareLevels,

@@ -2,7 +2,7 @@ import type { AntennaState, Epoch, Frame, TimedSample, Vote } from '../../domain
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
 import { followPhase, isFlying, type Phase, startPhase } from '../flight/observations.ts';
-import { confirmedVote, lasts, type Streak, startStreak } from './persistence.ts';
+import { confirmedVote, lasts, type Streak, startStreak } from '../persistence.ts';
 
 interface LossState {
   /** Until the first fix, a receiver is starting and has lost nothing. */

@@ -2,7 +2,7 @@ import type { Frame, Vote } from '../../domain/records.ts';
 import { median } from '../../domain/statistics.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
-import { confirmedVote, lasts, type Streak, startStreak } from './persistence.ts';
+import { confirmedVote, lasts, type Streak, startStreak } from '../persistence.ts';
 import { groupsPerBand, readSky, type Sky, systemName, trackedFromDbHz } from './sky.ts';
 
 interface PatternState {

@@ -1,7 +1,7 @@
 import type { Frame, Vote } from '../../domain/records.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
-import { confirmedVote, lasts, type Streak, startStreak } from './persistence.ts';
+import { confirmedVote, lasts, type Streak, startStreak } from '../persistence.ts';
 import {
   type BandState,
   type Episode,

@@ -1,5 +1,5 @@
-import type { Vote } from '../../domain/records.ts';
-import type { Check } from '../check.ts';
+import type { Vote } from '../domain/records.ts';
+import type { Check } from './check.ts';
 
 /** For how long a statistic has been at its threshold. */
 export interface Streak {
