@@ -41,7 +41,8 @@ export async function watch(given: string[], options: WatchOptions): Promise<num
       sources,
       {
         session: randomUUID(),
-        inventory,
+        // A device of the saved state that does not come back has gone silent.
+        inventory: { ...inventory, devices: [...inventory.devices, ...monitor.devices] },
         signal,
         readOptions: options,
         onReject: (source, reason, count) => monitor.desk.countReject(source, reason, count),

@@ -38,6 +38,18 @@ it('alarms on a live feed, stops cleanly, and its capture replays to the same li
   });
 });
 
+it('remembers a device through a restart, and says when it does not come back', async () => {
+  const port = await serve((socket, count) => count === 1 && socket.write(nmeaLog(3)));
+  const state = scratchFolder();
+  const capture = join(scratchFolder(), 'capture.jsonl');
+  const first = startWatch(['--record', capture, `tcp://127.0.0.1:${port}#roof`], state);
+  await until(() => existsSync(capture) && readFileSync(capture, 'utf8').includes('"sequence":2'));
+  await first.stop();
+  const second = startWatch([`tcp://127.0.0.1:${port}?silence=1#roof`], state);
+  await until(() => second.stdout.endsWith('\n'));
+  expect(jsonLines(second.stdout)).toMatchObject([{ cause: 'silent', devices: ['roof'] }]);
+});
+
 it('replays a file to the lines of scan, and reads a pipe to its end', () => {
   const file = scratchFile('rx.nmea', jumping);
   const { stdout } = fixwatch(['scan', '--json', '--fixed', file]);

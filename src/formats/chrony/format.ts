@@ -5,6 +5,8 @@ import { lineReader } from '../lines.ts';
 
 /** Date, time, reference id, sample number, leap status, pulse flag, raw offset, cooked offset and dispersion. */
 const sample = /^\d{4}-\d\d-\d\d [\d:.]+ +(\S{1,8}) +(\d+|-) [N+?-] ([01-]) +\S+ +(-?\d\.\d+e[+-]\d\d) +\S+ *$/m;
+/** A pulse that reaches chrony through gpsd or a network card is not flagged as one, and is known by its name. */
+const pulseName = /PPS|PHC|PTP/i;
 const banner = /^\s*(=*|Date \(UTC\).*)$/;
 
 function chronyReader(context: ReaderContext): Reader {
@@ -18,7 +20,11 @@ function chronyReader(context: ReaderContext): Reader {
       // A line without a number sums up the samples before it.
       if (number === '-') return;
       context.saw('chrony refclock');
-      const clockOffset = hostClockOffset(`host (${reference})`, Number(cookedOffset), pulse === '1');
+      const clockOffset = hostClockOffset(
+        `host (${reference})`,
+        Number(cookedOffset),
+        pulse === '1' || pulseName.test(reference),
+      );
       context.emit(newInputRecord({ device: context.device, clockOffset }));
     },
   });

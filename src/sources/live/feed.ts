@@ -32,13 +32,14 @@ export interface SourceResult {
 }
 
 const maxDeviceNameLength = 256;
+const endsInSystemId = /\/\d+$/;
 
 class Feed {
   readonly #options: FeedOptions;
   readonly #stop = new AbortController();
   readonly #silence = new SilenceWatch();
   readonly #stamper: Stamper;
-  /** For devices that have not appeared. Their kind is unknown, and must not be settled by a guess. */
+  /** For devices that have not appeared. Their kind is a guess, which must not hold for their own records. */
   readonly #absentStamper: Stamper;
   readonly #sourceCounts = new Map<string, number>();
   readonly #outbox: Outbox;
@@ -92,6 +93,7 @@ class Feed {
     if (this.#outbox.full) return;
     for (const record of this.#silence.tick()) {
       const stamper = this.#sourceCounts.has(record.device) ? this.#stamper : this.#absentStamper;
+      if (endsInSystemId.test(record.device)) record.kind = 'vehicle';
       this.#outbox.add(stamper.stamp(record));
     }
   }
