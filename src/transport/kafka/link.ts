@@ -125,7 +125,8 @@ export class Link {
   #complain(error: unknown, failingS: number): void {
     const problem = `Kafka at ${this.settings.brokers.join()}: ${messageOf(error)}`;
     const remedy = remedyFor(error, failingS);
-    if ((remedy !== null && !this.#hasWorked) || failingS > this.#patienceS) {
+    const [refused, overdue] = [remedy !== null, failingS > this.#patienceS];
+    if (this.#hasWorked ? refused && overdue : refused || overdue) {
       throw new FixwatchError(
         'unavailable',
         `${problem}; ${remedy ?? 'check that it runs, and whether it needs kafka.tls and kafka.sasl'}`,
