@@ -1,4 +1,5 @@
 import type { Epoch, InputRecord } from '../domain/records.ts';
+import { clamp } from '../domain/statistics.ts';
 import { leapSecondsAt, secondsPerDay, secondsPerWeek } from '../domain/time.ts';
 import { type EpochOrder, isOutOfTurn, rememberEpoch, reorderS, startEpochOrder } from './epoch-order.ts';
 import { elapsedByRanges, type RangeClock, startRangeClock, windRangeClock } from './range-clock.ts';
@@ -12,9 +13,13 @@ export interface Timeline {
   receivedAtMs: number | null;
   /** How far arrival has run ahead of the timeline: records that were held up may still fill this. */
   backlogS: number;
+  /** Rises while epochs take as long to arrive as they claim. At 0 the feed may be a replay, and is read as a file. */
+  paced: number;
   claimedS: number | null;
   claimedAtS: number;
   dated: boolean;
+  /** Epochs without any time have moved the timeline by guesswork since the last claim. */
+  guessed: boolean;
   /** The receiver has yet to find the time, so a long step is the setting of its clock. */
   provisional: boolean;
   /** The sum of the jumps so far. */
@@ -50,9 +55,11 @@ export function startTimeline(): Timeline {
     monotonicS: null,
     receivedAtMs: null,
     backlogS: 0,
+    paced: 0,
     claimedS: null,
     claimedAtS: 0,
     dated: false,
+    guessed: false,
     provisional: false,
     claimedOffsetS: 0,
     epochAtS: null,
@@ -145,8 +152,10 @@ function learnInterval(line: Timeline): void {
 
 function takeClaim(line: Timeline, record: InputRecord, claimedS: number, claimedStepS: number | null): void {
   const jumpS = claimedStepS === null ? 0 : claimedStepS - (line.timeS - line.claimedAtS);
+  const overGuessed = line.guessed && jumpS < 0 && (claimedStepS ?? 0) >= 0;
+  line.guessed = false;
   // Below a microsecond it is the rounding of the times themselves.
-  if (Math.abs(jumpS) > 1e-6) {
+  if (Math.abs(jumpS) > 1e-6 && !overGuessed) {
     line.claimedJumpS += jumpS;
     line.claimedOffsetS += jumpS;
   }
@@ -167,8 +176,11 @@ function followClaim(line: Timeline, record: InputRecord, epoch: Epoch, arrivalK
   const behind = claimedS !== null && claimedStepS !== null && claimedStepS <= 0;
   const stalled = arrivalKnown && claimedStepS === 0 && line.backlogS > line.intervalS + arrivalJitterS;
   if (behind && !stalled && isOutOfTurn(line.order, claimedS, epoch, -claimedStepS, line.intervalS)) return false;
-  move(line, stepByClaim(line, epoch, claimedStepS, arrivalKnown));
-  if (claimedS !== null) rememberEpoch(line.order, claimedS, epoch);
+  const stepS = stepByClaim(line, epoch, claimedStepS, arrivalKnown);
+  if (stepS > 0) line.paced = clamp(line.paced + (line.backlogS > 0.6 * stepS ? 1 : -1), 0, 5);
+  move(line, stepS);
+  if (claimedS === null) line.guessed = true;
+  else rememberEpoch(line.order, claimedS, epoch);
   const sinceRangesS = line.timeS - line.rangesAtS;
   const ranges = sinceRangesS > 0 ? windRangeClock(line.ranges, epoch.signals, sinceRangesS) : line.ranges;
   if (ranges !== line.ranges) line.rangesAtS = line.timeS;
@@ -187,7 +199,7 @@ export function advance(line: Timeline, record: InputRecord): void {
   if (uptimeS !== null) move(line, stepByUptime(line, uptimeS));
   else if (line.uptimeS === null) {
     if (record.sample !== null && arrivalStepS !== null) move(line, line.backlogS);
-    else if (epoch !== null && !followClaim(line, record, epoch, arrivalStepS !== null)) return;
+    else if (epoch !== null && !followClaim(line, record, epoch, arrivalStepS !== null && line.paced > 0)) return;
   }
   if (epoch === null) return;
   const first = line.epochAtS === null;

@@ -76,7 +76,7 @@ function explainJump(state: ClaimState, frame: Frame, wrongS: number): void {
     excuse(state, frame, wrongS, 'sufficient', `its time moved by ${size}, probably from stale leap seconds`);
   } else if (isWeekRollover(wrongS) && wrongS > 0) {
     excuse(state, frame, wrongS, 'sufficient', 'its date moved on by 1,024 weeks: it had missed a week rollover');
-  } else if (wrongS < 0 && Math.abs(wrongS + state.gapS) <= 2 * frame.intervalS) {
+  } else if (state.gapS > 4 * frame.intervalS && Math.abs(wrongS + state.gapS) <= 2 * frame.intervalS) {
     excuse(state, frame, wrongS, 'sufficient', `its time had been ${size} ahead, and has come back`);
     state.gapS = 0;
   }

@@ -13,6 +13,8 @@ import { checks, clockVote, pushVote } from './votes.ts';
 interface ClockState {
   observed: ObservedClock;
   reported: Source;
+  /** Until its first fix a receiver sets its clock as it likes. */
+  started: boolean;
 }
 
 /** What a good fix claims for its time. A worse one may jump by several times what it claims. */
@@ -42,14 +44,16 @@ function contextOf(observed: ObservedClock, frame: Frame, steady: boolean): Cloc
   };
 }
 
-function judge({ observed, reported }: ClockState, frame: Frame): Vote[] {
+function judge(state: ClockState, frame: Frame): Vote[] {
+  const { observed, reported } = state;
   const { epoch, timeS } = frame;
   const { drift, ranges, frequency } = observed;
   noteFrame(ranges.signs, frame);
   noteFrame(reported.signs, frame);
   const ofRanges = contextOf(observed, frame, frame.site.fixed);
   const ofReports = contextOf(observed, frame, true);
-  if (epoch !== null && frame.stepS > 0) {
+  state.started ||= epoch?.fixLost === false;
+  if (state.started && epoch !== null && frame.stepS > 0) {
     if (isDue(timeS - drift.atS, frame.intervalS) && epoch.signals.some((signal) => signal.pseudorangeM !== null))
       observeSignals(observed, frame, epoch.signals, ofRanges);
     readReported(reported, frame, epoch, ofReports);
@@ -79,7 +83,10 @@ export const clock = defineDetector({
   name: 'clock',
   doc: "Steps and pulls of time against the receiver's own oscillator, and the code against carrier and Doppler.",
   kinds: ['receiver'],
-  stateVersion: 2,
+  stateVersion: 1,
   parameters: {},
-  create: () => ({ start: (): ClockState => ({ observed: startObservedClock(), reported: startSource() }), judge }),
+  create: () => ({
+    start: (): ClockState => ({ observed: startObservedClock(), reported: startSource(), started: false }),
+    judge,
+  }),
 });

@@ -212,8 +212,9 @@ export function faultOf(model: ClockModel, timeS: number, context: ClockContext)
   };
 }
 
-/** The slowest steady pull that would cross a threshold before it is learned. */
-export function slowestPullSps(model: ClockModel, context: ClockContext): number {
-  const fastSps = model.fast.thresholdS / horizonS(fastHorizon(context));
-  return context.steady ? Math.min(fastSps, model.slow.thresholdS / horizonS(slowHorizon(context))) : fastSps;
+/** The slowest steady pull that crosses a threshold for two readings before the trend has learned it. */
+export function slowestPullSps({ fast, slow }: ClockModel, context: ClockContext): number {
+  const fastSps = fast.thresholdS / horizonS(fastHorizon(context));
+  const slowSps = context.steady ? slow.thresholdS / horizonS(slowHorizon(context)) : fastSps;
+  return 1.25 * Math.min(fastSps, slowSps);
 }

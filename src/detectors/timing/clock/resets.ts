@@ -89,7 +89,7 @@ function ownPartS(signs: ResetSigns, frame: Frame, step: ClockStep): number {
     biasS !== null && signs.biasS !== null && Math.abs(biasS - signs.biasS - wholeS) < 1e-4
       ? Math.abs(biasS) < Math.abs(signs.biasS) + 2e-5
       : null;
-  const plausible = step.afterLoss ? signs.announces === false || step.sinceS > longLossS : signs.announces !== true;
+  const plausible = step.afterLoss ? signs.announces === false || step.sinceS >= longLossS : signs.announces !== true;
   if (!(centred || (step.resampled(wholeS) ?? centred ?? plausible))) return 0;
   signs.announces ??= false;
   return wholeS;

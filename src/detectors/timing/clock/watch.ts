@@ -30,6 +30,7 @@ export interface Watch {
   sudden: boolean;
   /** Of the prediction error at the usual horizon. */
   varianceS2: number;
+  recentS2: number;
   learned: number;
   /** The readings that the trend predicted well before it was trusted. */
   proofs: number;
@@ -54,6 +55,7 @@ export interface Shift {
 const trendReadings = 6;
 const learningReadings = 5;
 const varianceMemory = 600;
+const recentMemory = 30;
 const settlingReadings = 5;
 const mostDeparted = 15;
 /** From one reading to the next. It fades as the trend takes in what was doubted. */
@@ -65,6 +67,7 @@ export function startWatch(): Watch {
     pending: [],
     departed: [],
     varianceS2: 0,
+    recentS2: 0,
     learned: 0,
     proofs: 0,
     sudden: false,
@@ -106,8 +109,12 @@ function thresholdAt(watch: Watch, horizon: Horizon, aheadS: number): number {
 }
 
 function learn(watch: Watch, errorS: number): void {
-  if (!Number.isNaN(errorS))
-    watch.varianceS2 += (errorS ** 2 - watch.varianceS2) / Math.min(++watch.learned, varianceMemory);
+  if (Number.isNaN(errorS)) return;
+  watch.learned++;
+  watch.recentS2 += (errorS ** 2 - watch.recentS2) / Math.min(watch.learned, recentMemory);
+  watch.varianceS2 += (errorS ** 2 - watch.varianceS2) / Math.min(watch.learned, varianceMemory);
+  // One wild start must not blind it for hours.
+  watch.varianceS2 = Math.min(watch.varianceS2, 100 * watch.recentS2);
 }
 
 function release(watch: Watch, horizon: Horizon, keep: number): void {

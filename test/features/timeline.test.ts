@@ -1,0 +1,97 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { newEpoch, newFix, newInputRecord } from '../../src/domain/records.ts';
+import { advance, startTimeline } from '../../src/features/timeline.ts';
+
+const startMs = Date.UTC(2026, 0, 1);
+const epochAt = (claimedS, fields = {}, epoch = {}) =>
+  newInputRecord({
+    device: 'one',
+    gnssTimeMs: claimedS === null ? null : startMs + 1000 * claimedS,
+    epoch: newEpoch({ fix: newFix({ latitudeDeg: 1e-6 * (claimedS ?? 0), longitudeDeg: 0 }), ...epoch }),
+    ...fields,
+  });
+
+function follow(records) {
+  const line = startTimeline();
+  const timesS = records.map((record) => {
+    advance(line, record);
+    return line.timeS;
+  });
+  return { timesS, offsetS: line.claimedOffsetS };
+}
+
+const claims = (...claimedS) => follow(claimedS.map((each) => epochAt(each)));
+
+it('takes a forward jump in a file for a gap', () => {
+  expect(claims(0, 1, 2, 500, 501)).toEqual({ timesS: [0, 1, 2, 500, 501], offsetS: 0 });
+});
+
+it('goes on at the usual pace when time is set back, and when it returns', () => {
+  expect(claims(0, 1, 2, -997, -996).offsetS).toBe(-1000);
+  expect(claims(0, 1, 2, -997, -996, 5)).toEqual({ timesS: [0, 1, 2, 3, 4, 5], offsetS: 0 });
+});
+
+it('stands still for a repeated or late epoch', () => {
+  expect(claims(0, 1, 2, 2, 4, 3, 5)).toEqual({ timesS: [0, 1, 2, 2, 4, 4, 5], offsetS: 0 });
+});
+
+it('sees no jump in an announced leap second', () => {
+  const lastMs = Date.UTC(2016, 11, 31, 23, 59, 59);
+  const records = [-2, -1, 0, 1].map((offsetS, index) =>
+    epochAt(index, { gnssTimeMs: lastMs + 1000 * offsetS, uptimeS: offsetS + (offsetS > 0 ? 1 : 0) + 10 }),
+  );
+  expect(follow(records).offsetS).toBe(0);
+});
+
+it('does not follow the setting of a clock at a cold start', () => {
+  const searching = { fix: null, fixLost: true };
+  expect(follow([epochAt(0, {}, searching), epochAt(1, {}, searching), epochAt(3e7)]).timesS).toEqual([0, 1, 2]);
+});
+
+it('sees no jump after epochs that had no time', () => {
+  expect(claims(0, 1, null, null, null, null, 3).offsetS).toBe(0);
+});
+
+it('lets arrival limit a forward jump, but not a backlog', () => {
+  const arriving = (pairs) => follow(pairs.map(([claimedS, monotonicS]) => epochAt(claimedS, { monotonicS })));
+  expect(
+    arriving([
+      [0, 0],
+      [1, 1],
+      [602, 2],
+    ]),
+  ).toEqual({ timesS: [0, 1, 2], offsetS: 600 });
+  expect(
+    arriving([
+      [0, 0],
+      [1, 1],
+      [2, 9],
+      [3, 9],
+      [9, 9],
+    ]),
+  ).toEqual({ timesS: [0, 1, 2, 3, 9], offsetS: 0 });
+});
+
+it('reads a recording that is replayed in a rush as the file that it is', () => {
+  const records = [0, 30, 60, 90, 600, 630].map((claimedS, index) => epochAt(claimedS, { monotonicS: index / 100 }));
+  expect(follow(records)).toEqual({ timesS: [0, 30, 60, 90, 600, 630], offsetS: 0 });
+});
+
+it("ignores another host's clock on a control record", () => {
+  const accept = newInputRecord({ device: 'one', control: 'accept', receivedAtMs: startMs + 1e9 });
+  const [first, second, third] = [0, 1, -900].map((claimedS, index) =>
+    epochAt(claimedS, { receivedAtMs: startMs + 1000 * index }),
+  );
+  expect(follow([first, second, accept, third]).timesS).toEqual([0, 1, 1, 2]);
+});
+
+it('only moves forward, whatever the clocks say', () => {
+  const clock = fc.option(fc.integer({ min: -20, max: 1e5 }));
+  const record = fc
+    .tuple(clock, clock, clock)
+    .map(([claimedS, uptimeS, monotonicS]) => epochAt(claimedS, { uptimeS, monotonicS }));
+  const forward = (records) =>
+    follow(records).timesS.every((timeS, index, all) => timeS >= (all[index - 1] ?? 0) && Number.isFinite(timeS));
+  fc.assert(fc.property(fc.array(record), forward), { seed: 1 });
+});
