@@ -8,12 +8,18 @@ import sys
 def from_ulog(path):
     from pyulog import ULog
 
-    topics = {d.name: d.data for d in ULog(path, ["vehicle_gps_position", "sensor_combined"]).data_list if d.multi_id == 0}
+    names = ["vehicle_gps_position", "sensor_combined", "vehicle_imu"]
+    topics = {d.name: d.data for d in ULog(path, names).data_list if d.multi_id == 0}
+    if "sensor_combined" in topics:
+        topics.pop("vehicle_imu", None)
     for name, data in topics.items():
         for values in zip(*(column.tolist() for column in data.values())):
             m = dict(zip(data, values))
             if name == "sensor_combined":
                 yield "imu", [m["timestamp"] / 1e6, m["accelerometer_m_s2[2]"], m["gyro_rad[0]"]]
+            elif name == "vehicle_imu":
+                rates = [1e6 * m[f"delta_{what}[{axis}]"] / m[f"delta_{what}_dt"] for what, axis in [("velocity", 2), ("angle", 0)]]
+                yield "imu", [m["timestamp"] / 1e6, *rates]
             elif m["fix_type"] >= 2:
                 place = [m["lat"] / 1e7, m["lon"] / 1e7, m["alt"] / 1e3] if "lat" in m else [m["latitude_deg"], m["longitude_deg"], m["altitude_msl_m"]]
                 yield "fixes", [m["timestamp"] / 1e6, *place, m["vel_e_m_s"] if m["vel_ned_valid"] else None, m["satellites_used"]]

@@ -9,7 +9,8 @@ import { describeWith, python, pythonModules, recording, recordings } from '../s
 
 /** One of each generation and layout. */
 const files = [
-  'attacks/px4-hover-spoofed.ulg.gz',
+  'attacks/px4-sitl-ramp.ulg.gz',
+  'flights/px4-hover-clean.ulg.gz',
   'flights/ekf_failure.ulg.gz',
   'flights/motor_failure.ulg.gz',
   'formats/flight/sample_appended_multiple.ulg.gz',

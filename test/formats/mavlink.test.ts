@@ -77,6 +77,16 @@ describe('MAVLink', () => {
     expect((await alertsOf(records)).filter(isAlarm)).toEqual([]);
   });
 
+  it('does not follow a corrupt arrival stamp', async () => {
+    const vehicle = mavlinkSender();
+    const { records } = await readLog([
+      stamped(0, vehicle.attitude(50)),
+      stamped(9e5, vehicle.heartbeat()),
+      stamped(0.5, vehicle.attitude(50.5)),
+    ]);
+    expect(records.map((record) => record.uptimeS)).toEqual([50, 50, 50.5]);
+  });
+
   it('does not take a repeated message for a new fix', async () => {
     const vehicle = mavlinkSender();
     expect((await readLog([vehicle.gps(5), vehicle.gps(5), vehicle.gps(6)])).fixes).toHaveLength(2);

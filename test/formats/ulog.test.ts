@@ -42,6 +42,23 @@ describe('a ULog', () => {
     expect((await readLog(newer)).records).toEqual(records);
   });
 
+  it('finds the receiver inside vehicle_gnss, and prefers that to the slower sensor_gnss', async () => {
+    const { records } = await readLog([
+      header,
+      format('vehicle_gnss:uint64_t timestamp;sensor_gnss receiver;'),
+      format(
+        'sensor_gnss:uint64_t timestamp;double latitude;double longitude;float vel_east;int32_t noise;uint8_t fix_type;',
+      ),
+      subscribe(0, 'vehicle_gnss'),
+      subscribe(1, 'sensor_gnss'),
+      data(0, 'QQddfiB', 1e6, 1e6, 47.5, 8.5, 2, 101, 3),
+      data(1, 'QddfiB', 1.1e6, 47.5, 8.5, 2, 101, 3),
+    ]);
+    expect(records).toMatchObject([
+      { epoch: { fix: { latitudeDeg: 47.5, velEastMps: 2 }, health: { frontEnds: [{ noiseLevel: 101 }] } } },
+    ]);
+  });
+
   it("never takes the filter's position for a fix, and says that there is no GNSS data", async () => {
     const { fixes, warnings } = await readLog([...start, baro(1), data(2, 'Qdd', 1e6, 47, 8)]);
     expect(fixes).toEqual([]);
@@ -100,6 +117,12 @@ describe('a ULog', () => {
     expect(read.warnings).toMatch(/truncated/);
   });
 
+  it('finds the definitions that follow a corrupt one', async () => {
+    expect(
+      timesOf(await readLog([header, format('broken:\x01\x02'), Buffer.alloc(9, 'Z'), ...start.slice(1), gps(1)])),
+    ).toEqual([1]);
+  });
+
   it('reads data that was appended in the middle of a message', async () => {
     const body = Buffer.concat([...start.slice(1), gps(1), gps(2).subarray(0, 11)]);
     const appendedAt = header.length + ulog.flags(1).length + body.length;
@@ -113,7 +136,7 @@ describe('a ULog', () => {
   it('survives a format that contains itself', async () => {
     const loop = format(`sensor_gps:${'sensor_gps again;'.repeat(200)}`);
     expect((await readLog([header, loop, subscribe(0, 'sensor_gps')])).rejects).toEqual({
-      'ULog topic without a format': 1,
+      'corrupt ULog message': 1,
     });
   });
 

@@ -1,6 +1,6 @@
 import { type Airframe, type Fix, type Health, newFix, newHealth } from '../../domain/records.ts';
 import type { ReaderContext } from '../format.ts';
-import { type Field, type Fields, numbers } from '../vehicle/fields.ts';
+import { either, type Field, type Fields, numbers } from '../vehicle/fields.ts';
 import { TimeOrder } from '../vehicle/time-order.ts';
 import {
   attitudeOf,
@@ -48,10 +48,6 @@ function sampler(fields: Fields, { order }: Log): TimeOrder['latestSample'] {
   return fields.has('TimeUS') || fields.has('TimeMS') ? () => order.sampleAt(timeS()) : () => order.latestSample();
 }
 
-function either(fields: Fields, name: string, otherName: string): Field {
-  return fields.number(fields.has(name) ? name : otherName);
-}
-
 const gps: Message = (fields, log) => {
   const [status, satellites, hdop] = numbers(fields, 'Status NSats HDop');
   const [latitude, longitude, altitude, speed, course, down] = numbers(fields, 'Lat Lng Alt Spd GCrs VZ');
@@ -66,10 +62,9 @@ const gps: Message = (fields, log) => {
       hdop: positive(hdop()),
     });
     setGroundVelocity(fix, speed(), course());
-    const record = log.order.recordAt(timeS());
-    record.gnssTimeMs = gpsWeekTimeMs(week(), timeOfWeekMs() / 1000);
-    record.epoch = epochOf(status(), fix);
-    record.epoch.health = log.health;
+    const epoch = epochOf(status(), fix);
+    epoch.health = log.health;
+    log.order.addEpoch(timeS(), epoch, gpsWeekTimeMs(week(), timeOfWeekMs() / 1000));
     log.health = null;
     log.fix = fix;
     log.seen.add('GPS');

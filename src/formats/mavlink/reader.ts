@@ -8,6 +8,7 @@ import { type Message, Vehicle } from './vehicle.ts';
 
 /** The longest message that is read, HIGHRES_IMU, has 63 bytes. */
 const payloadBytes = 64;
+const leapMs = 1000;
 const groundStationId = 255;
 
 /** Sorts messages by system id, of which one byte allows 255 on a link. */
@@ -62,17 +63,30 @@ export function mavlinkReader(context: ReaderContext, stamped: boolean): Reader 
   const lead = stamped ? stampBytes : 0;
   let inStep = true;
   let cut = false;
+  let receivedAtMs: number | null = null;
 
   function stampMs(at: number): number | null {
     const timeMs = (cursor.view.getUint32(at) * 2 ** 32 + cursor.view.getUint32(at + 4)) / 1000;
     return timeMs > 0 && timeMs < Date.UTC(2200, 0) ? timeMs : null;
   }
 
+  function isLeap(timeMs: number | null): boolean {
+    return receivedAtMs !== null && !(timeMs !== null && Math.abs(timeMs - receivedAtMs) < leapMs);
+  }
+
+  /** No checksum covers a stamp, so a leap counts only if the next stamp does not take it back. False to wait for it. */
+  function takeStamp(at: number, nextAt: number, last: boolean): boolean {
+    const timeMs = stampMs(at);
+    const hasNext = nextAt + stampBytes <= cursor.view.byteLength;
+    if (isLeap(timeMs) && !hasNext && !last) return false;
+    if (!isLeap(timeMs) || !hasNext || isLeap(stampMs(nextAt))) receivedAtMs = timeMs ?? receivedAtMs;
+    return true;
+  }
+
   function deliver(name: MessageName, bytes: Buffer, start: number): void {
     const [from, ids] = [start + payloadOffset(bytes, start), start + sequenceOffset(bytes, start)];
     for (let index = 0; index < payloadBytes; index++)
       padded[index] = index < bytes[start + 1] ? bytes[from + index] : 0;
-    const receivedAtMs = stamped ? stampMs(start - lead) : null;
     const timeS = receivedAtMs === null ? (context.arrival?.monotonicS ?? null) : receivedAtMs / 1000;
     link.take({ name, payload, receivedAtMs, timeS, sequence: bytes[ids] }, bytes[ids + 1], bytes[ids + 2]);
   }
@@ -87,6 +101,7 @@ export function mavlinkReader(context: ReaderContext, stamped: boolean): Reader 
       inStep = false;
       return 1;
     }
+    if (stamped && !takeStamp(at, start + length, last)) return 0;
     inStep = true;
     cut = false;
     const name = nameOf(bytes, start);

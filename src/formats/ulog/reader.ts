@@ -3,6 +3,7 @@ import type { Reader, ReaderContext } from '../format.ts';
 import { newCursor } from '../vehicle/fields.ts';
 import { type MessageHandler, messageReader } from '../vehicle/message-stream.ts';
 import { TimeOrder } from '../vehicle/time-order.ts';
+import { gnssTopics } from './gnss.ts';
 import { type Layout, Schema } from './schema.ts';
 import { supersededBy, topics } from './topics.ts';
 
@@ -46,8 +47,8 @@ class UlogMessages implements MessageHandler {
   end(cut: boolean): void {
     this.#order.end();
     if (cut) this.#context.warn('the log is truncated in its last message');
-    if (!this.#read.has('vehicle_gps_position') && !this.#read.has('sensor_gps')) {
-      this.#context.warn('the log has no GNSS data: neither vehicle_gps_position nor sensor_gps was logged');
+    if (!gnssTopics.some((name) => this.#read.has(name))) {
+      this.#context.warn(`the log has no GNSS data: none of ${gnssTopics.join(', ')} was logged`);
     }
   }
 
@@ -63,18 +64,20 @@ class UlogMessages implements MessageHandler {
       return cutLength > 0 ? cutLength : this.#next(bytes, at);
     }
     if (bytes[at + 2] === dataType) return this.#data(bytes, at, length);
-    // Only a data message can be checked well enough to end a search through garbage.
     const type = String.fromCharCode(bytes[at + 2]);
-    if (!this.#inStep || type < 'A' || type > 'Z' || (length > maxOtherBytes && type !== 'M')) return this.#skip();
+    const expected = this.#inStep ? type >= 'A' && type <= 'Z' : type === 'F' || type === 'A';
+    if (!expected || (length > maxOtherBytes && type !== 'M')) return this.#skip();
     if (length > available) return 0;
-    this.#definition(type, bytes.subarray(at + headerBytes, at + length));
+    const sound = this.#definition(type, bytes.subarray(at + headerBytes, at + length));
+    if (!sound) return this.#skip();
+    this.#inStep = true;
     return length;
   }
 
+  /** The search through garbage ends at a message that can be checked: data, a format or a subscription. */
   #skip(): number {
     if (this.#inStep) this.#context.reject('corrupt ULog message');
-    // Before the first subscription there is no data message to look for.
-    this.#inStep = this.#subscriptions.size === 0;
+    this.#inStep = false;
     return 1;
   }
 
@@ -94,10 +97,12 @@ class UlogMessages implements MessageHandler {
     return length;
   }
 
-  #definition(type: string, body: Buffer): void {
-    if (type === 'F' && !this.#schema.define(body.toString('latin1'))) this.#context.reject('corrupt ULog message');
-    if (type === 'A' && body.length > 3) this.#subscribe(body.readUInt16LE(1), body.toString('latin1', 3, 256));
+  /** False for a message that cannot be what its type says. */
+  #definition(type: string, body: Buffer): boolean {
+    if (type === 'F') return this.#schema.define(body.toString('latin1'));
+    if (type === 'A') return body.length > 3 && this.#subscribe(body.readUInt16LE(1), body.toString('latin1', 3, 256));
     if (type === 'B' && body.length >= 40 && this.#position === fileHeaderBytes) this.#flags(body);
+    return true;
   }
 
   #flags(body: Buffer): void {
@@ -107,10 +112,10 @@ class UlogMessages implements MessageHandler {
     this.#appendedAt = [16, 24, 32].map((at) => Number(body.readBigUInt64LE(at))).filter((offset) => offset > 0);
   }
 
-  #subscribe(id: number, name: string): void {
+  #subscribe(id: number, name: string): boolean {
     const layout = this.#schema.layoutOf(name, this.cursor);
-    if (layout === null) this.#context.reject('ULog topic without a format');
-    else this.#subscriptions.set(id, { name, layout, read: undefined });
+    if (layout !== null) this.#subscriptions.set(id, { name, layout, read: undefined });
+    return layout !== null;
   }
 
   /** Of several instances of a topic, such as two receivers, the first to have data is read. */

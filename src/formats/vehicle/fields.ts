@@ -13,6 +13,11 @@ export function numbers(fields: Fields, names: string): Field[] {
   return names.split(' ').map((name) => fields.number(name));
 }
 
+/** A field that has been renamed. */
+export function either(fields: Fields, name: string, otherName: string): Field {
+  return fields.number(fields.has(name) ? name : otherName);
+}
+
 /** Where the payload of the message at hand starts. */
 export interface Cursor {
   view: DataView;

@@ -1,4 +1,4 @@
-import { type InputRecord, newInputRecord, newSample, type Sample } from '../../domain/records.ts';
+import { type Epoch, type InputRecord, newInputRecord, newSample, type Sample } from '../../domain/records.ts';
 import type { ReaderContext } from '../format.ts';
 
 /** Loggers poll their topics in turn, which leaves them up to about 0.2 s out of order. */
@@ -23,8 +23,14 @@ export class TimeOrder {
     this.#context = context;
   }
 
-  /** The record of that instant, to be filled in. */
-  recordAt(uptimeS: number): InputRecord {
+  addEpoch(uptimeS: number, epoch: Epoch, gnssTimeMs: number | null): void {
+    const record = this.#recordAt(uptimeS, true);
+    record.epoch = epoch;
+    record.gnssTimeMs = gnssTimeMs;
+  }
+
+  /** The record of that instant, to be filled in. A second epoch of one instant gets a record of its own. */
+  #recordAt(uptimeS: number, forEpoch: boolean): InputRecord {
     if (!(uptimeS >= 0 && uptimeS < 1e10)) {
       this.#context.reject('bad timestamp');
       return this.#newRecord(0);
@@ -41,7 +47,8 @@ export class TimeOrder {
     const waiting = this.#waiting;
     let index = waiting.length;
     while (index > 0 && uptimeOf(waiting[index - 1]) > uptimeS) index--;
-    if (index > 0 && waiting[index - 1].uptimeS === uptimeS) return waiting[index - 1];
+    const before = index > 0 ? waiting[index - 1] : null;
+    if (before?.uptimeS === uptimeS && !(forEpoch && before.epoch !== null)) return before;
     const record = this.#newRecord(uptimeS);
     if (waiting.length === 0) record.sample = this.#opening;
     if (index === waiting.length) waiting.push(record);
@@ -49,8 +56,9 @@ export class TimeOrder {
     return record;
   }
 
+  /** The sample of that instant, to be filled in. */
   sampleAt(uptimeS: number): Sample {
-    const record = this.recordAt(uptimeS);
+    const record = this.#recordAt(uptimeS, false);
     record.sample ??= newSample();
     return record.sample;
   }

@@ -1,6 +1,6 @@
 import { distanceM, gravityMps2, type LatLon, radPerDeg, wrapDeg } from '../../../domain/geodesy.ts';
 import type { Attitude, Frame } from '../../../domain/records.ts';
-import { smoothing } from '../../../domain/statistics.ts';
+import { clamp, smoothing } from '../../../domain/statistics.ts';
 import { lengthOf } from '../observations.ts';
 
 /** Bounds how hard the vehicle may be turning or braking, from everything but GNSS. */
@@ -20,9 +20,12 @@ export interface Manoeuvre {
 }
 
 const gustMps2 = 1;
+/** A vehicle may turn and speed up at once, and its attitude is an estimate. */
+const shownMargin = 1.25;
 const unknownMps2 = 12;
 /** On a leg of a mission, an autopilot changes speed no harder than this. */
 const onLegMps2 = 4;
+const turningDegps = 3;
 const trimS = 5;
 const vibrationS = 0.03;
 const attitudeFreshS = 1.5;
@@ -44,6 +47,10 @@ export function startManoeuvre(): Manoeuvre {
   };
 }
 
+function leanMps2(angleDeg: number): number {
+  return gravityMps2 * Math.tan(clamp(wrapDeg(angleDeg), -75, 75) * radPerDeg);
+}
+
 function lean(
   state: Manoeuvre,
   { rollDeg, pitchDeg, yawDeg }: Attitude,
@@ -52,16 +59,14 @@ function lean(
   fadeS: number,
 ): void {
   const stepS = Math.min(timeS - state.attitudeAtS, trimS);
-  const leanMps2 = (angleDeg: number): number =>
-    gravityMps2 * Math.tan(Math.min(Math.abs(wrapDeg(angleDeg)), 75) * radPerDeg) * Math.sign(angleDeg);
   const [forward, right] = [-leanMps2(pitchDeg), leanMps2(rollDeg)];
   const [cos, sin] = [Math.cos((yawDeg ?? 0) * radPerDeg), Math.sin((yawDeg ?? 0) * radPerDeg)];
   const northMps2 = forward * cos - right * sin - state.trimNorthMps2;
   const eastMps2 = forward * sin + right * cos - state.trimEastMps2;
-  const turningMps2 =
-    yawDeg === null || state.yawDeg === null
-      ? Math.abs(right)
-      : (speedMps * Math.abs(wrapDeg(yawDeg - state.yawDeg)) * radPerDeg) / stepS;
+  const turnDegps = yawDeg === null || state.yawDeg === null ? null : Math.abs(wrapDeg(yawDeg - state.yawDeg)) / stepS;
+  // A bank that is held in a turn is no trim.
+  const bankedMps2 = turnDegps === null || turnDegps > turningDegps ? Math.abs(right) : 0;
+  const turningMps2 = Math.max(bankedMps2, speedMps * (turnDegps ?? 0) * radPerDeg);
   state.shownMps2 = Math.max(
     lengthOf(northMps2, eastMps2) + Math.abs(state.thrustMps2 - state.trimThrustMps2),
     Math.min(turningMps2, unknownMps2),
@@ -108,5 +113,5 @@ export function accelerationBoundMps2(
     state.waypoint !== null &&
     (timeS - state.waypointAtS < turnS || (onLeg && distanceM(at, state.waypoint) < turnS * speedMps));
   if (timeS - state.attitudeAtS > attitudeFreshS) return onLeg && !turnDue ? onLegMps2 : unknownMps2;
-  return (turnDue ? 2 : 1) * gustMps2 + state.shownMps2;
+  return (turnDue ? 2 : 1) * gustMps2 + shownMargin * state.shownMps2;
 }

@@ -60,6 +60,14 @@ function secondsBetween(fromMs: number | null, toMs: number | null): number {
   return fromMs === null || toMs === null ? 0 : (toMs - fromMs) / 1000;
 }
 
+function swerveM(from: Point, to: Point, seconds: number, accelerationMps2: number): number {
+  const fromRestM = (accelerationMps2 * seconds * seconds) / 2;
+  // Known velocities at both ends leave room only to swerve out and back.
+  if (from.velocity === 'reported' && to.velocity === 'reported') return fromRestM / 2;
+  // A differenced velocity is half a step old, and one that has changed much since then was not small.
+  return fromRestM + Math.min(fromRestM, 2 * lengthOf(from.northMps, from.eastMps) * seconds);
+}
+
 export function stepBetween(from: Point, to: Point, limits: Limits, fastestMps: number): Step {
   const moved = offsetFrom(from.fix, to.fix);
   const northMps = (from.northMps + to.northMps) / 2;
@@ -76,9 +84,7 @@ export function stepBetween(from: Point, to: Point, limits: Limits, fastestMps: 
     seconds > continuousS ? Math.max(seconds, secondsBetween(from.receivedAtMs, to.receivedAtMs)) : seconds;
   const speedMps = lengthOf(northMps, eastMps);
   const flatOutM = (speedMps + Math.max(limits.speedMps, 1.5 * fastestMps)) * unseenS;
-  // Known velocities at both ends leave room only to swerve out and back.
-  const share = from.velocity === 'reported' && to.velocity === 'reported' ? 0.25 : 1;
-  const swervedM = from.velocity === 'unknown' ? flatOutM : share * limits.accelerationMps2 * unseenS * unseenS;
+  const swervedM = from.velocity === 'unknown' ? flatOutM : swerveM(from, to, unseenS, limits.accelerationMps2);
   return {
     northM: moved.northM - flownS * northMps,
     eastM: moved.eastM - flownS * eastMps,
