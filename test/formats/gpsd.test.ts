@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { itReadsRobustly, readBytes } from '../support/readers.ts';
+import { itReadsRobustly, openReader, readBytes } from '../support/readers.ts';
 import { nmeaLog, noonMs } from '../support/receiver-messages.ts';
 
 const lines = (...reports) =>
@@ -72,6 +72,17 @@ it('names the receivers of one gpsd apart, whichever reports first', async () =>
 
 it("reads the receiver's own bytes where gpsd only greets before them", async () => {
   expect((await readBytes(lines({ class: 'VERSION', release: '3.22' }) + nmeaLog(3))).epochs).toHaveLength(3);
+});
+
+it('learns that a slow gpsd pauses between the reports of one epoch, and gives each epoch once', async () => {
+  const { reader, context, records } = await openReader(lines(epoch(0)));
+  for (const [index, report] of [0, 1, 2, 3, 4].flatMap(epoch).entries()) {
+    context.arrival = { monotonicS: index / 4, receivedAtMs: noonMs };
+    reader.push(Buffer.from(lines(report)));
+    reader.idle();
+  }
+  expect(records.map(({ gnssTimeMs }) => gnssTimeMs - noonMs)).toEqual([0, 1000, 2000, 3000]);
+  expect(records[3].epoch).toMatchObject({ fix: { altitudeM: 545 }, signals: { length: 2 } });
 });
 
 const refclocks = `===============================================================================

@@ -6,6 +6,7 @@ import { SignalMerger } from './signals.ts';
 
 /** Far above any real epoch. It bounds the memory of a feed whose time stands still. */
 const maxMessagesPerEpoch = 512;
+const longestBurstS = 0.9;
 
 /**
  * Gathers the messages of one epoch, in any mix of protocols, into one record.
@@ -24,7 +25,7 @@ export class EpochAssembler {
   /** The message that ended the last epoch. */
   #usualLast: string | null = null;
   /** An epoch that was closed because the link went quiet. */
-  #closedEarly: { time: TimeTags; messages: string[] } | null = null;
+  #closedEarly: { time: TimeTags; messages: string[]; beganAtS: number } | null = null;
   #quietMeansComplete = true;
   /** The feed has raw measurements in the receiver's own protocol. */
   hasNativeMeasurements = false;
@@ -39,9 +40,7 @@ export class EpochAssembler {
 
   /** For a message that carries a time. Another time begins the next epoch. */
   at(message: string, scale: TimeScale, timeS: number): Draft {
-    const closed = this.#closedEarly;
-    // A message that the closed epoch already had is of a new one, on a clock that stands still.
-    if (closed !== null && !closed.messages.includes(message) && this.clock.matches(closed.time, scale, timeS)) {
+    if (this.#isLate(message, scale, timeS)) {
       this.#quietMeansComplete = false;
       this.context.reject('message after the end of its epoch');
       return newDraft();
@@ -95,7 +94,7 @@ export class EpochAssembler {
   /** A pause can also fall inside an epoch, so it closes one only after the message that usually comes last. */
   idle(): void {
     if (!this.#quietMeansComplete || this.#messages.at(-1) !== this.#usualLast) return;
-    this.#closedEarly = { time: this.#draft.time, messages: this.#messages };
+    this.#closedEarly = { time: this.#draft.time, messages: this.#messages, beganAtS: this.#arrival?.monotonicS ?? 0 };
     this.close();
   }
 
@@ -126,6 +125,15 @@ export class EpochAssembler {
     if (this.#messages.length === 0) this.#arrival = this.context.arrival;
     this.#messages.push(message);
     return this.#draft;
+  }
+
+  /** A message that the closed epoch already had, and that comes a second later, is from a clock that stands still. */
+  #isLate(message: string, scale: TimeScale, timeS: number): boolean {
+    const closed = this.#closedEarly;
+    if (closed === null || !this.clock.matches(closed.time, scale, timeS)) return false;
+    return (
+      !closed.messages.includes(message) || (this.context.arrival?.monotonicS ?? 0) - closed.beganAtS < longestBurstS
+    );
   }
 
   /** Binary messages have more digits; NMEA fills in what they leave out. */

@@ -5,7 +5,7 @@ import type { Fields } from '../fields.ts';
 import * as ubx from './messages.ts';
 
 /** u-blox's states for jamming and for spoofing. State 0 is "unknown or switched off", which is no all-clear. */
-export const flagOfState: readonly (VendorFlag | undefined)[] = [undefined, 'clear', 'indicated', 'critical'];
+const flagOfState: readonly (VendorFlag | undefined)[] = [undefined, 'clear', 'indicated', 'critical'];
 export const antennaOfStatus: readonly (AntennaState | undefined)[] = [undefined, undefined, 'ok', 'short', 'open'];
 const agcRange = 8191;
 /** Block 1 is L2 or L5, depending on the model. */

@@ -167,8 +167,9 @@ it('goes on giving epochs while the time stands still', async () => {
 });
 
 it('does not take a live clock that stands still for messages that come late', async () => {
-  const { reader, records } = await openReader(nmeaLog(1));
-  for (const second of [0, 1, 1, 1, 1]) {
+  const { reader, context, records } = await openReader(nmeaLog(1));
+  for (const [monotonicS, second] of [0, 1, 1, 1, 1].entries()) {
+    context.arrival = { monotonicS, receivedAtMs: noonMs };
     reader.push(Buffer.from(nmeaEpoch(second).join('')));
     reader.idle();
   }

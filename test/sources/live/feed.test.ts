@@ -4,7 +4,7 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { scratchFile } from '../../support/files.ts';
-import { serve, startFeed, until } from '../../support/live.ts';
+import { freePort, serve, startFeed, until } from '../../support/live.ts';
 import { scratchFolder } from '../../support/pipeline.ts';
 import { joined, msm7, nmeaEpoch, nmeaLog, noonMs } from '../../support/receiver-messages.ts';
 
@@ -123,6 +123,13 @@ it("gives one device its receiver and chrony's log, which is followed through ro
   expect(feed.records.map(({ device, sequence }) => `${device} ${sequence}`)).toEqual(
     feed.records.map((_, index) => `roof ${index}`),
   );
+});
+
+it('says so when its UDP port is taken', async () => {
+  const url = `udp://:${await freePort('udp')}`;
+  const feed = startFeed([`${url}#one`, `${url}#other`]);
+  await until(() => feed.notices.length > 0);
+  expect(feed.notices[0]).toContain('another program listens on this port');
 });
 
 it('reads a named pipe as it is written, until its writer closes it', async () => {
