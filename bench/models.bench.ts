@@ -1,11 +1,15 @@
 // The shipped models on devices that they never saw: `npm run bench -- models [PART...]`.
+import { contribution } from './models/contribution.ts';
 import { injectedFlights } from './models/flights.ts';
 import { cleanReceivers, spoofedReceivers } from './models/receivers.ts';
+import { servingCost } from './models/speed.ts';
 
 const parts: Record<string, () => Promise<void>> = {
   clean: cleanReceivers,
   spoofed: spoofedReceivers,
   flights: injectedFlights,
+  contribution,
+  speed: servingCost,
 };
 
 export async function run(args: string[]): Promise<void> {

@@ -23,10 +23,11 @@ function recipe(
 }
 
 // These votes only support other detectors, so their budgets are looser than the product's.
+const svm: Partial<TrainOptions> = { budget: 1, maxRows: 5000, cost: [1, 3, 10], gamma: [0.003, 0.01, 0.03] };
 const recipes: [string, () => Promise<void>][] = [
-  recipe('c-svm', 'cn0', trainingReceivers, { simulate: 24, budget: 1 }),
-  recipe('c-svm', 'observables', trainingReceivers, { simulate: 24, budget: 1 }),
-  recipe('c-svm', 'septentrio', [], { simulate: 30, budget: 1 }),
+  recipe('c-svm', 'cn0', trainingReceivers, { ...svm, simulate: 24 }),
+  recipe('c-svm', 'observables', trainingReceivers, { ...svm, simulate: 24 }),
+  recipe('c-svm', 'septentrio', [], { ...svm, simulate: 30 }),
   recipe('cnn-lstm', 'receiver', trainingReceivers, { simulate: 24, budget: 1, epochs: 12, maxRows: 15_000 }),
   recipe('cnn-lstm', 'vehicle', trainingFlights, { simulate: 36, budget: 24, epochs: 15 }),
 ];

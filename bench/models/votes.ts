@@ -1,6 +1,6 @@
 import type { DetectorDefinition } from '../../src/detectors/detector.ts';
 import { defaultsOf } from '../../src/domain/parameters.ts';
-import type { Frame, InputRecord } from '../../src/domain/records.ts';
+import type { Ballot, Frame, InputRecord } from '../../src/domain/records.ts';
 import { crossed } from '../../src/domain/votes.ts';
 import { frameRecord, startFraming } from '../../src/features/framing.ts';
 import { type LabelledRecording, readLabelledSet } from '../../src/sources/labelled-set.ts';
@@ -33,15 +33,20 @@ export function framesOf(records: Iterable<InputRecord>): Frame[] {
 }
 
 /** Runs frames through the shipped detector alone, as a topology does. */
-export async function voter(definition: DetectorDefinition): Promise<(frames: Frame[]) => Voted[]> {
+export async function stageOf(definition: DetectorDefinition): Promise<(frames: Frame[]) => (Ballot | null)[]> {
   const newStage = await compileDetector({
     name: definition.name,
     definition,
     settings: defaultsOf(definition.parameters),
     shadow: false,
   });
+  return (frames) => driver(newStage().operator)(frames);
+}
+
+export async function voter(definition: DetectorDefinition): Promise<(frames: Frame[]) => Voted[]> {
+  const run = await stageOf(definition);
   return (frames) =>
-    driver(newStage().operator)(frames).map((ballot, index) => {
+    run(frames).map((ballot, index) => {
       if (ballot?.failure) throw new Error(ballot.failure);
       const vote = ballot?.votes[0];
       return { frame: frames[index], crossed: vote?.abstains === null ? crossed(vote) : null };

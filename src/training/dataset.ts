@@ -67,6 +67,15 @@ export class Dataset {
     return this.series[this.#seriesOfRow[row]].recording;
   }
 
+  /** For a person who wants to look the row up. */
+  describe(row: number): string {
+    const index = this.#seriesOfRow[row];
+    const { recording, timesS } = this.series[index];
+    const at = timesS[row - this.starts[index]];
+    if (this.set === null) return `${recording}, row ${at + 1}`;
+    return `${recording}, after ${at.toFixed(0)} s`;
+  }
+
   where(wanted: (row: number) => boolean): number[] {
     const rows: number[] = [];
     for (let row = 0; row < this.labels.length; row++) if (wanted(row)) rows.push(row);

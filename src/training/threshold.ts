@@ -7,7 +7,7 @@ import type { MethodName } from './settings.ts';
 /** What the detector would vote on at one epoch of a recording; for a table, the score of one row. */
 export interface Judgement extends Scored {
   row: number;
-  /** False votes within one minute count as one. In a table each row counts. Null while a vote may still be dying away. */
+  /** False votes within one minute count as one. In a table each row counts. Null in an altered copy, and after an attack. */
   occasion: number | null;
   /** What it adds to the clean data that a budget applies to: days of a recording, or one row of a table. */
   exposure: number;
@@ -43,7 +43,7 @@ export function judgementsOf(dataset: Dataset, scores: Float64Array, method: Met
       if (timesS[first] - occasion.atS >= occasionS) occasion = { row, atS: timesS[first] };
       const label = Math.max(...Array.from({ length: end - first }, (_, place) => labels[first + place]));
       if (label === attack) attackAtS = timesS[first];
-      const counted = timesS[first] - attackAtS > aftermathS ? occasion.row : null;
+      const counted = !injected && timesS[first] - attackAtS > aftermathS ? occasion.row : null;
       const stepS =
         first === 0 || injected || label !== clean ? 0 : Math.min(timesS[first] - timesS[first - 1], occasionS);
       if (label !== unscored)
@@ -57,15 +57,21 @@ export function exposureOf(judgements: Judgement[]): number {
   return judgements.reduce((sum, { exposure }) => sum + exposure, 0);
 }
 
+/** The highest clean judgement of each occasion, highest first. */
+export function cleanPeaks(judgements: Judgement[]): Judgement[] {
+  const peaks = new Map<number, Judgement>();
+  for (const judgement of judgements) {
+    const { label, occasion, score } = judgement;
+    if (label !== clean || occasion === null) continue;
+    if (score > (peaks.get(occasion)?.score ?? Number.NEGATIVE_INFINITY)) peaks.set(occasion, judgement);
+  }
+  return [...peaks.values()].sort((one, other) => other.score - one.score);
+}
+
 /** The lowest threshold at which the clean judgements keep the budget. */
 export function thresholdFor(judgements: Judgement[], budget: number): number {
-  const peaks = new Map<number, number>();
-  for (const { label, occasion, score } of judgements) {
-    if (label === clean && occasion !== null && Number.isFinite(score))
-      peaks.set(occasion, Math.max(score, peaks.get(occasion) ?? score));
-  }
-  const ranked = Float64Array.from(peaks.values()).sort().reverse();
-  const highestToPass = ranked[Math.min(Math.floor(budget * exposureOf(judgements)), ranked.length - 1)] ?? 0;
+  const peaks = cleanPeaks(judgements);
+  const highestToPass = peaks[Math.min(Math.floor(budget * exposureOf(judgements)), peaks.length - 1)]?.score ?? 0;
   // Where clean data stay below the model's own border at 0, half of the gap is kept as a margin for other devices.
   return Math.max(highestToPass, highestToPass / 2) + 1e-4;
 }

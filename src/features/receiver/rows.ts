@@ -45,7 +45,7 @@ function groupValues(sky: Sky, group: Group): number[] {
     Math.log(Math.min(group.size, 12)),
     clamp(group.narrowing, 0, 1.5),
     compress(Math.max(0, group.riseDb), 12),
-    clamp(group.leadDb, 0, 15),
+    clamp(group.leadDb, 2, 14),
     clamp(sky.loss, 0, 1),
   ];
 }
@@ -132,10 +132,10 @@ export const signalSets: readonly FeatureSet[] = [
   signalSet('cn0', 'no C/N0 of signals', cn0Features, (frame) => carries(frame, hasCn0)),
 ];
 
-/** The group that looks most like the work of one transmitter: strong and even. */
+/** The group that looks most like the work of one transmitter: strong, even, and ahead of the others. */
 function mostSuspect(groups: Group[]): Group {
-  const suspicion = ({ size, medianDbHz, spreadDb }: Group): number =>
-    size < fewestInGroup ? size - 1000 : medianDbHz - 6 * spreadDb + Math.min(size, 10);
+  const suspicion = ({ size, medianDbHz, spreadDb, leadDb }: Group): number =>
+    size < fewestInGroup ? size - 1000 : medianDbHz - 6 * spreadDb + Math.min(size, 10) + 3 * Math.max(0, leadDb - 6);
   return groups.reduce((best, group) => (suspicion(group) > suspicion(best) ? group : best));
 }
 

@@ -8,7 +8,9 @@ import { newRanging, newRangingCommon, type Ranging, type RangingCommon } from '
 /** The signals of one constellation and code, which one transmitter would forge together. */
 export interface Group {
   name: string;
-  band: string;
+  /** An open signal of a global constellation on L1. These arrive at about the same power. */
+  open: boolean;
+  forgeable: boolean;
   size: number;
   medianDbHz: number;
   /** The mean distance from the median. */
@@ -19,7 +21,7 @@ export interface Group {
   usualSpread: Usual;
   /** The mean of its signals against their own past. */
   riseDb: number;
-  /** Its median over the mean of the other constellations in the band; 0 without any. */
+  /** How far it lies above the weakest other constellation, beyond the spreads of both. */
   leadDb: number;
   /** The smoothed C/N0 of the first `size` signals, in order. */
   levels: number[];
@@ -81,7 +83,9 @@ function openChannel(sky: Sky, signal: Signal, cn0DbHz: number): Channel {
   let group = sky.groups.findIndex((known) => known.name === name);
   if (group < 0) {
     const measures = { size: 0, medianDbHz: 0, spreadDb: 0, quartileRangeDb: 0, narrowing: 0, riseDb: 0, leadDb: 0 };
-    group = sky.groups.push({ name, band: bandOf(signal), ...measures, usualSpread: newUsual(), levels: [] }) - 1;
+    const open = 'GERC'.includes(name[0]) && bandOf(signal) === 'L1' && name !== 'G1W';
+    const forgeable = open && 'GE'.includes(name[0]);
+    group = sky.groups.push({ name, open, forgeable, ...measures, usualSpread: newUsual(), levels: [] }) - 1;
   }
   const ranging = newRanging(wavelengthM(signal) ?? Number.NaN);
   return { group, seenAtS: -forgetS, lockedAtS: sky.timeS, levelDbHz: cn0DbHz, baselineDbHz: cn0DbHz, ranging };
@@ -105,15 +109,15 @@ function summarize(group: Group, stepS: number): void {
   group.narrowing = size < fewestInGroup ? 0 : -departure(group.usualSpread, Math.log(1 + group.spreadDb), stepS, 0.1);
 }
 
+/** Spoofers forge the open signals of GPS and Galileo on L1, and drown the constellations that they do not forge. */
 function leadOf(group: Group, groups: Group[]): number {
-  let sumDbHz = 0;
-  let count = 0;
-  for (const other of groups) {
-    if (other.size === 0 || other.band !== group.band || other.name[0] === group.name[0]) continue;
-    sumDbHz += other.size * other.medianDbHz;
-    count += other.size;
+  if (!group.forgeable || group.size < fewestInGroup) return 0;
+  let leadDb = 0;
+  for (const { open, size, name, medianDbHz, spreadDb } of groups) {
+    if (!open || size < 3 || name[0] === 'G') continue;
+    leadDb = Math.max(leadDb, group.medianDbHz - group.spreadDb - (medianDbHz + spreadDb));
   }
-  return count < 3 ? 0 : group.medianDbHz - sumDbHz / count;
+  return leadDb;
 }
 
 /** Takes in the frame's C/N0. False when it is too soon for the next row, or nothing is tracked. */

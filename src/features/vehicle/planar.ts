@@ -25,3 +25,7 @@ export function approach(average: Planar, north: number, east: number, weight: n
   average.north += weight * (north - average.north);
   average.east += weight * (east - average.east);
 }
+
+export function scaled({ north, east }: Planar, scale: number): Planar {
+  return planar(scale * north, scale * east);
+}

@@ -14,9 +14,10 @@ interface Flight {
   rowAtS: number;
   rows: number;
   slowResidualMps: Planar;
-  residualFrozenS: number;
+
   /** How much of the held step the airflow residual bears out: 1 for all of it, 0 for none. */
   confirmed: number;
+  confirmedNow: number;
   usual: Record<'pull' | 'slip' | 'satellites' | 'accuracy' | 'shock', Usual>;
   /** The worst of late; a natural glitch shows in these, and its velocity steps outlast it. */
   satellitesLost: number;
@@ -28,6 +29,7 @@ interface VehicleState {
   sensors: Sensors;
   frontEnd: FrontEndWatch;
   flight: Flight | null;
+  movedS: number;
 }
 
 const features = [
@@ -36,6 +38,7 @@ const features = [
   'held-step-age',
   'held-step-count',
   'held-step-confirmed',
+  'held-step-confirmed-now',
   'airflow-residual',
   'slow-airflow-residual',
   'slow-airflow-deviations',
@@ -53,9 +56,12 @@ const features = [
 ];
 
 const warmUpRows = 5;
+const walkingMps = 1.7;
+const launchS = 6;
+const launchMps = 4.5;
+const launchMps2 = 1.2;
 const suspectDeviations = 3.5;
-/** The wind does change, so a residual that no step explains is learned after this. */
-const longestGustS = 60;
+
 const worstMemoryS = 40;
 
 function newFlight(): Flight {
@@ -64,8 +70,9 @@ function newFlight(): Flight {
     rowAtS: -1,
     rows: 0,
     slowResidualMps: planar(),
-    residualFrozenS: 0,
+
     confirmed: 0,
+    confirmedNow: 0,
     usual: { pull: newUsual(), slip: newUsual(), satellites: newUsual(), accuracy: newUsual(), shock: newUsual() },
     satellitesLost: 0,
     accuracyLost: 0,
@@ -73,26 +80,28 @@ function newFlight(): Flight {
   };
 }
 
-function watchAirflow(flight: Flight, velocityMps: Planar, stepS: number, informed: boolean): void {
+function watchAirflow(flight: Flight, stepS: number, informed: boolean): void {
   const { airflow, steps } = flight.motion;
-  const gusty = flight.residualFrozenS > 0 && flight.residualFrozenS <= longestGustS;
-  if (informed) fitAirflow(airflow, velocityMps, stepS, steps.count > 0 || gusty);
+
+  if (informed) fitAirflow(airflow, stepS, steps.held !== null);
   else suspendAirflow(airflow);
   const { residualMps, scatterMps } = airflow;
   approach(flight.slowResidualMps, residualMps.north, residualMps.east, smoothing(stepS, 4));
-  flight.residualFrozenS = lengthOf(residualMps) > suspectDeviations * scatterMps ? flight.residualFrozenS + stepS : 0;
-  if (steps.count === 0) {
-    flight.confirmed = 0;
+
+  if (steps.held === null) {
+    flight.confirmed = flight.confirmedNow = 0;
     return;
   }
-  const heldMps2 = dot(steps.heldMps, steps.heldMps);
+  const heldMps = steps.held.sizeMps;
+  const heldMps2 = dot(heldMps, heldMps) + Number.EPSILON;
   // Where the regression is too unsure to tell, the step keeps the benefit of the doubt.
   const telling = heldMps2 / (heldMps2 + scatterMps ** 2);
-  const share = clamp(dot(residualMps, steps.heldMps) / heldMps2, -1, 2);
+  const share = clamp(dot(residualMps, heldMps) / heldMps2, -1, 3);
+  flight.confirmedNow = 1 + telling * (share - 1);
   // The residual is smoothed, and takes this long to show a step.
   if (steps.heldForS <= 2) flight.confirmed = 1;
-  else flight.confirmed += telling * smoothing(stepS, 6) * (share - flight.confirmed);
-  if (flight.confirmed < 0.15 || steps.heldForS > maxFrozenS) releaseSteps(steps);
+  else flight.confirmed += telling * smoothing(stepS, 4) * (share - flight.confirmed);
+  if (Math.abs(flight.confirmed - 1) > 0.75 || steps.heldForS > maxFrozenS) releaseSteps(steps);
 }
 
 function watchReception(flight: Flight, { satellites, horizontalAccuracyM, hdop }: Fix, stepS: number): void {
@@ -113,16 +122,17 @@ function againstUsual(usual: Usual, length: number, stepS: number, floor: number
   return [compress(length, 10), compress(times, 30)];
 }
 
-function rowOf(flight: Flight, velocityMps: Planar, { sensors, frontEnd }: VehicleState, stepS: number): number[] {
+function rowOf(flight: Flight, { sensors, frontEnd }: VehicleState, stepS: number): number[] {
   const { motion, usual } = flight;
   const { steps, airflow } = motion;
   const slowMps = lengthOf(flight.slowResidualMps);
   return [
-    compress(lengthOf(steps.heldMps), 10),
-    compress(steps.deviations, 30),
+    compress(steps.held === null ? 0 : lengthOf(steps.held.sizeMps), 10),
+    compress(steps.held?.deviations ?? 0, 30),
     compress(steps.heldForS, 15),
     compress(steps.count, 8),
     flight.confirmed,
+    flight.confirmedNow,
     compress(lengthOf(airflow.residualMps), 15),
     compress(slowMps, 15),
     compress(slowMps / airflow.scatterMps, 20),
@@ -134,25 +144,40 @@ function rowOf(flight: Flight, velocityMps: Planar, { sensors, frontEnd }: Vehic
     compress(flight.heightSlipM / 5, 10),
     clamp(frontEnd.noiseRise, 0, 0.5),
     compress(Math.max(0, departure(usual.shock, sensors.shockMps2, stepS, 2)) / 10, 5),
-    compress(lengthOf(accelerationOf(airflow, velocityMps)), 10),
+    compress(lengthOf(accelerationOf(airflow)), 10),
   ];
+}
+
+/** Many feeds do not say when the vehicle takes off, and what was learned at rest is wrong in the air. */
+function launches(state: VehicleState, stepS: number): boolean {
+  const smoothedMps = state.flight?.motion.airflow.stages[0]?.[0];
+  if (state.movedS > launchS || smoothedMps === undefined) return false;
+  const speedMps = lengthOf(smoothedMps);
+  if (speedMps > walkingMps) state.movedS += stepS;
+  // A fix that speeds up while the accelerometer feels nothing is no launch.
+  if (speedMps < launchMps || lengthOf(state.sensors.sustainedMps2) < launchMps2) return false;
+  state.movedS = Number.POSITIVE_INFINITY;
+  return true;
 }
 
 function rows(state: VehicleState, { samples, epoch, timeS, intervalS, rebooted }: Frame): number[] | null {
   for (const sample of samples) takeSample(state.sensors, sample);
   if (epoch !== null) watchFrontEnd(state.frontEnd, epoch.health, intervalS);
-  if (rebooted || state.sensors.grounded) state.flight = null;
+  if (rebooted || state.sensors.grounded) {
+    state.flight = null;
+    state.movedS = 0;
+  }
   if (state.sensors.grounded || !epoch?.fix) return null;
+  if (launches(state, intervalS)) state.flight = null;
   state.flight ??= newFlight();
   const { flight } = state;
   takeFix(flight.motion, epoch.fix, timeS, state.sensors);
-  const { velocityMps } = flight.motion;
-  if (velocityMps === null || timeS - flight.rowAtS < rowIntervalS) return null;
+  if (flight.motion.velocityMps === null || timeS - flight.rowAtS < rowIntervalS) return null;
   const stepS = Math.min(timeS - flight.rowAtS, 2);
   flight.rowAtS = timeS;
-  watchAirflow(flight, velocityMps, stepS, knowsAttitude(state.sensors, timeS));
+  watchAirflow(flight, stepS, knowsAttitude(state.sensors, timeS));
   watchReception(flight, epoch.fix, stepS);
-  const row = rowOf(flight, velocityMps, state, stepS);
+  const row = rowOf(flight, state, stepS);
   return ++flight.rows > warmUpRows ? row : null;
 }
 
@@ -164,6 +189,6 @@ export const vehicleSet: FeatureSet<VehicleState> = {
   features,
   needs: 'no fixes in flight',
   carried: () => true,
-  start: () => ({ sensors: newSensors(), frontEnd: newFrontEndWatch(), flight: null }),
+  start: () => ({ sensors: newSensors(), frontEnd: newFrontEndWatch(), flight: null, movedS: 0 }),
   rows,
 };

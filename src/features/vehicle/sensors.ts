@@ -10,12 +10,15 @@ export interface Sensors {
   attitudeAtS: number;
   accelAtS: number;
   accelMps2: Planar;
+  /** Over the last second or two. */
+  sustainedMps2: Planar;
   /** The sum of `accelMps2` since it was last reset. */
   gainedMps: Planar;
   /** The specific force across the rotors' axis, which is drag on a multirotor. */
   dragMps2: Planar;
   /** The horizontal part of a thrust that holds the vehicle up. */
   tiltMps2: Planar;
+  tiltGainedMps: Planar;
   heading: Planar;
   airspeedMps: number;
   baroAltitudeM: number | null;
@@ -35,9 +38,11 @@ export function newSensors(): Sensors {
     attitudeAtS: -2 * staleS,
     accelAtS: 0,
     accelMps2: planar(),
+    sustainedMps2: planar(),
     gainedMps: planar(),
     dragMps2: planar(),
     tiltMps2: planar(),
+    tiltGainedMps: planar(),
     heading: planar(),
     airspeedMps: 0,
     baroAltitudeM: null,
@@ -61,6 +66,7 @@ function takeAccel(sensors: Sensors, { x, y, z }: Vector3, timeS: number): void 
   const [north, east] = [r[0] * x + r[1] * y, r[3] * x + r[4] * y];
   approach(sensors.dragMps2, north, east, weight);
   approach(accelMps2, north + r[2] * z, east + r[5] * z, weight);
+  approach(sensors.sustainedMps2, accelMps2.north, accelMps2.east, smoothing(stepS, 1.5));
   gainedMps.north += stepS * accelMps2.north;
   gainedMps.east += stepS * accelMps2.east;
 }
@@ -70,9 +76,12 @@ export function takeSample(sensors: Sensors, { timeS, sample }: TimedSample): vo
   if (attitude !== null && attitude.yawDeg !== null) {
     const { rotation: r } = sensors;
     setEuler(r, attitude.rollDeg * radPerDeg, attitude.pitchDeg * radPerDeg, attitude.yawDeg * radPerDeg);
-    const weight = smoothing(timeS - sensors.attitudeAtS, lagS);
+    const stepS = Math.min(timeS - sensors.attitudeAtS, staleS);
+    const weight = smoothing(stepS, lagS);
     const thrustMps2 = -gravityMps2 / Math.max(r[8], 0.5);
     approach(sensors.tiltMps2, thrustMps2 * r[2], thrustMps2 * r[5], weight);
+    sensors.tiltGainedMps.north += stepS * sensors.tiltMps2.north;
+    sensors.tiltGainedMps.east += stepS * sensors.tiltMps2.east;
     approach(sensors.heading, r[0], r[3], weight);
     sensors.attitudeAtS = timeS;
   }

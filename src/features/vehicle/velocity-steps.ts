@@ -1,85 +1,190 @@
 import { smoothing } from '../../domain/statistics.ts';
-import { approach, dot, lengthOf, minus, type Planar, planar } from './planar.ts';
+import { approach, dot, lengthOf, minus, type Planar, planar, scaled } from './planar.ts';
+import {
+  age,
+  doubtOf,
+  learn,
+  newRegression,
+  nextNoise,
+  type Prior,
+  type Regression,
+  residualOf,
+} from './regression.ts';
 
-/** Foresees the next change of velocity, as the last ones went. */
-interface Forecast {
-  accelMps2: Planar;
-  /** Per axis. */
-  varianceMps2: number;
+interface Step {
+  sizeMps: Planar;
+  /** In the vehicle's own noise. */
+  deviations: number;
+}
+
+/** The distances covered by one moment: by the fixes, by the accelerometer and by the tilt. */
+interface Mark {
+  timeS: number;
+  distancesM: Planar[];
 }
 
 /** Steps of the reported velocity that the vehicle did not make, held until they are taken back. */
 export interface VelocitySteps {
-  /** With and without the accelerometer: on a slow link its vibration does more harm than good. */
-  aided: Forecast;
-  unaided: Forecast;
+  marks: Mark[];
+  /** The velocities that the accelerometer and the tilt add up to. */
+  sensedMps: Planar[];
+  /** Of the fixes' acceleration on the sensors'. It learns which sensor to believe, the lag, the drag and the bias. */
+  regression: Regression;
+  noiseMps2: number;
+  /** Errors of heading and timing grow with the acceleration; the square of their share of it. */
+  manoeuvreNoise: number;
+  lastTiltMps2: Planar | null;
+  recentMps2: Planar;
   learnedS: number;
-  heldMps: Planar;
-  /** Of the largest step held, in the vehicle's own noise. */
-  deviations: number;
-  /** 0 while nothing is held. */
+  /** A step that is still growing in the window. */
+  rising: (Step & { atS: number }) | null;
+  quietUntilS: number;
+  held: Step | null;
   count: number;
   heldForS: number;
 }
 
-const noiseS = 20;
+/** The motion since the last fix. */
+export interface Leg {
+  timeS: number;
+  stepS: number;
+  velocityMps: Planar;
+  smoothedMps: Planar;
+  /** The velocity is the mean since the last fix, as positions give it, and not the present one. */
+  averaged: boolean;
+  /** The change of velocity by the accelerometer and by the tilt. */
+  gainsMps: Planar[];
+}
+
+const bias: Prior = { mean: 0, variance: 1, variancePerS: 0.01 };
+const priors: readonly Prior[] = [
+  bias,
+  bias,
+  // Accelerometer, tilt, rate of the tilt (which stands for lag), velocity (drag), and the acceleration just before.
+  { mean: 0.5, variance: 0.2, variancePerS: 1e-4 },
+  { mean: 0.5, variance: 0.2, variancePerS: 1e-4 },
+  { mean: 0, variance: 0.04, variancePerS: 1e-5 },
+  { mean: 0, variance: 0.02, variancePerS: 1e-5 },
+  { mean: 0, variance: 0.1, variancePerS: 1e-4 },
+];
 const warmUpS = 3;
-const floorMps = 0.1;
-/** Errors of heading and timing grow with the acceleration. */
-const manoeuvreShare = 0.2;
-const smallestStepMps = 1.3;
-const stepDeviations = 4.5;
+const floorMps = 0.12;
+const leastManoeuvreShare = 0.08;
+const smallestStepMps = 1.4;
+const stepDeviations = 4;
 
 export function newVelocitySteps(): VelocitySteps {
-  const forecast = (): Forecast => ({ accelMps2: planar(), varianceMps2: 0 });
   return {
-    aided: forecast(),
-    unaided: forecast(),
+    marks: [],
+    sensedMps: [planar(), planar()],
+    regression: newRegression(priors),
+    noiseMps2: 0.1,
+    manoeuvreNoise: 0.04,
+    lastTiltMps2: null,
+    recentMps2: planar(),
     learnedS: 0,
-    heldMps: planar(),
-    deviations: 0,
+    rising: null,
+    quietUntilS: 0,
+    held: null,
     count: 0,
     heldForS: 0,
   };
 }
 
 export function releaseSteps(steps: VelocitySteps): void {
-  steps.heldMps = planar();
-  steps.deviations = steps.count = steps.heldForS = 0;
+  steps.held = null;
+  steps.count = steps.heldForS = 0;
 }
 
-function learn(forecast: Forecast, changeMps: Planar, stepS: number, memoryS: number, learnedS: number): void {
-  const missMps = minus(changeMps, forecast.accelMps2, stepS);
-  const weight = smoothing(stepS, Math.min(learnedS, noiseS));
-  forecast.varianceMps2 += weight * (dot(missMps, missMps) / 2 - forecast.varianceMps2);
-  approach(forecast.accelMps2, changeMps.north / stepS, changeMps.east / stepS, smoothing(stepS, memoryS));
+/** After a gap in the fixes, velocities before and after it cannot be compared. */
+export function breakTrail(steps: VelocitySteps): void {
+  steps.marks = [];
+  steps.lastTiltMps2 = null;
 }
 
-/** Takes the change of the reported velocity, and the one that the accelerometer gives for the same time. */
-export function watchSteps(steps: VelocitySteps, changeMps: Planar, gainedMps: Planar, stepS: number): void {
-  const unexplainedMps = minus(changeMps, gainedMps);
-  const aided = steps.aided.varianceMps2 < steps.unaided.varianceMps2;
-  const forecast = aided ? steps.aided : steps.unaided;
-  const missMps = minus(aided ? unexplainedMps : changeMps, forecast.accelMps2, stepS);
-  const sizeMps = lengthOf(missMps);
-  const manoeuvreMps = manoeuvreShare * stepS * lengthOf(steps.unaided.accelMps2);
-  const deviations = sizeMps / Math.sqrt(forecast.varianceMps2 + floorMps ** 2 + manoeuvreMps ** 2);
-  if (steps.count > 0) steps.heldForS += stepS;
-  const afterMps = minus(steps.heldMps, missMps, -1);
-  const takesBack = steps.count > 0 && lengthOf(afterMps) < 0.45 * lengthOf(steps.heldMps) && deviations > 2.5;
-  if (takesBack) releaseSteps(steps);
-  else if (steps.learnedS > warmUpS && sizeMps > smallestStepMps && deviations > stepDeviations) {
-    // A step that dwarfs what is held is a new event.
-    if (sizeMps > 1.5 * lengthOf(steps.heldMps)) releaseSteps(steps);
-    steps.heldMps = minus(steps.heldMps, missMps, -1);
-    steps.deviations = Math.max(steps.deviations, deviations);
+/** Each source's mean acceleration from the window before to the latest one; null until both have filled. */
+function accelerations(steps: VelocitySteps, leg: Leg): { spanS: number; accelsMps2: Planar[] } | null {
+  const { marks } = steps;
+  const { timeS, stepS, gainsMps, averaged } = leg;
+  steps.sensedMps = steps.sensedMps.map((sensed, index) => minus(sensed, gainsMps[index], -1));
+  const sensedMps = steps.sensedMps.map((sensed, index) => minus(sensed, gainsMps[index], averaged ? 0.5 : 0));
+  const distancesM = [leg.velocityMps, ...sensedMps].map((velocity, index) =>
+    minus(marks.at(-1)?.distancesM[index] ?? planar(), velocity, -stepS),
+  );
+  marks.push({ timeS, distancesM });
+  // Positions need about a second to give a velocity that is good enough.
+  const windowS = averaged ? 0.9 : 0.15;
+  const middle = marks.findLast((mark) => mark.timeS <= timeS - windowS);
+  const first = middle && marks.findLast((mark) => mark.timeS <= middle.timeS - windowS);
+  if (!middle || !first) return null;
+  marks.splice(0, marks.indexOf(first));
+  const spanS = (timeS - first.timeS) / 2;
+  const accelsMps2 = distancesM.map((distanceM, index) => {
+    const laterMps = scaled(minus(distanceM, middle.distancesM[index]), 1 / (timeS - middle.timeS));
+    const earlierM = minus(middle.distancesM[index], first.distancesM[index]);
+    return scaled(minus(laterMps, earlierM, 1 / (middle.timeS - first.timeS)), 1 / spanS);
+  });
+  return { spanS, accelsMps2 };
+}
+
+function takesBack({ held }: VelocitySteps, sizeMps: Planar): boolean {
+  return held !== null && lengthOf(minus(held.sizeMps, sizeMps, -1)) < 0.5 * lengthOf(held.sizeMps);
+}
+
+/** Of several steps, the one that stands out most is held. */
+function hold(steps: VelocitySteps, { sizeMps, deviations }: Step): void {
+  if (takesBack(steps, sizeMps)) releaseSteps(steps);
+  else {
+    if (deviations > (steps.held?.deviations ?? 0)) {
+      steps.held = { sizeMps, deviations };
+      steps.heldForS = 0;
+    }
     steps.count++;
-    // The step stays out of the forecast, but a run of them must raise the noise.
-    forecast.varianceMps2 =
-      (forecast.varianceMps2 + floorMps ** 2) * (1 + stepDeviations ** 2 * smoothing(stepS, noiseS)) - floorMps ** 2;
-  } else {
-    learn(steps.aided, unexplainedMps, stepS, 2, steps.learnedS);
-    learn(steps.unaided, changeMps, stepS, 0.3, steps.learnedS);
-    steps.learnedS += stepS;
   }
+}
+
+export function watchSteps(steps: VelocitySteps, leg: Leg): void {
+  const { timeS, stepS } = leg;
+  if (steps.held !== null) steps.heldForS += stepS;
+  const window = accelerations(steps, leg);
+  if (window === null) return;
+  const { regression, noiseMps2, recentMps2 } = steps;
+  const {
+    spanS,
+    accelsMps2: [reportedMps2, feltMps2, tiltMps2],
+  } = window;
+  const tiltRate = scaled(minus(tiltMps2, steps.lastTiltMps2 ?? tiltMps2), 1 / stepS);
+  steps.lastTiltMps2 = tiltMps2;
+  const regressors = [planar(1, 0), planar(0, 1), feltMps2, tiltMps2, tiltRate, leg.smoothedMps, recentMps2];
+  age(regression, priors, stepS);
+  const sizeMps = scaled(residualOf(regression, regressors, reportedMps2), spanS);
+  const turnMps2 = spanS ** 2 * Math.max(dot(tiltMps2, tiltMps2), dot(recentMps2, recentMps2), floorMps ** 2);
+  const manoeuvreMps2 = steps.manoeuvreNoise * turnMps2;
+  const knownMps2 = floorMps ** 2 + manoeuvreMps2;
+  const doubt = spanS ** 2 * doubtOf(regression, regressors) + knownMps2;
+  const deviations = lengthOf(sizeMps) / Math.sqrt(noiseMps2 + doubt);
+
+  if (steps.rising !== null && dot(sizeMps, steps.rising.sizeMps) <= dot(steps.rising.sizeMps, steps.rising.sizeMps)) {
+    hold(steps, steps.rising);
+    steps.quietUntilS = steps.rising.atS + 0.9 * spanS;
+    steps.rising = null;
+  }
+  if (timeS < steps.quietUntilS) return;
+  const stands = deviations > (takesBack(steps, sizeMps) ? 2.5 : stepDeviations) && lengthOf(sizeMps) > smallestStepMps;
+  if (steps.rising !== null || (stands && steps.learnedS > warmUpS)) {
+    steps.rising = { sizeMps, deviations: Math.max(deviations, steps.rising?.deviations ?? 0), atS: timeS };
+  }
+  // A step stays out of the regression, but a run of them must raise the noise.
+  steps.noiseMps2 = Math.max(
+    floorMps ** 2,
+    nextNoise(noiseMps2, sizeMps, doubt, smoothing(stepS, Math.min(1 + steps.learnedS, 15))),
+  );
+  const learnedMps2 = nextNoise(manoeuvreMps2, sizeMps, noiseMps2 + doubt - manoeuvreMps2, smoothing(stepS, 6));
+  steps.manoeuvreNoise = Math.max(leastManoeuvreShare ** 2, learnedMps2 / turnMps2);
+  steps.learnedS += stepS;
+  if (steps.rising !== null) return;
+  // Windows overlap, and a step's leading edge is in them before it stands out.
+  const weakening = (spanS / stepS) * Math.max(2, deviations ** 2);
+  learn(regression, regressors, reportedMps2, (weakening * (noiseMps2 + knownMps2)) / spanS ** 2);
+  approach(recentMps2, reportedMps2.north, reportedMps2.east, smoothing(stepS, 2 * spanS));
 }

@@ -4,10 +4,12 @@ import { fitScaling, principalAxes } from '../preparation.ts';
 import { precisionRecall, ratesOf } from '../scores.ts';
 import type { Curve } from '../settings.ts';
 import { correlation, ranksOf, spearman } from '../spearman.ts';
+import { cleanPeaks } from '../threshold.ts';
 import { daysToStandAlone, type Trained, type Validation } from '../train.ts';
 import { heatMap, lineChart } from './plots.ts';
 
 const plottedFeatures = 22;
+const listedPeaks = 10;
 
 /** Names come from the user's files, and must stay text in Markdown. */
 function plain(text: string): string {
@@ -129,6 +131,7 @@ export function cardFiles(trained: Trained, warnings: string[]): Record<string, 
     spearman(overview.columns[index], overview.labels).toFixed(2),
     preprocessing.columns.includes(index) ? 'yes' : 'no',
   ]);
+  const peaks = cleanPeaks(validations[0].judgements).slice(0, listedPeaks);
   const sections = [
     `# ${description.method} on ${description.featureSet} features`,
     '## Scores',
@@ -138,6 +141,12 @@ export function cardFiles(trained: Trained, warnings: string[]): Record<string, 
       .map((name) => `![${name.replace('-', ' ')}](${name}.svg)`)
       .join('\n'),
     ...(warnings.length > 0 ? ['## Warnings', warnings.map((warning) => `- ${plain(warning)}`).join('\n')] : []),
+    '## Highest clean scores',
+    'These set the threshold. Check that they are really clean.',
+    table(
+      ['where', 'score'],
+      peaks.map(({ row, score }) => [plain(dataset.describe(row)), score.toFixed(2)]),
+    ),
     '## Training data',
     dataSection(dataset),
     ...(others ? ['## Validation data', dataSection(others)] : []),

@@ -1,3 +1,4 @@
+import { moved } from '../../domain/geodesy.ts';
 import type { Random } from '../../domain/random.ts';
 import { type Epoch, type Frame, type InputRecord, newEpoch, newFix } from '../../domain/records.ts';
 import {
@@ -31,11 +32,11 @@ export function labelsOf({ startS, endS }: FlightAttack, before: number, after: 
 /** The position drifts and the reported velocity does not. */
 export function positionOnly(given: FlightAttack): FlightAttack {
   function alter(epoch: Epoch, uptimeS: number): Epoch {
-    const moved = given.alter(epoch, uptimeS)?.fix;
-    if (!moved || epoch.fix === null) return epoch;
+    const shifted = given.alter(epoch, uptimeS)?.fix;
+    if (!shifted || epoch.fix === null) return epoch;
     return newEpoch({
       ...epoch,
-      fix: newFix({ ...epoch.fix, latitudeDeg: moved.latitudeDeg, longitudeDeg: moved.longitudeDeg }),
+      fix: newFix({ ...epoch.fix, latitudeDeg: shifted.latitudeDeg, longitudeDeg: shifted.longitudeDeg }),
     });
   }
   return { ...given, name: 'drift of the position alone', alter };
@@ -73,16 +74,37 @@ function glitch(aim: Required<Aimed>, random: Random): FlightAttack {
   return random.uniform() < 0.6 ? withPoorReception(swing, 1, random) : swing;
 }
 
-function spoofed(records: InputRecord[], aim: Required<Aimed>, reportsNoise: boolean, random: Random): Take {
+/** Many feeds carry no velocity, and stamp their fixes late by a varying time. */
+function withoutVelocity(records: InputRecord[], random: Random): InputRecord[] {
+  const jitterS = random.uniform(0, 0.03);
+  return records.map((record) => {
+    const fix = record.epoch?.fix;
+    if (!fix) return record;
+    const lateS = random.normal(0, jitterS);
+    const place = moved(fix, lateS * (fix.velNorthMps ?? 0), lateS * (fix.velEastMps ?? 0));
+    return {
+      ...record,
+      epoch: newEpoch({ ...record.epoch, fix: newFix({ ...fix, ...place, velNorthMps: null, velEastMps: null }) }),
+    };
+  });
+}
+
+function spoofed(
+  records: InputRecord[],
+  aim: Required<Aimed>,
+  reportsNoise: boolean,
+  before: number,
+  random: Random,
+): Take {
   const speedMps = random.uniform() < 0.7 ? random.uniform(2, 4) : random.uniform(4, 10);
   const lot = random.uniform();
   let chosen = drift({ ...aim, speedMps });
-  if (lot > 0.88) chosen = pull({ ...aim, accelMps2: random.uniform(0.4, 1.5) });
-  else if (lot > 0.76) chosen = drift({ ...aim, speedMps: speedMps + 2, easeS: random.uniform(1, 6) });
-  else if (lot > 0.62) chosen = positionOnly(chosen);
+  if (lot > 0.93) chosen = pull({ ...aim, accelMps2: random.uniform(0.4, 1.5) });
+  else if (lot > 0.86) chosen = drift({ ...aim, speedMps: speedMps + 2, easeS: random.uniform(1, 6) });
+  else if (lot > 0.72) chosen = positionOnly(chosen);
   if (reportsNoise && random.uniform() < 0.3) chosen = withPoorReception(chosen, random.uniform(1.15, 1.6), random);
   // Only a sudden drift ends as cleanly as it began; the end of the others looks like the start of another attack.
-  return { records: injectFlight(records, chosen), labelAt: labelsOf(chosen, unscored, lot > 0.62 ? unscored : clean) };
+  return { records: injectFlight(records, chosen), labelAt: labelsOf(chosen, before, lot > 0.72 ? unscored : clean) };
 }
 
 /** Copies of stretches of a clean flight, with attacks and with natural glitches. `flyingS` are its uptimes in the air. */
@@ -98,15 +120,17 @@ export function* flightTakes(
   for (let copy = 0; copy < copies; copy++) {
     const startS = random.pick(onsetsS) + random.uniform();
     const aim = { startS, endS: startS + random.uniform(15, 70), bearingDeg: random.uniform(0, 360) };
-    const stretch = records.filter(
+    const bare = copy % 3 === 1;
+    const recorded = records.filter(
       ({ uptimeS }) => uptimeS !== null && uptimeS > startS - longestLeadS && uptimeS < aim.endS + afterS,
     );
+    const stretch = bare ? withoutVelocity(recorded, random) : recorded;
     if (copy % 4 === 3) {
       yield {
         records: injectFlight(stretch, glitch(aim, random)),
         labelAt: ({ uptimeS }) => ((uptimeS ?? 0) < startS + settlingS ? unscored : clean),
       };
-    } else if (cause === 'spoofing') yield spoofed(stretch, aim, reportsNoise, random);
+    } else if (cause === 'spoofing') yield spoofed(stretch, aim, reportsNoise, bare ? clean : unscored, random);
     else {
       const jammed = jamming({ ...aim, fadeS: aim.endS - startS });
       yield { records: injectFlight(stretch, jammed), labelAt: labelsOf(jammed, unscored, unscored) };

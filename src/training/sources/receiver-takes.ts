@@ -1,5 +1,6 @@
 import type { Random } from '../../domain/random.ts';
 import type { Frame, InputRecord, Signal } from '../../domain/records.ts';
+import { quantile } from '../../domain/statistics.ts';
 import type { FeatureSet } from '../../features/feature-set.ts';
 import { fewestInGroup } from '../../features/receiver/sky.ts';
 import { distortAll } from '../../simulation/attacks/distorter.ts';
@@ -20,15 +21,24 @@ interface Stretch {
 
 const copies = 24;
 const stretchRows = 90;
+/** Antennas favour one constellation over another by up to about 10 dB. */
+const tellingLeadDb = 11;
 
 function from(startS: number, label: number): (frame: Frame) => number {
   return ({ timeS }) => (timeS < startS ? unscored : label);
 }
 
-function countByGroup(signals: Signal[]): Map<string, Signal[]> {
+function signalsByGroup(signals: Signal[]): Map<string, Signal[]> {
   return groupBy(
     signals.filter(({ cn0DbHz }) => cn0DbHz),
     ({ satellite, code }) => satellite[0] + code,
+  );
+}
+
+function quartileOf(signals: Signal[], share: number): number {
+  return quantile(
+    signals.map(({ cn0DbHz }) => cn0DbHz as number),
+    share,
   );
 }
 
@@ -64,11 +74,41 @@ function takeover({ records, startS: givenS, intervalS, random }: Stretch): Take
     ),
     labelAt({ timeS, epoch }) {
       sizes.clear();
-      for (const [group, signals] of countByGroup(epoch?.signals ?? [])) sizes.set(group, signals);
+      for (const [group, signals] of signalsByGroup(epoch?.signals ?? [])) sizes.set(group, signals);
       return timeS >= startS + Math.max(2 * settlingS, intervalS) && epoch?.signals.some(telling) ? attack : unscored;
     },
     forges: telling,
   };
+}
+
+/** The whole recording at another level, with no signal lost. */
+function* shifted(records: Iterable<InputRecord>, gainDb: number): Generator<InputRecord> {
+  const shift = (signal: Signal): Signal => ({ ...signal, cn0DbHz: signal.cn0DbHz && signal.cn0DbHz + gainDb });
+  for (const record of records) {
+    yield { ...record, epoch: record.epoch && { ...record.epoch, signals: record.epoch.signals.map(shift) } };
+  }
+}
+
+/** A careful spoofer gives each satellite its natural power, so only the constellations that it jams betray it. */
+function shapedTakeover({ records, startS: givenS, intervalS, random }: Stretch): Take {
+  const startS = random.uniform() < 0.4 ? 0 : givenS;
+  const constellations = random.pick(['G', 'GE']);
+  const gainDb = random.uniform(0, 8);
+  const fadeDb = ({ satellite, cn0DbHz }: Signal): number =>
+    constellations.includes(satellite[0]) ? -gainDb : (cn0DbHz as number) - random.uniform(24.5, 28);
+  const forges = ({ satellite, code }: Signal): boolean => constellations.includes(satellite[0]) && code === '1C';
+  const drowned = ({ satellite, code }: Signal): boolean =>
+    !constellations.includes(satellite[0]) && /^[ER]1|^C[12]/.test(satellite[0] + code);
+  function labelAt({ timeS, epoch }: Frame): number {
+    const groups = [...signalsByGroup(epoch?.signals ?? []).values()];
+    const [forged, left] = [forges, drowned].map((kind) =>
+      groups.find((own) => own.length >= fewestInGroup && kind(own[0])),
+    );
+    const leadDb = forged && left ? quartileOf(forged, 0.25) - quartileOf(left, 0.75) : 0;
+    return timeS >= startS + Math.max(2 * settlingS, intervalS) && leadDb >= tellingLeadDb ? attack : unscored;
+  }
+  const distorted = distortAll(records, (timeS) => (timeS < startS ? null : { fadeDb, addedPowerDb: gainDb }));
+  return { records: shifted(distorted, random.uniform(-15, 0)), labelAt, forges };
 }
 
 /** The C-SVM paper's laboratory attack: the clock is pulled while every signal gains 2 dB or more. */
@@ -110,7 +150,9 @@ function innocent({ records, startS, random }: Stretch): Take {
 /** The same sky on a better or worse antenna, or with fewer constellations. */
 function otherReceiver({ records, random }: Stretch): Take {
   const [gainDb, constellations] = [random.uniform(-8, 4), random.pick(['G', 'GR', 'GE', 'GERCJS'])];
-  const fadeDb = ({ satellite }: Signal): number => (constellations.includes(satellite[0]) ? -gainDb : 60);
+  const othersLossDb = random.uniform(0, 6);
+  const fadeDb = ({ satellite: [letter] }: Signal): number =>
+    constellations.includes(letter) ? (letter === 'G' ? 0 : othersLossDb) - gainDb : 60;
   return { records: distortAll(records, () => ({ fadeDb })), labelAt: () => clean };
 }
 
@@ -133,7 +175,7 @@ export function* receiverTakes(
     set.features.includes('common-code-drift') &&
     intervalS < 2 &&
     epochs[epochs.length >> 1].epoch?.signals.some(wanted) === true;
-  const attacks = [takeover, takeover, takeover];
+  const attacks = [takeover, takeover, takeover, takeover, shapedTakeover, shapedTakeover];
   if (carries(({ dopplerHz }) => dopplerHz !== null)) attacks.push(clockPull);
   if (carries(({ carrierPhaseCycles }) => carrierPhaseCycles !== null)) attacks.push(codePush);
   for (let copy = 0; copy < copies; copy++) {

@@ -32,7 +32,7 @@ function flight(seed: number, random: Random): Iterable<InputRecord> {
   const imu = random.pick(Object.values(imuGrades));
   const gnssHz = random.pick([1, 2, 5, 5, 5, 10]);
   return roughened(
-    simulateFlight({ seed, airframe, durationS, imu, imuHz: 20, gnssHz, windMps: random.uniform(0, 8) }),
+    simulateFlight({ seed, airframe, durationS, imu, imuHz: 20, gnssHz, windMps: random.uniform(0, 6) }),
     random,
   );
 }

@@ -1,0 +1,34 @@
+import { learnedDetectors } from '../../src/detectors/learned/index.ts';
+import { table } from '../../src/domain/table.ts';
+import { simulateFlight } from '../../src/simulation/flight/simulator.ts';
+import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
+import { framesOf, stageOf } from './votes.ts';
+
+const durationS = 600;
+const repeats = 20;
+
+export async function servingCost(): Promise<void> {
+  const feeds = {
+    NMEA: simulateReceiver({ profile: 'nmea', durationS }),
+    'u-blox': simulateReceiver({ profile: 'ublox', durationS }),
+    Septentrio: simulateReceiver({ profile: 'septentrio', durationS }),
+    'drone, 5 Hz fixes and 50 Hz IMU': simulateFlight({ durationS }),
+  };
+  const rows: (string | number | null)[][] = [];
+  for (const [name, records] of Object.entries(feeds)) {
+    const frames = framesOf(records);
+    const costs: (string | null)[] = [];
+    for (const definition of learnedDetectors) {
+      const run = await stageOf(definition);
+      for (let warmUp = 0; warmUp < repeats; warmUp++) run(frames);
+      const before = process.cpuUsage();
+      for (let repeat = 0; repeat < repeats; repeat++) run(frames);
+      const { user, system } = process.cpuUsage(before);
+      costs.push(definition.kinds.includes(frames[0].kind) ? ((user + system) / repeats / durationS).toFixed(0) : null);
+    }
+    rows.push([name, frames[frames.length >> 1].slots.length || null, ...costs]);
+  }
+  console.log(
+    table(['CPU microseconds per second of feed', 'signals', ...learnedDetectors.map(({ name }) => name)], rows),
+  );
+}

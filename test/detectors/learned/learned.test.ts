@@ -1,0 +1,101 @@
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { packageFile } from '../../../src/domain/package-files.ts';
+import { crossed } from '../../../src/domain/votes.ts';
+import { replay } from '../../../src/evaluation/replay.ts';
+import { injectEvent } from '../../../src/simulation/attacks/innocent-events.ts';
+import { injectAttack } from '../../../src/simulation/attacks/receiver-attacks.ts';
+import { drift, injectFlight, outage } from '../../../src/simulation/flight/attacks.ts';
+import { simulateFlight } from '../../../src/simulation/flight/simulator.ts';
+import { simulateReceiver } from '../../../src/simulation/receiver/receiver.ts';
+import { compileTopology } from '../../../src/topology/pipeline.ts';
+import { loadTopology } from '../../../src/topology/topology.ts';
+import { scratchFolder } from '../../support/pipeline.ts';
+
+function compile(detectors, folder = scratchFolder()) {
+  writeFileSync(join(folder, 'topology.yaml'), JSON.stringify({ detectors }));
+  return compileTopology(loadTopology(join(folder, 'topology.yaml')));
+}
+
+async function watch(records, detectors = { 'c-svm': {}, 'cnn-lstm': {} }) {
+  const votes = [];
+  const alerts = replay((await compile(detectors))(), records, {}, ({ judged }) => {
+    for (const { frame, ballots } of judged) {
+      expect(ballots.flatMap(({ failure }) => failure ?? [])).toEqual([]);
+      votes.push(...ballots.flatMap((ballot) => ballot.votes).map((vote) => ({ ...vote, timeS: frame.timeS })));
+    }
+  });
+  const crossedS = (name) => votes.filter((vote) => crossed(vote) && vote.detector === name).map(({ timeS }) => timeS);
+  return { votes, alerts, crossedS };
+}
+
+const takeover = { kind: 'overpowered', startS: 100, endS: 160 };
+
+describe.each(['nmea', 'ublox', 'septentrio', 'phone'])('a receiver like %s', (profile) => {
+  const records = [...simulateReceiver({ profile, seed: 5, durationS: 240 })];
+
+  it('is voted spoofed by both models while one transmitter sends all signals, which alone raises no alert', async () => {
+    const { crossedS, alerts } = await watch(injectAttack(records, takeover));
+    for (const timesS of [crossedS('c-svm'), crossedS('cnn-lstm')]) {
+      expect(timesS[0]).toBeGreaterThanOrEqual(100);
+      expect(timesS.length).toBeGreaterThan(45);
+      expect(timesS.at(-1)).toBeLessThan(175);
+    }
+    expect(alerts).toEqual([]);
+  });
+
+  it.each(['covered-antenna', 'street-canyon', 'tunnel', 'scintillation'])('gets no vote for a %s', async (kind) => {
+    const { votes } = await watch(injectEvent(records, { kind, startS: 100, endS: 160 }));
+    expect(votes.filter(crossed)).toEqual([]);
+    expect(votes.at(-3).abstains).toBeNull();
+  });
+});
+
+describe.each(['multirotor', 'fixedWing'])('a %s', (airframe) => {
+  const records = [...simulateFlight({ airframe, seed: 5, durationS: 220 })];
+
+  it('is voted spoofed within 5 s of a 3 m/s drift, and until it ends', async () => {
+    const timesS = (await watch(injectFlight(records, drift({ startS: 120, endS: 170 })))).crossedS('cnn-lstm');
+    expect(timesS[0]).toBeGreaterThan(120);
+    expect(timesS[0]).toBeLessThan(125.5);
+    expect(timesS.at(-1)).toBeGreaterThan(168);
+    expect(timesS.at(-1)).toBeLessThan(175);
+  });
+
+  it('abstains through an outage, and is clear after it', async () => {
+    const { votes } = await watch(injectFlight(records, outage({ startS: 100, endS: 130 })));
+    expect(votes.find(({ timeS }) => timeS > 110).abstains).toBe('no fixes in flight');
+    expect(votes.filter(crossed)).toEqual([]);
+  });
+});
+
+describe('a model that a topology names', () => {
+  const receiver = (profile) => injectAttack(simulateReceiver({ profile, durationS: 170 }), takeover);
+
+  it('votes under its own name in shadow', async () => {
+    const trial = { type: 'c-svm', model: packageFile('models/c-svm/cn0'), shadow: true };
+    expect((await watch(receiver('ublox'), { trial })).crossedS('trial').length).toBeGreaterThan(45);
+  });
+
+  it('abstains, naming what is missing, on a feed that lacks its inputs', async () => {
+    const { votes } = await watch(receiver('nmea'), { 'c-svm': { model: packageFile('models/c-svm/observables') } });
+    expect(new Set(votes.map(({ abstains }) => abstains))).toEqual(new Set(['no raw measurements']));
+  });
+
+  it.each([
+    ['manifest.json', '"group-spread"', '"latitude"', 'expects latitude as feature 2, and would get group-spread'],
+    ['manifest.json', '"cn0"', '"table"', 'it learned from the features "table"'],
+    ['manifest.json', '"c-svm"', '"cnn-lstm"', 'it is a cnn-lstm model'],
+    ['svm.json', '"gamma":', '"gamma":1,"was":', 'damaged or were edited'],
+  ])('is refused at start-up when its %s has %s changed', async (file, before, after, message) => {
+    const folder = scratchFolder();
+    const path = join(folder, 'own', file);
+    cpSync(packageFile('models/c-svm/cn0'), join(folder, 'own'), { recursive: true });
+    writeFileSync(path, readFileSync(path, 'utf8').replace(before, after));
+    await expect(compile({ 'c-svm': { model: 'own' } }, folder)).rejects.toThrow(message);
+  });
+
+  it('is refused when it is not there', () =>
+    expect(compile({ 'cnn-lstm': { model: 'missing' } })).rejects.toThrow('no model in'));
+});
