@@ -19,7 +19,7 @@ import type { Step } from '../../navigation/inertial/steps.ts';
 import { candidateOf, placeOf } from './candidates.ts';
 import { type Charge, crosses, hearWitnesses, leapCharge, lengthOf, minus, type Readings } from './charges.ts';
 import { type Dispute, hearFix, openDispute } from './dispute.ts';
-import { type Excuses, excuseFor, noteImpact, noteReception, startExcuses } from './excuses.ts';
+import { type Excuses, excuseFor, noteMotion, noteReception, startExcuses } from './excuses.ts';
 import { startUsualSizes } from './shapes.ts';
 import { coastWitness, isSpent, newWitness, trailOf, type UsualSizes, type Witness } from './witness.ts';
 
@@ -94,8 +94,8 @@ function fallBack(monitor: Monitor, charge: Charge, fix: Fix, timeS: number): Ca
   // A fit finds the onset only roughly, and the more so the slower the error grows.
   const safeS = charge.onsetS - 0.5 - 0.15 * (timeS - charge.onsetS);
   const witness = monitor.witnesses.findLast(({ bornS }) => bornS <= safeS) ?? monitor.witnesses[0];
-  // A sudden drift makes the filter itself find the receiver erratic; a pull is too gentle for that.
-  const excuse = excuseFor(monitor.excuses, charge.onsetS, charge.check === 'pull' ? monitor.filter : witness.filter);
+  // The filter itself has been taught to find the receiver erratic; the witness knows how it was before.
+  const excuse = excuseFor(monitor.excuses, charge.onsetS, witness.filter);
   monitor.filter = witness.filter;
   monitor.dispute = openDispute(charge, excuse, positionResidual(witness.filter, fix), noOffset, timeS);
   dismissWitnesses(monitor, timeS);
@@ -202,7 +202,7 @@ function coastAll(monitor: Monitor, step: Step, air: SensedAir | null, fixInterv
   const { timeS } = step;
   const { filter } = monitor;
   const lost = monitor.dispute !== null || timeS - monitor.fixAtS > Math.max(outageS, 2.5 * fixIntervalS);
-  const struck = noteImpact(monitor.excuses, step);
+  const struck = noteMotion(monitor.excuses, step);
   if (struck) {
     forget(filter, at.attitude, 3, 0.1);
     forget(filter, at.velocity, 3, 3);

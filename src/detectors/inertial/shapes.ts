@@ -1,5 +1,6 @@
 import { clamp, smoothing } from '../../domain/statistics.ts';
 import { learned, spreadOf } from '../../navigation/inertial/kalman.ts';
+import { airVelocity } from '../../navigation/inertial/propagation.ts';
 import { at } from '../../navigation/inertial/states.ts';
 import { residualColumns, type UsualSizes, type Witness } from './witness.ts';
 
@@ -140,7 +141,7 @@ export function fitDrift(witnesses: Witness[], usual: UsualSizes, timeS: number,
 /** How far the velocity model may have strayed by itself: wind changes with time and height, and drag is not known exactly. */
 function modelErrorMps({ filter, felt, reachMps, firstDownM }: Witness): number {
   const shearMps = 0.1 * (filter.x[at.position + 2] - firstDownM);
-  const unfeltMps = felt ? 0 : Math.hypot(2.5, 0.25 * reachMps);
+  const unfeltMps = felt ? 0 : Math.hypot(2, 0.25 * reachMps, 0.35 * Math.hypot(airVelocity(filter, 0), airVelocity(filter, 1)));
   const dragMps = 3 * spreadOf(filter, at.airGain) * reachMps;
   return Math.max(Math.hypot(leastPullMps, shearMps, unfeltMps), dragMps, 4 * Math.sqrt(filter.noise.gust));
 }

@@ -38,7 +38,7 @@ const walk = {
 const row = new Row();
 
 /** The velocity through the air along north (0) or east (1). */
-function airVelocity({ x }: Filter, axis: number): number {
+export function airVelocity({ x }: Filter, axis: number): number {
   return x[at.velocity + axis] - x[at.wind + axis] - x[at.gust + axis];
 }
 
