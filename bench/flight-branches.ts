@@ -32,13 +32,15 @@ export const uptimeOf = ({ uptimeS }: InputRecord): number => uptimeS ?? 0;
 /** The indices of fixes, about 30 s apart (5 s on short flights), after which the vehicle flies on for `spanS`. */
 function branchPoints(records: InputRecord[], spanS: number): [number, number][] {
   const fixes: { index: number; timeS: number; steadyS: number }[] = [];
-  let airborne = true;
+  let airborne: boolean | null = null;
+  let armed = true;
   let steadyFromS = Number.POSITIVE_INFINITY;
   for (const [index, record] of records.entries()) {
-    airborne = record.sample?.airborne ?? (record.sample?.armed === false ? false : airborne);
+    airborne = record.sample?.airborne ?? airborne;
+    armed = record.sample?.armed ?? armed;
     if (!record.epoch?.fix) continue;
     const timeS = uptimeOf(record);
-    if (!airborne || !(Math.abs(timeS - (fixes.at(-1)?.timeS ?? Number.NaN)) < 3)) steadyFromS = timeS;
+    if (!(airborne ?? armed) || !(Math.abs(timeS - (fixes.at(-1)?.timeS ?? Number.NaN)) < 3)) steadyFromS = timeS;
     fixes.push({ index, timeS, steadyS: timeS - steadyFromS });
   }
   const everyS = fixes.length > 0 && fixes[fixes.length - 1].timeS - fixes[0].timeS < 100 ? 5 : 30;

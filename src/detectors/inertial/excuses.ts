@@ -32,7 +32,8 @@ export function startExcuses(): Excuses {
     usualDilution: null,
     poorReceptionAtS: Number.NEGATIVE_INFINITY,
     usualPeakMps2: gravityMps2,
-    impactAtS: Number.NEGATIVE_INFINITY, flyingAtS: Number.NEGATIVE_INFINITY,
+    impactAtS: Number.NEGATIVE_INFINITY,
+    flyingAtS: Number.NEGATIVE_INFINITY,
   };
 }
 
@@ -57,20 +58,24 @@ export function noteReception(
 }
 
 /** True when the step holds a blow or a tumble, through which no INS of this class keeps its attitude. */
-export function noteMotion(excuses: Excuses, { mode, increment, timeS, flying }: Step): boolean {
+export function noteMotion(excuses: Excuses, { mode, increment, timeS, flying, awaitsLaunch }: Step): boolean {
   const { peakMps2, sums, durationS } = increment;
   const struck =
     mode === 'strapdown' &&
     (peakMps2 > Math.max(impactMps2, 2.5 * excuses.usualPeakMps2) ||
       Math.hypot(sums[3], sums[4], sums[5]) > tumblingRadps * durationS);
   excuses.usualPeakMps2 += smoothing(durationS, 5) * (peakMps2 - excuses.usualPeakMps2);
-  if (flying) excuses.flyingAtS = timeS;
+  if (flying && !awaitsLaunch) excuses.flyingAtS = timeS;
   if (struck) excuses.impactAtS = timeS;
   return struck;
 }
 
 /** A clause that says why an error from `onsetS` on need not be an attack; null when nothing excuses it. */
-export function excuseFor({ impactAtS, flyingAtS, poorReceptionAtS }: Excuses, onsetS: number, { noise }: Filter): string | null {
+export function excuseFor(
+  { impactAtS, flyingAtS, poorReceptionAtS }: Excuses,
+  onsetS: number,
+  { noise }: Filter,
+): string | null {
   if (impactAtS > onsetS - aftermathS) return 'after an impact';
   if (flyingAtS < onsetS) return 'on the ground, where people and things shade the antenna';
   if (noise.fixVelocity > erraticMps ** 2) return 'from a receiver that was already erratic';

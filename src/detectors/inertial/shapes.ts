@@ -26,13 +26,14 @@ export interface Fit {
 }
 
 const sudden: Shape = { name: 'sudden', beforeS: 3, riseS: 0.2, afterS: 2, deviations: 6.5 };
-const eased: Shape = { name: 'eased', beforeS: 5, riseS: 2, afterS: 5, deviations: 5.4 };
+const eased: Shape = { name: 'eased', beforeS: 5, riseS: 2, afterS: 5, deviations: 4.8 };
 const pulled: Shape = { name: 'pulled', beforeS: 0, riseS: 14, afterS: 0, deviations: 6 };
 
 /** Honest receivers on good airframes stay within 1 m/s of the INS. */
 const leastDriftMps = 2;
 /** Wind alone changes by several m/s in a quarter of a minute. */
 const leastPullMps = 5.5;
+/** Wings and wheels manoeuvre for longer, and have less of a velocity model to bear them out. */
 const wingedLeeway = 1.5;
 
 const ratioOf = ({ northMps, eastMps, thresholdMps }: Fit): number => Math.hypot(northMps, eastMps) / thresholdMps;
@@ -112,21 +113,32 @@ function corroborate(fit: Fit, other: Fit | null, share: number): Fit {
   return fit;
 }
 
+/** Just after take-off, wind, drag and mounting have not yet been told apart. */
+function earlyLeeway({ filter }: Witness, extra: number, fadesS: number): number {
+  return 1 + extra * Math.exp(-filter.windKnownForS / fadesS);
+}
+
+/** Attitude alone cannot tell a drift from a gust, or from a drag that is not what it seemed. */
+function leastUnfeltMps({ filter }: Witness, shape: Shape, { manoeuvredMps }: Fit): number {
+  const perManoeuvre = shape === eased ? 0.1 : 0.2;
+  return Math.hypot(leastDriftMps, 2.4 * Math.sqrt(filter.noise.gust), perManoeuvre * manoeuvredMps);
+}
+
 function fitStep(witnesses: Witness[], shape: Shape, usual: UsualSizes, timeS: number, stepS: number): Fit | null {
   const witness = witnessFor(witnesses, shape, timeS);
   const fit = witness && fitShape(witness, residualColumns.free, shape, true);
-  if (!fit) return null;
-  const { filter, felt } = witness;
+  const aided = witness && fitShape(witness, residualColumns.aided, shape, false);
+  if (!fit || !aided) return null;
+  const onRotors = witness.aided && !witness.winged;
+  // Over these seconds, rotor drag measures the size nearly as well as the INS, and errs in other ways.
+  const share = shape === eased && onRotors ? 0.35 * Math.min(1, witness.filter.windKnownForS / 20) : 0;
+  fit.northMps += share * (aided.northMps - fit.northMps);
+  fit.eastMps += share * (aided.eastMps - fit.eastMps);
+  const leeway = shape === eased ? (onRotors ? 1 : wingedLeeway) * earlyLeeway(witness, 0.4, 6) : 1;
+  const leastMps = witness.felt ? leastDriftMps : leastUnfeltMps(witness, shape, fit);
   const unexplainedMps = shape.deviations * Math.hypot(fit.thresholdMps, 0.2);
-  // Attitude alone cannot tell a drift from a gust, or from a drag that is not what it seemed.
-  const leastMps = felt
-    ? leastDriftMps
-    : Math.hypot(1.1 * leastDriftMps, 1.5 * Math.sqrt(filter.noise.gust), 0.13 * fit.manoeuvredMps);
-  const pastMps = compareWithPast(fit, shape, witness, usual, stepS);
-  // Wings and wheels manoeuvre for longer, and have less of a velocity model to bear them out.
-  const leeway = shape === eased && (witness.winged || !witness.aided) ? wingedLeeway : 1;
-  fit.thresholdMps = leeway * Math.max(leastMps, unexplainedMps, pastMps);
-  return corroborate(fit, fitShape(witness, residualColumns.aided, shape, false), felt ? 0.7 : 0.9);
+  fit.thresholdMps = leeway * Math.max(leastMps, unexplainedMps, compareWithPast(fit, shape, witness, usual, stepS));
+  return corroborate(fit, aided, witness.felt ? 0.7 : 0.9);
 }
 
 /** A velocity that the fix gained, at once or within seconds, and that the INS did not feel. */
@@ -141,7 +153,9 @@ export function fitDrift(witnesses: Witness[], usual: UsualSizes, timeS: number,
 /** How far the velocity model may have strayed by itself: wind changes with time and height, and drag is not known exactly. */
 function modelErrorMps({ filter, felt, reachMps, firstDownM }: Witness): number {
   const shearMps = 0.1 * (filter.x[at.position + 2] - firstDownM);
-  const unfeltMps = felt ? 0 : Math.hypot(2, 0.25 * reachMps, 0.35 * Math.hypot(airVelocity(filter, 0), airVelocity(filter, 1)));
+  const unfeltMps = felt
+    ? 0
+    : Math.hypot(2, 0.25 * reachMps, 0.28 * Math.hypot(airVelocity(filter, 0), airVelocity(filter, 1)));
   const dragMps = 3 * spreadOf(filter, at.airGain) * reachMps;
   return Math.max(Math.hypot(leastPullMps, shearMps, unfeltMps), dragMps, 4 * Math.sqrt(filter.noise.gust));
 }
@@ -154,8 +168,7 @@ export function fitPull(witnesses: Witness[], usual: UsualSizes, timeS: number, 
   const { filter } = witness;
   const unexplainedMps = pulled.deviations * Math.hypot(fit.thresholdMps, 0.5, 0.3 * spreadOf(filter, at.velocity));
   const pastMps = compareWithPast(fit, pulled, witness, usual, fixIntervalS);
-  // Just after take-off, wind, drag and mounting have not yet been told apart.
-  const leeway = (witness.winged ? wingedLeeway : 1) * (1 + 0.7 * Math.exp(-filter.windKnownForS / 10));
+  const leeway = (witness.winged ? wingedLeeway : 1) * earlyLeeway(witness, 0.7, 10);
   fit.thresholdMps = leeway * Math.max(modelErrorMps(witness), unexplainedMps, pastMps);
   return corroborate(fit, fitShape(witness, residualColumns.free, pulled, false), 0.4);
 }

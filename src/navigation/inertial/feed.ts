@@ -13,6 +13,8 @@ export interface Feed {
   airframe: Airframe | null;
   /** It has measured a speed at which wings fly. */
   hasPitot: boolean;
+  /** Nothing says that it can hover, and its pitot tube has not yet shown such a speed. */
+  awaitsLaunch: boolean;
   armed: boolean | null;
   airborne: boolean | null;
 }
@@ -34,6 +36,7 @@ export function startFeed(timeS: number): Feed {
     attitudes: 0,
     airframe: null,
     hasPitot: false,
+    awaitsLaunch: false,
     armed: null,
     airborne: null,
   };
@@ -46,8 +49,10 @@ export function noteSample(feed: Feed, sample: Sample): void {
   feed.airframe = sample.airframe ?? feed.airframe;
   feed.armed = sample.armed ?? feed.armed;
   feed.airborne = sample.airborne ?? feed.airborne;
+  if (sample.airspeedMps === null) return;
   // A multirotor's "airspeed" is its GNSS speed under another name.
-  if ((sample.airspeedMps ?? 0) > flyingSpeedMps && feed.airframe !== 'multirotor') feed.hasPitot = true;
+  if (sample.airspeedMps > flyingSpeedMps && feed.airframe !== 'multirotor') feed.hasPitot = true;
+  feed.awaitsLaunch = !feed.hasPitot && (feed.airframe ?? 'fixedWing') === 'fixedWing';
 }
 
 /** Chooses the mode from the rates of the last seconds. */

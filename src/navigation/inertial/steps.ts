@@ -15,6 +15,8 @@ export interface Step {
   attitude: Attitude | null;
   /** False only when the vehicle is known not to fly. */
   flying: boolean;
+  /** It is probably a fixed-wing that has not yet flown. */
+  awaitsLaunch: boolean;
   /** The latest reading of a pitot tube; null without one. */
   airspeedMps: number | null;
   /** The slow sensors are used about once a second. */
@@ -52,6 +54,7 @@ export function startStepper(timeS: number): Stepper {
     blindS: 0,
     attitude: null,
     flying: true,
+    awaitsLaunch: false,
     airspeedMps: null,
     slowSensorsDue: false,
     magUt: null,
@@ -109,6 +112,7 @@ function closeStep(stepper: Stepper, timeS: number): Step {
   step.timeS = timeS;
   step.attitude = attitude;
   step.flying = feed.airborne ?? feed.armed ?? true;
+  step.awaitsLaunch = feed.awaitsLaunch;
   step.airspeedMps = feed.hasPitot ? (increment.airspeedMps ?? step.airspeedMps) : null;
   const mode = modeOf(stepper);
   step.blindS = (step.mode === null ? step.blindS : 0) + (mode === null ? increment.durationS : 0);
