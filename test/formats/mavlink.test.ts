@@ -144,6 +144,13 @@ describe('MAVLink', () => {
     expect(await alertsOf(read.records)).toEqual([]);
   });
 
+  it('does not take the search for satellites after a reboot for a lost fix', async () => {
+    const vehicle = mavlinkSender();
+    const searching = [290, 295, 299].map((arrivalS) => [arrivalS, vehicle.gps(0, { fixType: 1 })]);
+    const { records } = await readLog(tlog(hover(), searching, hover({ fromS: 300, toS: 320, bootS: 12 })));
+    expect(await alertsOf(records)).toEqual([]);
+  });
+
   it('passes a jump of one vehicle on at once', async () => {
     const { records } = await readLog(tlog(hover({ latitudeAt: (timeS) => (timeS < 10 ? 47 : 47.01) })));
     expect((await alertsOf(records)).find(isAlarm).uptimeS).toBe(110);

@@ -63,6 +63,8 @@ export class Vehicle {
     if (timeS >= unixFromS && !repeated) record.gnssTimeMs = Math.round(timeS * 1e6) / 1000;
     // Without a fix, ArduPilot leaves the time at that of the last one.
     const stale = timeS === last.timeS || (record.epoch.fixLost && this.#hasBootClock);
+    // After a pause, having no fix may be a reboot, which only the boot clock can tell.
+    if (record.epoch.fixLost && this.#hasBootClock && this.#sender.hasPaused(message)) return;
     this.#at(record, stale ? 0 : timeS, message);
   }
 
