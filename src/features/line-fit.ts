@@ -3,7 +3,7 @@ export interface Point {
   y: number;
 }
 
-export interface LineFit {
+interface LineFit {
   /** The line passes through the points' mean. */
   centre: Point;
   slope: number;

@@ -3,7 +3,7 @@ import type { Ephemeris, Fix, InputRecord, Position } from '../../domain/records
 import { utcMsToGpsS } from '../../domain/time.ts';
 import { sightOf, toEastNorthUp } from '../../navigation/orbit.ts';
 
-export interface RangeChange {
+interface RangeChange {
   rangeM: number;
   rateMps: number;
 }

@@ -5,7 +5,7 @@ import { Distorter } from './distorter.ts';
 import { attackScript, type ReceiverAttack, type ReceiverAttackKind, receiverAttacks } from './receiver-attacks.ts';
 
 /** An attack of either kind of device. Times count from its first record. */
-export type AttackRequest = Omit<ReceiverAttack, 'kind'> & { kind: string };
+type AttackRequest = Omit<ReceiverAttack, 'kind'> & { kind: string };
 
 /** Writes one attack into one device's records. */
 export interface Injector {

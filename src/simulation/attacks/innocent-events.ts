@@ -30,11 +30,11 @@ const events = {
   'provisional-time': () => ({ claimedShiftS: -40 * secondsPerWeek - 1234, provisional: true, lost: true }),
 } satisfies Record<string, (sinceS: number) => Distortion>;
 
-export type InnocentEventKind = keyof typeof events;
+type InnocentEventKind = keyof typeof events;
 export const innocentEventKinds = Object.keys(events) as InnocentEventKind[];
 
 /** Times count from the first epoch. Stale leap seconds and provisional times belong at the start. */
-export interface InnocentEvent {
+interface InnocentEvent {
   kind: InnocentEventKind;
   startS: number;
   endS: number;

@@ -127,12 +127,12 @@ describe('meaconing', () => {
     expect(result).toMatchObject({ held: true, recoveryS: expect.any(Number) });
   });
 
-  it('stays open through an outage after which the delay is still there, and says how to close it', async () => {
+  it('stays open through an outage after which the delay is still there, and says what it cannot prove', async () => {
     const records = [
       ...injectEvent(injectAttack(receiver({ durationS: 900 }), attack), { kind: 'tunnel', startS: 150, endS: 160 }),
     ];
     expect(alarmSpans(await timingAlerts(records))).toMatchObject([{ toS: Number.POSITIVE_INFINITY }]);
-    expect((await lastVote(records, 'ranges')).finding).toContain('fixwatch accept');
+    expect((await lastVote(records, 'ranges')).finding).toContain('could no longer be proved');
   });
 });
 

@@ -7,7 +7,7 @@ import { fitLine, type Point } from '../../../features/line-fit.ts';
  */
 export type Level = Point[];
 
-export interface LevelStep {
+interface LevelStep {
   onsetS: number;
   stepS: number;
 }

@@ -176,6 +176,8 @@ export function takeReading(model: ClockModel, raw: Reading, context: ClockConte
 /** Looks at the level where the watch has seen nothing: after a loss, and for the end of a held step. */
 export function consultLevel(model: ClockModel, level: Level, timeS: number, context: ClockContext): void {
   const { ledger, fast } = model;
+  // A step that the watch has just booked would tilt the line.
+  if (ledger?.atS === timeS) level.length = 0;
   if (ledger === null ? levelSplitS(level) !== model.regainedAtS || isDeparted(fast) : ledger.pulled) return;
   const step = levelStep(level, fast.doubtS, ledger !== null);
   if (step === null || (ledger === null ? endsKnownOffset(step.stepS, context) : !isReturn(model, step.stepS, timeS)))

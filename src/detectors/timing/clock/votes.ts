@@ -47,8 +47,7 @@ export function clockVote(check: Check, model: ClockModel, timeS: number, contex
   vote.statistic = Math.max(1e9 * Math.abs(fault.offsetS), 1);
   vote.threshold = Math.min(1e9 * fast.thresholdS, vote.statistic);
   vote.finding = findings[fault.kind](spellDuration(fault.offsetS));
-  if (fault.unprovable)
-    vote.finding += ' (its oscillator can no longer prove a slow return; `fixwatch accept` closes this)';
+  if (fault.unprovable) vote.finding += ' (a slow return could no longer be proved without another clock)';
   if (fault.kind === 'delay') vote.cause = 'meaconing';
   showError(vote, fault.offsetS, fault.onsetS, context.toleranceS);
   return vote;
