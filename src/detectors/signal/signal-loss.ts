@@ -75,6 +75,8 @@ function judge(state: LossState, frame: Frame, afterS: number): Vote[] {
   // A vehicle whose other sensors go on while its receiver says nothing has lost its fix.
   const mute = epoch === null && state.worked && frame.samples.some(isMeasurement);
   const fixed = epoch === null ? (mute ? false : null) : hasFix(state, epoch);
+  // While the other sensors were not heard either, nothing showed that the receiver was down.
+  if (epoch === null && !state.saysLost && (!mute || frame.stepS > afterS)) state.lost.sinceS = null;
   if (fixed === null) return [loss.abstain('needs fixes or signals')];
   state.antenna = epoch?.health?.antenna ?? state.antenna;
   if (epoch !== null) state.saysLost = !fixed;
@@ -85,8 +87,6 @@ function judge(state: LossState, frame: Frame, afterS: number): Vote[] {
   let thresholdS = state.worked ? afterS : coldStartS;
   if (!state.saysLost) thresholdS = Math.max(afterS, missedReports * frame.intervalS);
   else if (flying) thresholdS = Math.min(afterS, inFlightS);
-  // While the whole link was down, nothing showed that the receiver was.
-  if (!state.saysLost && frame.stepS > afterS) state.lost.sinceS = null;
   const confirmed = lasts(state.lost, !fixed, timeS, thresholdS);
   const vote = confirmedVote(loss, timeS - (state.lost.sinceS ?? timeS), thresholdS, confirmed);
   if (!confirmed) return [vote];
