@@ -9,7 +9,7 @@ import { type Aimed, drift, type FlightAttack, positionStep, pull } from '../src
 import { readLabelledSet } from '../src/sources/labelled-set.ts';
 import { readAll } from '../src/sources/recording.ts';
 import type { Pipeline } from '../src/topology/pipeline.ts';
-import { branches, familyOf, imuHzOf, pipelines } from './flight-branches.ts';
+import { branches, familyOf, imuHzOf, isMultirotor, pipelines } from './flight-branches.ts';
 import { cleanFlights } from './flight-frames.ts';
 
 const attacks: { title: string; withinS: number; make(aim: Aimed): FlightAttack }[] = [
@@ -43,7 +43,7 @@ async function injected(make: () => Pipeline): Promise<void> {
   const totals = new Map<string, number[][]>();
   for await (const { name, records } of cleanFlights()) {
     const fast = imuHzOf(records) >= 25;
-    const hovers = !/plane|drive/.test(name);
+    const hovers = isMultirotor(name);
     const trials = Array.from(branches(make, records, 16.5), ({ startS, run }, index) =>
       attacks.map(({ withinS, make: makeAttack }) => {
         const attack = makeAttack({ startS: startS + 0.01, bearingDeg: 137.5 * index });

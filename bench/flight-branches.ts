@@ -91,6 +91,8 @@ export function familyOf(name: string): string {
   return /^(ansfl|mavros|inertialnav-quad|pxf_copter|pxf_plane)/.exec(file)?.[0] ?? file.replace(/\.gz$/, '');
 }
 
+export const isMultirotor = (name: string): boolean => !/plane|drive/.test(name);
+
 export function imuHzOf(records: InputRecord[]): number {
   const times = records.filter(({ sample }) => sample?.gyroRadps).map(uptimeOf);
   const steps = times.slice(1).map((timeS, index) => timeS - times[index]);

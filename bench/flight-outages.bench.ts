@@ -5,7 +5,7 @@ import { mean, median } from '../src/domain/statistics.ts';
 import { table } from '../src/domain/table.ts';
 import { outage } from '../src/simulation/flight/attacks.ts';
 import { convnetFlights } from '../src/training/convnet.ts';
-import { type Branch, branches, familyOf, imuHzOf, pipelines, uptimeOf } from './flight-branches.ts';
+import { type Branch, branches, familyOf, imuHzOf, isMultirotor, pipelines, uptimeOf } from './flight-branches.ts';
 import { cleanFlights } from './flight-frames.ts';
 
 const outageS = 30;
@@ -14,6 +14,7 @@ const hoveringM = 5;
 
 interface Trial {
   family: string;
+  /** The ConvNet runs on it. */
   fast: boolean;
   trainedOn: boolean;
   pathM: number;
@@ -77,13 +78,13 @@ function row(title: string, trials: Trial[]): (string | number | null)[] {
   ];
 }
 
-/** Arguments name velocity models to compare with the default, on flights with a fast IMU: none, linear, shallow, deep. */
+/** Arguments name velocity models to compare with the default, on multirotors with a fast IMU: none, linear, shallow, deep. */
 export async function run(others: string[]): Promise<void> {
   const models = ['medium', ...others];
   const makers = await Promise.all(models.map(pipelines));
   const results: Trial[][] = models.map(() => []);
   for await (const { name, records } of cleanFlights()) {
-    const flight = { family: familyOf(name), fast: imuHzOf(records) >= 25, trainedOn: convnetFlights.test(name) };
+    const flight = { family: familyOf(name), fast: imuHzOf(records) >= 25 && isMultirotor(name), trainedOn: convnetFlights.test(name) };
     for (const [index, make] of makers.slice(0, flight.fast ? undefined : 1).entries()) {
       for (const branch of branches(make, records, outageS)) results[index].push({ ...flight, ...score(branch) });
     }
@@ -102,7 +103,7 @@ export async function run(others: string[]): Promise<void> {
     row('not trained on', unseen),
     ...models.map((model, index) =>
       row(
-        `not trained on, fast IMU: ${model}`,
+        `unseen multirotors, fast IMU: ${model}`,
         results[index].filter(({ fast, trainedOn }) => fast && !trainedOn),
       ),
     ),

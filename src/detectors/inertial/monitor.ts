@@ -58,6 +58,8 @@ const outageS = 1.6;
 const leapLastsS = 0.5;
 /** A habit makes the usual error smaller, but not the worst. */
 const brokenHabitFactor = 1.37;
+/** A habit of speed and heading is itself off by up to this share. */
+const errorPerDistance = 0.13;
 /** A filter that is this far from the receiver's velocity, for this long, starts afresh. */
 const astrayMps = 1.5;
 const astrayS = 15;
@@ -182,7 +184,10 @@ export function locate(monitor: Monitor, stepAtS: number, aheadS: number, atFix:
   const filter = monitor.reckoner ?? monitor.filter;
   const source = atFix && monitor.fixAtS === stepAtS ? 'gnss' : 'inertial';
   const place = placeOf(filter, aheadS);
-  if (monitor.reckoner !== null) place[3] *= brokenHabitFactor;
+  if (monitor.reckoner !== null) {
+    const travelledM = Math.hypot(...monitor.habit.meanMps) * (stepAtS - monitor.fixAtS);
+    place[3] = Math.hypot(brokenHabitFactor * place[3], errorPerDistance * travelledM);
+  }
   return candidateOf(filter, stepAtS + aheadS, place, monitor.fixErrorM, source);
 }
 
