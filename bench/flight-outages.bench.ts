@@ -1,4 +1,5 @@
 // GNSS withheld for 30 s all along the clean flights. The track is scored against the fix that was withheld.
+import { isAlarm } from '../src/domain/alerts.ts';
 import { distanceM, moved, offsetFrom } from '../src/domain/geodesy.ts';
 import type { Fix, InputRecord } from '../src/domain/records.ts';
 import { mean, median } from '../src/domain/statistics.ts';
@@ -11,6 +12,7 @@ import { cleanFlights } from './flight-frames.ts';
 const outageS = 30;
 const movingM = 30;
 const hoveringM = 5;
+const afterwardsS = 2;
 
 interface Trial {
   family: string;
@@ -23,6 +25,8 @@ interface Trial {
   holdVelocityM: number;
   errorM: number;
   covered: boolean;
+  /** During the outage, or when the fix returned. */
+  alarmed: boolean;
 }
 
 type TimedFix = Fix & { timeS: number };
@@ -41,12 +45,15 @@ function score({ startS, before, after, run }: Branch): Omit<Trial, 'family' | '
 
   // A second apart, so that the noise of the fixes adds no length.
   const path = [start];
-  const withheld = fixesOf(after);
+  const withheld = fixesOf(after).filter(({ timeS }) => timeS <= startS + outageS + 0.01);
   for (const fix of withheld) if (fix.timeS - path[path.length - 1].timeS >= 0.95) path.push(fix);
   const truth = withheld[withheld.length - 1];
   const spanS = truth.timeS - startS;
-  const { track } = run(outage({ startS: startS + 1e-3 }), spanS + 1e-3);
-  const point = track.at(-1) ?? { ...start, uncertaintyM: null };
+  const { track, alerts } = run(outage({ startS: startS + 1e-3, endS: truth.timeS + 1e-3 }), outageS + afterwardsS);
+  const point = track.findLast(({ uptimeS }) => Number(uptimeS) <= truth.timeS + 1e-3) ?? {
+    ...start,
+    uncertaintyM: null,
+  };
   const errorM = distanceM(point, truth);
   return {
     pathM: path.slice(1).reduce((sum, fix, index) => sum + distanceM(path[index], fix), 0),
@@ -54,6 +61,7 @@ function score({ startS, before, after, run }: Branch): Omit<Trial, 'family' | '
     holdPositionM: distanceM(start, truth),
     holdVelocityM: distanceM(moved(start, northMps * spanS, eastMps * spanS), truth),
     errorM,
+    alarmed: alerts.some(isAlarm),
     covered: errorM <= (point.uncertaintyM ?? 0),
   };
 }
@@ -75,6 +83,7 @@ function row(title: string, trials: Trial[]): (string | number | null)[] {
     hovering.length,
     middle(hovering, 'errorM'),
     covered,
+    trials.filter(({ alarmed }) => alarmed).length,
   ];
 }
 
@@ -84,9 +93,14 @@ export async function run(others: string[]): Promise<void> {
   const makers = await Promise.all(models.map(pipelines));
   const results: Trial[][] = models.map(() => []);
   for await (const { name, records } of cleanFlights()) {
-    const flight = { family: familyOf(name), fast: imuHzOf(records) >= 25 && isMultirotor(name), trainedOn: convnetFlights.test(name) };
+    const flight = {
+      family: familyOf(name),
+      fast: imuHzOf(records) >= 25 && isMultirotor(name),
+      trainedOn: convnetFlights.test(name),
+    };
     for (const [index, make] of makers.slice(0, flight.fast ? undefined : 1).entries()) {
-      for (const branch of branches(make, records, outageS)) results[index].push({ ...flight, ...score(branch) });
+      for (const branch of branches(make, records, outageS + afterwardsS))
+        results[index].push({ ...flight, ...score(branch) });
     }
   }
   const [trials] = results;
@@ -110,7 +124,17 @@ export async function run(others: string[]): Promise<void> {
   ];
   console.log(
     table(
-      ['flights', 'moving', 'error (m)', 'hold position', 'hold velocity', 'hovering', 'error (m)', 'within 95%'],
+      [
+        'flights',
+        'moving',
+        'error (m)',
+        'hold position',
+        'hold velocity',
+        'hovering',
+        'error (m)',
+        'within 95%',
+        'alarms',
+      ],
       rows,
     ),
   );

@@ -14,7 +14,7 @@ import { pipelines, uptimeOf } from './flight-branches.ts';
 import { plotTracks } from './track-plot.ts';
 
 /** Neither training nor tuning has used these. */
-const seeds = Array.from({ length: 20 }, (_, index) => 1001 + index);
+const seeds = Array.from({ length: 20 }, (_, index) => 2001 + index);
 const grades = Object.entries(imuGrades);
 
 const truthsOf = ({ epochs }: MonitoredFlight): Position[] => epochs.flatMap(({ sample }) => sample?.truth ?? []);

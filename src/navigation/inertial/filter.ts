@@ -34,7 +34,7 @@ export function forgetWind(filter: Filter): void {
   filter.windKnownForS = 0;
 }
 
-/** With the doubts that cover consumer IMUs, askew mounts, and half to twice the usual drag. */
+/** With the doubts that cover consumer IMUs and askew mounts. */
 export function newFilter({ latitudeDeg, longitudeDeg }: LatLon): Filter {
   const filter: Filter = {
     origin: { latitudeDeg, longitudeDeg },
@@ -46,7 +46,8 @@ export function newFilter({ latitudeDeg, longitudeDeg }: LatLon): Filter {
     windKnownForS: 0,
     noise: { fixVelocity: 0.2 ** 2, fixPosition: 0.5 ** 2, air: [1, 1], gust: 1 },
   };
-  filter.x.fill(1, at.airGain, at.airGain + 2);
+  // Drag may be twice the usual, but hardly less than half.
+  filter.x.fill(1.2, at.airGain, at.airGain + 2);
   filter.x[at.lag] = 0.15;
   forget(filter, at.position, 2, 100);
   forget(filter, at.position + 2, 1, 1e4);
@@ -54,7 +55,7 @@ export function newFilter({ latitudeDeg, longitudeDeg }: LatLon): Filter {
   forget(filter, at.accelBias, 3, 0.5);
   forget(filter, at.gyroBias, 3, 0.01);
   forget(filter, at.gyroScale, 3, 0.02);
-  forget(filter, at.airGain, 2, 0.33);
+  forget(filter, at.airGain, 2, 0.4);
   forget(filter, at.airOffset, 2, 2);
   forget(filter, at.lag, 1, 0.1);
   forget(filter, at.compassOffset, 1, 0.15);
