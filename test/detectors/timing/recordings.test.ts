@@ -17,6 +17,11 @@ describeWith([recordings], 'timing detectors on real recordings', () => {
     expect(await timingAlerts(await readAll(recording(file)), {})).toEqual([]);
   });
 
+  it('raise no alarm when code and carrier begin to part at the first fix', async () => {
+    const records = await readAll(recording('receivers/16dBatt_no_interference_coldstart.ubx.gz'));
+    expect(alarmSpans(await timingAlerts(records))).toEqual([]);
+  });
+
   it('hold nothing after the Jammertest attack, though the clock has wandered', async () => {
     const spans = alarmSpans(await timingAlerts(await readAll(recording('attacks/jammertest-2024-static.ubx.gz'))));
     expect(spans.filter(({ fromS, toS }) => fromS < 340 || toS > 2580)).toEqual([]);

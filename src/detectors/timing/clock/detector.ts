@@ -13,8 +13,8 @@ import { checks, clockVote, pushVote } from './votes.ts';
 interface ClockState {
   observed: ObservedClock;
   reported: Source;
-  /** Until its first fix a receiver sets its clock as it likes. */
-  started: boolean;
+  /** While it searches for its first fix, a receiver sets its clock as it likes. Some feeds say neither. */
+  start: 'unknown' | 'searching' | 'over';
 }
 
 /** What a good fix claims for its time. A worse one may jump by several times what it claims. */
@@ -52,8 +52,9 @@ function judge(state: ClockState, frame: Frame): Vote[] {
   noteFrame(reported.signs, frame);
   const ofRanges = contextOf(observed, frame, frame.site.fixed);
   const ofReports = contextOf(observed, frame, true);
-  state.started ||= epoch?.fixLost === false;
-  if (state.started && epoch !== null && frame.stepS > 0) {
+  if (epoch?.fix) state.start = 'over';
+  else if (epoch?.fixLost && state.start === 'unknown') state.start = 'searching';
+  if (state.start !== 'searching' && epoch !== null && frame.stepS > 0) {
     if (isDue(timeS - drift.atS, frame.intervalS) && epoch.signals.some((signal) => signal.pseudorangeM !== null))
       observeSignals(observed, frame, epoch.signals, ofRanges);
     readReported(reported, frame, epoch, ofReports);
@@ -86,7 +87,7 @@ export const clock = defineDetector({
   stateVersion: 1,
   parameters: {},
   create: () => ({
-    start: (): ClockState => ({ observed: startObservedClock(), reported: startSource(), started: false }),
+    start: (): ClockState => ({ observed: startObservedClock(), reported: startSource(), start: 'unknown' }),
     judge,
   }),
 });

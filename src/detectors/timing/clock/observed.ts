@@ -24,7 +24,7 @@ import {
   startClockModel,
   takeReading,
 } from './model.ts';
-import { bridgePush, pushedM } from './push.ts';
+import { bridgePush, endWith, pushedM } from './push.ts';
 import { wasResampled } from './resets.ts';
 import { readSource, type Source, startSource } from './source.ts';
 
@@ -91,7 +91,10 @@ export function observeSignals(state: ObservedClock, frame: Frame, signals: Sign
   let doubtM = Number.POSITIVE_INFINITY;
   if (step.continued) {
     surpriseM = readStep(state, frame, step, context);
-    doubtM = ranges.model.regainedAtS === timeS ? step.doubtM : 0;
+    doubtM =
+      ranges.model.regainedAtS === timeS
+        ? step.doubtM + (speedOfLightMps * Math.min(ranges.model.fast.thresholdS, 1e-6)) / 4
+        : 0;
   } else {
     restartClockModel(ranges.model);
     restartClockModel(state.frequency);
@@ -99,4 +102,6 @@ export function observeSignals(state: ObservedClock, frame: Frame, signals: Sign
   }
   if (drift.carrierAtS < timeS) bridgePush(drift.carrier, surpriseM, doubtM, step.stepS, timeS);
   if (drift.dopplerAtS < timeS) bridgePush(drift.doppler, surpriseM, doubtM, step.stepS, timeS);
+  endWith(drift.carrier, drift.doppler, timeS);
+  endWith(drift.doppler, drift.carrier, timeS);
 }

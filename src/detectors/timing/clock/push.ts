@@ -4,6 +4,7 @@ import { median, smoothing } from '../../../domain/statistics.ts';
 export interface Push {
   /** The last rates. Their median passes over steps, such as those of phones and of reflections. */
   ratesMps: number[];
+  waitingMps: number[];
   /** The steady slope that the receiver has anyway. */
   usualMps: number;
   varianceM2ps2: number;
@@ -38,6 +39,7 @@ const endedCountsS = 20;
 export function startPush(): Push {
   return {
     ratesMps: [],
+    waitingMps: [],
     usualMps: 0,
     varianceM2ps2: 0,
     learned: 0,
@@ -52,8 +54,8 @@ export function startPush(): Push {
 }
 
 /** Phones steer their code and not their Doppler, so that the two part whenever the crystal warms. */
-export function sharesClock({ usualMps, varianceM2ps2, stepping }: Push): boolean {
-  return Math.abs(usualMps) < 0.2 && varianceM2ps2 < 0.15 ** 2 && stepping < 0.03;
+export function sharesClock({ usualMps, varianceM2ps2, stepping, doubtMps }: Push): boolean {
+  return Math.abs(usualMps) < 0.2 && varianceM2ps2 < 0.25 ** 2 && stepping < 0.03 && doubtMps < 2.5;
 }
 
 /** The largest recent offset, by which the clock may be about to step back. */
@@ -74,6 +76,14 @@ function moveHeld(push: Push, stepM: number, doubtM: number, timeS: number): voi
   push.held = null;
 }
 
+/** The other reference may have seen the end of the same push, while this one had too few signals. */
+export function endWith(push: Push, { ended }: Push, timeS: number): void {
+  if (push.held === null || ended?.atS !== timeS || ended.offsetM / push.held.peakM < 0.5) return;
+  push.ended = { offsetM: push.held.peakM, atS: timeS };
+  push.held = null;
+  push.ratesMps.fill(push.usualMps);
+}
+
 /** Across an outage only the clock tells where the code went. Its prediction takes the push to have gone on. */
 export function bridgePush(push: Push, surpriseM: number, doubtM: number, stepS: number, timeS: number): void {
   const { held } = push;
@@ -89,14 +99,26 @@ export function bridgePush(push: Push, surpriseM: number, doubtM: number, stepS:
 
 function learn(push: Push, rateMps: number, stepS: number): void {
   const share = Math.max(1 / ++push.learned, smoothing(stepS, memoryS));
-  if (push.learned > 1) push.varianceM2ps2 += share * (push.excessMps ** 2 - push.varianceM2ps2);
+  if (push.learned > 1) push.varianceM2ps2 += share * ((rateMps - push.usualMps) ** 2 - push.varianceM2ps2);
+  push.usualMps += share * (rateMps - push.usualMps);
+}
+
+function countSteps(push: Push, rateMps: number, stepS: number): void {
+  const { ratesMps, learned } = push;
   const isStep = (oneMps: number): boolean => Math.abs(oneMps - rateMps) * stepS > phoneStepM / 2;
-  const { ratesMps } = push;
   // Later only the oldest counts, since the newest may be the start of a fast push.
   const stepped =
-    push.learned <= learningRates ? ratesMps.filter(isStep).length / ratesMps.length : Number(isStep(ratesMps[0]));
-  push.stepping += share * (stepped - push.stepping);
-  push.usualMps += share * (rateMps - push.usualMps);
+    learned < learningRates ? ratesMps.filter(isStep).length / ratesMps.length : Number(isStep(ratesMps[0]));
+  push.stepping += Math.max(1 / (learned + 1), smoothing(stepS, memoryS)) * (stepped - push.stepping);
+}
+
+/** Medians wait a window before they are learned, or a push that rises slowly out of the noise would teach itself. */
+function holdBack(push: Push, rateMps: number, stepS: number): void {
+  const { waitingMps } = push;
+  countSteps(push, rateMps, stepS);
+  waitingMps.push(rateMps);
+  if (push.learned < 2 * learningRates || waitingMps.length > push.ratesMps.length)
+    learn(push, waitingMps.shift() as number, stepS);
 }
 
 /** Takes how far the code moved against its reference in `stepS`, and the standard error of that. */
@@ -113,16 +135,17 @@ export function stepPush(push: Push, stepM: number, doubtM: number, stepS: numbe
     const noiseMps = Math.sqrt(push.varianceM2ps2 * (1 + 10 / push.learned));
     // Steps that come so often can reach the median.
     const steppedMps = push.stepping > 0.15 ? phoneStepM / stepS : Math.abs(push.usualMps) / 10;
-    push.thresholdMps = Math.max(floorMps, 4.5 * noiseMps, (5 * push.doubtMps) / Math.sqrt(wanted)) + steppedMps;
+    push.thresholdMps = Math.max(floorMps, 4.5 * noiseMps, (4 * push.doubtMps) / Math.sqrt(wanted)) + steppedMps;
   }
   const ratio = Math.abs(push.excessMps) / push.thresholdMps;
-  push.beyond = ratio < 1 ? 0 : push.beyond + 1;
+  push.beyond = ratio < (push.beyond > 0 ? 0.8 : 1) ? 0 : push.beyond + 1;
   if (push.held !== null) moveHeld(push, stepM - push.usualMps * stepS, ionosphereMps * stepS, timeS);
-  else if (push.beyond === 0) learn(push, rateMps, stepS);
+  else if (push.beyond === 0) holdBack(push, rateMps, stepS);
   // Noise may touch the threshold. It does not stay there for half a window, nor double it.
-  else if (ratio >= 2 || push.beyond > wanted / 2) {
+  else if (ratio >= 2 || push.beyond > Math.max(wanted / 2, fewestRates)) {
     const sinceS = stepS * (ratesMps.length / 2 + push.beyond - 1);
     const offsetM = push.excessMps * sinceS;
+    push.waitingMps = [];
     push.held = { onsetS: timeS - sinceS, offsetM, peakM: offsetM, doubtM: 0 };
   }
 }
