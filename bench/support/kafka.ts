@@ -1,0 +1,76 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startBrokers } from '../../scripts/broker/start.ts';
+import { connect } from '../../src/app/kafka/connect.ts';
+import { inputWriter } from '../../src/app/kafka/input-writer.ts';
+import { loadTopology } from '../../src/topology/topology.ts';
+import type { Send } from '../../src/transport/buffered-sender.ts';
+import { entriesOf } from '../../src/transport/entries.ts';
+import type { AvroTopic, TopicRecords } from '../../src/transport/topics.ts';
+import type { Channel, Message } from '../../src/transport/transport.ts';
+import { fixwatch, type Service, type Spent, since, startService } from './process.ts';
+
+/** A new set of topics. */
+export interface Topics {
+  brokers: string;
+  /** With its dot. */
+  prefix: string;
+  /** The options that point a command at them. */
+  options: string[];
+  channel: Channel;
+  send: Send;
+  decode<T extends AvroTopic>(topic: T, messages: Message[]): Promise<TopicRecords[T][]>;
+}
+
+const partitions = 12;
+
+/** Starts a broker for as long as the work takes. */
+export async function withKafka(work: (newTopics: () => Promise<Topics>) => Promise<void>): Promise<void> {
+  const cluster = await startBrokers();
+  const brokers = cluster.brokers.join();
+  const channels: Channel[] = [];
+  async function newTopics(): Promise<Topics> {
+    const prefix = `bench-${Date.now()}`;
+    const connection = await connect(loadTopology(), { brokers, prefix });
+    const { channel, transport, wire } = connection;
+    channels.push(channel);
+    await transport.createTopics(partitions);
+    return {
+      brokers,
+      prefix: transport.fullName(''),
+      options: ['--brokers', brokers, '--prefix', prefix],
+      channel,
+      send: inputWriter(connection, console.error),
+      decode: async (topic, messages) =>
+        (await entriesOf(wire, topic, messages, (_, reason) => console.error(reason))).flatMap(
+          ({ record }) => record ?? [],
+        ),
+    };
+  }
+  try {
+    await work(newTopics);
+  } finally {
+    await Promise.all(channels.map((channel) => channel.close()));
+    await cluster.stop();
+  }
+}
+
+/** `fixwatch run`, once it has been dealt its partitions. */
+export async function startWorker(topics: Topics, ...args: string[]): Promise<Service & { url: string }> {
+  const worker = startService([...fixwatch, 'run', '--port', '0', ...topics.options, ...args]);
+  await worker.said(/holds/);
+  return { ...worker, url: await worker.said(/http:\S+/) };
+}
+
+export async function untilReady(url: string): Promise<void> {
+  while (!(await fetch(`${url}/readyz`)).ok) await sleep(100);
+}
+
+/** What a worker spends from being dealt its partitions until it is current. It then stops, which saves its state. */
+export async function catchUp(topics: Topics, ...args: string[]): Promise<Spent> {
+  const worker = await startWorker(topics, ...args);
+  const start = worker.spent();
+  await untilReady(worker.url);
+  const spent = since(start, worker.spent());
+  await worker.stop();
+  return spent;
+}
