@@ -95,7 +95,7 @@ function writePlot(flight: MonitoredFlight): void {
     },
     { label: 'trusted track', colour: '#0072b2', dashed: false, points: flight.track },
   ]);
-  writeFileSync(packageFile('docs', 'trusted-track.svg'), plot);
+  writeFileSync(packageFile('docs', 'images', 'trusted-track.svg'), plot);
 }
 
 /** Also plots the flight with the median miss in gusty wind. */

@@ -18,6 +18,8 @@ export interface Excuses {
 
 /** With fewer satellites a receiver cannot tell a bad one. */
 const fewSatellites = 6;
+/** Open sky gives less than half of this. */
+const poorHdop = 2.3;
 /** A sound receiver's velocity is within about 0.1 to 0.4 m/s of the INS's. */
 const erraticMps = 0.55;
 const impactMps2 = 5 * gravityMps2;
@@ -50,6 +52,7 @@ export function noteReception(
     if (satellites < Math.max(fewSatellites, 0.8 * usual)) excuses.poorReceptionAtS = timeS;
     excuses.usualSatellites = usual + share * (satellites - usual);
   }
+  if ((hdop ?? 0) > poorHdop) excuses.poorReceptionAtS = timeS;
   if (dilution !== null) {
     const usual = excuses.usualDilution ?? dilution;
     if (dilution > 1.5 * usual) excuses.poorReceptionAtS = timeS;
