@@ -22,6 +22,12 @@ describeWith([recordings], 'timing detectors on real recordings', () => {
     expect(alarmSpans(await timingAlerts(records))).toEqual([]);
   });
 
+  it('do not take a forged millisecond on a phone for a reset', async () => {
+    const records = await readAll(recording('receivers/GEOP092I.24o.gz'));
+    const alerts = await timingAlerts(injectAttack(records, { kind: 'time-step', size: 1000, startS: 200 }), {});
+    expect(alarmSpans(alerts)).toMatchObject([{ fromS: expect.closeTo(202, 0), toS: Number.POSITIVE_INFINITY }]);
+  });
+
   it('hold nothing after the Jammertest attack, though the clock has wandered', async () => {
     const spans = alarmSpans(await timingAlerts(await readAll(recording('attacks/jammertest-2024-static.ubx.gz'))));
     expect(spans.filter(({ fromS, toS }) => fromS < 340 || toS > 2580)).toEqual([]);

@@ -58,8 +58,10 @@ export function movedS({ drift, frequency, ranges }: ObservedClock, timeS: numbe
   return pushM / speedOfLightMps || heldLatelyS(frequency, timeS) || heldLatelyS(ranges.model, timeS);
 }
 
-function resampled(stepS: number): boolean | null {
-  return wasResampled(carrierSurplusByRate(), stepS) ?? wasResampled(codeSurplusByRate(), stepS);
+function resampled({ drift }: ObservedClock, stepS: number, { shows }: ClockContext): boolean | null {
+  const shown = wasResampled(carrierSurplusByRate(), stepS) ?? wasResampled(codeSurplusByRate(), stepS);
+  // A phone's code is too noisy to show it, but it is steered, and so has no need of resets.
+  return shown ?? (shows === 'steps' && drift.carrier.learned === 0 ? false : null);
 }
 
 function readDopplers(state: ObservedClock, step: CommonStep, timeS: number, context: ClockContext): void {
@@ -76,7 +78,9 @@ function readStep(state: ObservedClock, frame: Frame, step: CommonStep, context:
   const { timeS } = frame;
   const fast = context.spacingS <= longestDopplerStepS;
   const reading = { timeS, phaseS: step.commonM / speedOfLightMps, doubtS: step.doubtM / speedOfLightMps };
-  const surpriseS = readSource(state.ranges, frame, reading, context, fast ? resampled : () => null);
+  const surpriseS = readSource(state.ranges, frame, reading, context, (stepS) =>
+    fast ? resampled(state, stepS, context) : null,
+  );
   if (fast) readDopplers(state, step, timeS, context);
   return speedOfLightMps * surpriseS;
 }
