@@ -37,6 +37,8 @@ export interface Reader {
 
 export interface Format {
   name: string;
+  /** Its messages do not say whose they are, so a link can carry only one sender's. */
+  anonymous?: true;
   /** From 0 (not this format) to 1 (its magic number), given up to 64 KiB from the start. Must be cheap. */
   recognize(head: Buffer): number;
   /** Imports the reader only now, which keeps start-up short. */

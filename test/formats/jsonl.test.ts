@@ -1,9 +1,12 @@
 import { expect, it } from 'vitest';
 import { newReadNotes, readAll } from '../../src/sources/recording.ts';
 import { scratchFile } from '../support/files.ts';
+import { itReadsRobustly } from '../support/readers.ts';
 
 const epoch =
   '{"gnssTime":"2026-01-31T12:00:00.0005Z","fix":null,"signals":[{"satellite":"G07","code":"1C","cn0DbHz":41}]}';
+
+itReadsRobustly('JSON Lines', `${epoch}\n`.repeat(20));
 
 it('a line needs only the documented fields', async () => {
   const lines = [

@@ -1,6 +1,9 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { FixwatchError } from '../../src/domain/errors.ts';
+import { Random } from '../../src/domain/random.ts';
 import { headBytes, recognizeFormat } from '../../src/formats/registry.ts';
 import { newReadNotes, readerContext } from '../../src/sources/recording.ts';
 
@@ -44,6 +47,41 @@ export function expectFiniteNumbers(records) {
   });
 }
 
+setFlagsFromString('--expose-gc');
+const collectGarbage = runInNewContext('gc');
+
+export function retainedBytes() {
+  collectGarbage();
+  collectGarbage();
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return heapUsed + arrayBuffers;
+}
+
+/** Feeds a reader the sample, and then ever other corruptions of it. Gives the memory that the later ones left behind. */
+async function growthBytes(sample) {
+  const { reader, records } = await openReader(sample);
+  const bytes = Buffer.from(sample);
+  const random = new Random(3);
+  const below = (limit) => random.integer(limit);
+  const feed = (totalBytes) => {
+    for (let fed = 0; fed < totalBytes; ) {
+      const chunk = Buffer.from(bytes.subarray(below(bytes.length)));
+      for (let at = below(200); at < chunk.length; at += 1 + below(200)) chunk[at] = bytes[below(bytes.length)];
+      fed += chunk.length;
+      try {
+        reader.push(chunk);
+      } catch (error) {
+        if (!(error instanceof FixwatchError)) throw error;
+      }
+      records.length = 0;
+    }
+    return retainedBytes();
+  };
+  reader.push(bytes);
+  const beforeBytes = feed(500_000);
+  return feed(1_500_000) - beforeBytes;
+}
+
 /** The properties that every reader must have, on a sample of some kilobytes. */
 export function itReadsRobustly(name, sample) {
   it(`${name}: chunk boundaries do not matter`, async () => {
@@ -66,5 +104,9 @@ export function itReadsRobustly(name, sample) {
       }
     });
     await fc.assert(property, seeded);
+  });
+
+  it(`${name}: endless corrupted input does not make it grow`, async () => {
+    expect(await growthBytes(sample)).toBeLessThan(750_000);
   });
 }

@@ -4,8 +4,8 @@ import type { Content, Examination } from './examination.ts';
 
 /** How to tell a protocol: by the name of a format or of a message. The first that fits gives the advice. */
 const protocols = {
-  ubx: /^(NAV-|RXM-|MON-|SEC-|UBX |PUBX)/,
-  sbf: /^(SBF |MeasEpoch|PVT(Geodetic|Cartesian)|ReceiverStatus)/,
+  ubx: /^(NAV-|RXM-|MON-|SEC-|TIM-|UBX |PUBX)/,
+  sbf: /^(SBF |Meas(Epoch|3)|PVT(Geodetic|Cartesian)|ReceiverStatus)/,
   gpsd: /^gpsd JSON$/,
   android: /^Android/,
   rinex: /^RINEX/,
@@ -55,7 +55,7 @@ const gaps: Gap[] = [
     serves: 'catching jamming and spoofing within seconds',
     remedies: {
       ubx: 'send UBX-NAV-SAT and UBX-NAV-SIG every second',
-      sbf: 'send MeasEpoch every second',
+      sbf: 'send MeasEpoch every second (the Meas3 blocks are not read)',
       nmea: 'send GSV every second',
       gpsd: 'have the receiver send GSV or UBX-NAV-SAT every second',
       rtcm: 'send MSM7 (1077, 1087, 1097, 1127) every second',

@@ -2,6 +2,7 @@ import { type Fix, type Navigation, newInputRecord, type Position } from '../../
 import type { Arrival, ReaderContext } from '../format.ts';
 import { ReceiverClock, type TimeScale } from './clock.ts';
 import { type Draft, type FixDraft, newDraft, type TimeTags } from './draft.ts';
+import { TimeMode } from './fixes.ts';
 import { SignalMerger } from './signals.ts';
 
 /** Far above any real epoch. It bounds the memory of a feed whose time stands still. */
@@ -16,6 +17,7 @@ export class EpochAssembler {
   readonly context: ReaderContext;
   readonly device: string;
   readonly clock: ReceiverClock;
+  readonly timeMode = new TimeMode();
   readonly #merger = new SignalMerger();
   #draft = newDraft();
   #messages: string[] = [];
@@ -141,6 +143,7 @@ export class EpochAssembler {
     const [best, other] = Number.isNaN(binary.fix.latitudeDeg) ? [text, binary] : [binary, text];
     const { fix } = best;
     if (!(Math.abs(fix.latitudeDeg) <= 90 && Math.abs(fix.longitudeDeg) <= 180)) return null;
+    if (fix.latitudeDeg === 0 && fix.longitudeDeg === 0) return null;
     fix.mode = (binary.valid === null ? text : binary).fix.mode;
     fix.altitudeM ??= other.fix.altitudeM;
     fix.geoidSeparationM ??= other.fix.geoidSeparationM;
@@ -152,6 +155,7 @@ export class EpochAssembler {
     fix.horizontalAccuracyM ??= other.fix.horizontalAccuracyM;
     fix.verticalAccuracyM ??= other.fix.verticalAccuracyM;
     fix.speedAccuracyMps ??= other.fix.speedAccuracyMps;
+    if (binary.valid === null && this.timeMode.holds(fix)) fix.mode = 'held';
     this.#geoidSeparationM = fix.geoidSeparationM ?? this.#geoidSeparationM;
     if (fix.altitudeM === null && best.ellipsoidalHeightM !== null) {
       fix.geoidSeparationM = this.#geoidSeparationM;

@@ -52,6 +52,12 @@ export class ReceiverClock {
     return this.nearMs === null ? null : utcMsToGpsS(this.nearMs);
   }
 
+  /** For a message that has the date, and whose time need not be that of an epoch. */
+  setDate(utcMs: number): void {
+    this.nearMs = utcMs;
+    this.dated = true;
+  }
+
   /** `known` is null where the message does not say. */
   setLeapSeconds(leapSeconds: number, known: boolean | null): void {
     this.#leapSeconds = leapSeconds;

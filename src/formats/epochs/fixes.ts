@@ -30,3 +30,20 @@ export function setEcefVelocity({ fix }: FixDraft, [xMps, yMps, zMps]: Ecef): vo
   fix.velEastMps = yMps * Math.cos(longitudeRad) - xMps * Math.sin(longitudeRad);
   fix.velDownMps = -zMps * Math.sin(latitudeRad) - outwardMps * Math.cos(latitudeRad);
 }
+
+/** What receivers in time mode write for a dilution that they no longer compute. */
+const noDilution = 99;
+
+/** Tells time mode in NMEA, where the surveyed position is sent as an ordinary fix. */
+export class TimeMode {
+  /** The receiver says that it has finished its survey. */
+  surveyed = false;
+  #last: Fix | null = null;
+
+  holds(fix: Fix): boolean {
+    const last = this.#last;
+    this.#last = fix;
+    if (!this.surveyed && (fix.hdop ?? 0) < noDilution) return false;
+    return fix.latitudeDeg === last?.latitudeDeg && fix.longitudeDeg === last.longitudeDeg;
+  }
+}

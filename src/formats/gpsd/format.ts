@@ -11,6 +11,7 @@ function recognize(head: Buffer): number {
 
 export const gpsd: Format = {
   name: 'gpsd JSON',
+  anonymous: true,
   recognize,
   open: async (context) => (await import('./reader.ts')).gpsdReader(context),
 };

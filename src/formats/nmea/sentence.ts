@@ -35,6 +35,10 @@ export class Sentence {
     return end - start === 1 ? String.fromCharCode(this.#bytes[start]) : this.#bytes.toString('latin1', start, end);
   }
 
+  width(field: number): number {
+    return field < this.fieldCount ? this.#separators[field + 1] - this.#separators[field] - 1 : 0;
+  }
+
   /** Null for a field that is empty or no decimal number. */
   number(field: number): number | null {
     if (field >= this.fieldCount) return null;
@@ -65,7 +69,8 @@ export class Sentence {
     const whole = Math.floor(value / 100);
     const degrees = whole + (value - 100 * whole) / 60;
     const hemisphere = this.text(field + 1);
-    return hemisphere === 'S' || hemisphere === 'W' ? 0 - degrees : degrees;
+    if (hemisphere === 'N' || hemisphere === 'E') return degrees;
+    return hemisphere === 'S' || hemisphere === 'W' ? 0 - degrees : null;
   }
 
   /** hhmmss.ss, as seconds of the day. */

@@ -16,6 +16,9 @@ interface Series {
   reports: string[];
 }
 
+/** The field ends at 99, and some receivers write that or 255 for a satellite that they do not track. */
+const unknownFromDbHz = 99;
+
 /** Maps GSV. A series counts only once it is whole, so that a lost sentence is not taken for lost satellites. */
 export class SatellitesInView {
   readonly #epochs: EpochAssembler;
@@ -32,6 +35,12 @@ export class SatellitesInView {
     // After the satellites comes the signal id of NMEA 4.10, and then, from Quectel's PQ talker, a system id.
     const extraField = fieldCount - (fieldCount % 4);
     const signalText = fieldCount % 4 === 3 ? '' : sentence.text(extraField);
+    // Two sentences that run into each other pass the checksum once in 256 times.
+    if (signalText.length > 2) {
+      this.#epochs.corrupt();
+      this.#epochs.context.reject('garbled GSV sentence');
+      return;
+    }
     const numbering = (fieldCount % 4 === 2 && numberingOfSystem[sentence.number(extraField + 1) ?? 0]) || ofTalker;
     const report = address + signalText;
     const draft = this.#epochs.current(report + index);
@@ -73,7 +82,8 @@ function readSatellites(sentence: Sentence, numbering: Numbering, signalText: st
     const signal = newSignal({ satellite, code });
     signal.elevationDeg = sentence.number(field + 1);
     signal.azimuthDeg = sentence.number(field + 2);
-    signal.cn0DbHz = sentence.number(field + 3) || null;
+    const cn0DbHz = sentence.number(field + 3) ?? 0;
+    signal.cn0DbHz = cn0DbHz > 0 && cn0DbHz < unknownFromDbHz ? cn0DbHz : null;
     into.push(signal);
   }
 }

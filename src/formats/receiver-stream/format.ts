@@ -22,6 +22,7 @@ function recognize(head: Buffer): number {
 
 export const receiverStream: Format = {
   name: 'NMEA/UBX/RTCM 3/SBF',
+  anonymous: true,
   recognize,
   open: async (context) => (await import('./reader.ts')).receiverStreamReader(context),
 };

@@ -124,7 +124,8 @@ export function legacy(bits: Bits, glonass: boolean, dualFrequency: boolean): Ob
       cnrDbHz: bits.unsigned(8) / 4 || null,
       channel,
     });
-    observations.push(observation(signalId, 0, phaseM, lock));
+    // With an invalid phase, the range is there only as the base of the second frequency's (DF012).
+    observations.push(observation(signalId, phaseM === null ? null : 0, phaseM, lock));
     if (!dualFrequency) continue;
     const secondId = (glonass ? [8, 9, 9, 9] : [17, 9, 10, 10])[bits.unsigned(2)];
     const second = observation(secondId, valid(bits, 14, 0.02), valid(bits, 20, 0.0005), bits.unsigned(7));

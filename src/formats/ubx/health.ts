@@ -8,8 +8,9 @@ import * as ubx from './messages.ts';
 const flagOfState: readonly (VendorFlag | undefined)[] = [undefined, 'clear', 'indicated', 'critical'];
 export const antennaOfStatus: readonly (AntennaState | undefined)[] = [undefined, undefined, 'ok', 'short', 'open'];
 const agcRange = 8191;
-/** Block 1 is L2 or L5, depending on the model. */
+/** Firmware that names no band has L2 or L5 in block 1, depending on the model. */
 const bandOfBlock = ['L1', 'L2', 'L5'];
+const namedBands = [undefined, 'L1', 'L2', 'L3', 'L5'];
 
 function worse(flag: VendorFlag | null, state: number): VendorFlag | null {
   return state > flagOfState.indexOf(flag ?? undefined) ? (flagOfState[state] ?? flag) : flag;
@@ -21,9 +22,9 @@ export function setSpoofing(draft: Draft, state: number): void {
 
 function setFrontEnds(draft: Draft, blocks: ubx.RfBlock[]): void {
   const health = healthOf(draft);
-  health.frontEnds = blocks.map(({ agcCnt, noisePerMS, jamInd }, index) =>
+  health.frontEnds = blocks.map(({ rfBlockGnssBand, agcCnt, noisePerMS, jamInd }, index) =>
     newFrontEnd({
-      band: bandOfBlock[index] ?? `RF${index}`,
+      band: namedBands[rfBlockGnssBand] ?? bandOfBlock[index] ?? `RF${index}`,
       agcPercent: (100 * agcCnt) / agcRange,
       noiseLevel: noisePerMS,
       jammingIndicator: jamInd,

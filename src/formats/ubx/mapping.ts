@@ -5,6 +5,7 @@ import { monHw, monRf, secOsnma, secSig } from './health.ts';
 import { navSat, navSig, navSvinfo, RawMeasurements, rxmRaw } from './signals.ts';
 import * as solution from './solution.ts';
 import { rxmSfrb, rxmSfrbx } from './subframes.ts';
+import { navTimels, surveyIn, timTos } from './timing.ts';
 
 type Take = (payload: Fields, epochs: EpochAssembler, name: string) => void;
 
@@ -30,9 +31,10 @@ export class UbxMapping {
       [0x0120, ['NAV-TIMEGPS', solution.navTimegps]],
       [0x0121, ['NAV-TIMEUTC', solution.navTimeutc]],
       [0x0122, ['NAV-CLOCK', solution.navClock]],
-      [0x0126, ['NAV-TIMELS', solution.navTimels]],
+      [0x0126, ['NAV-TIMELS', navTimels]],
       [0x0130, ['NAV-SVINFO', navSvinfo]],
       [0x0135, ['NAV-SAT', navSat]],
+      [0x013b, ['NAV-SVIN', surveyIn]],
       [0x0143, ['NAV-SIG', navSig]],
       [0x0161, ['NAV-EOE', solution.navEoe]],
       [0x0210, ['RXM-RAW', rxmRaw]],
@@ -41,6 +43,8 @@ export class UbxMapping {
       [0x0215, ['RXM-RAWX', (...message) => this.#raw.take(...message)]],
       [0x0a09, ['MON-HW', monHw]],
       [0x0a38, ['MON-RF', monRf]],
+      [0x0d04, ['TIM-SVIN', surveyIn]],
+      [0x0d12, ['TIM-TOS', timTos]],
       [0x2709, ['SEC-SIG', secSig]],
       [0x270a, ['SEC-OSNMA', secOsnma]],
     ]);

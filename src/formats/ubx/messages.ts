@@ -38,6 +38,7 @@ export const navPvt = (p: Fields) => ({
   velE: p.i4(52),
   velD: p.i4(56),
   sAcc: p.u4(68),
+  invalidLlh: (p.u1(78) & 1) === 1,
 });
 
 export const navPosllh = (p: Fields) => ({ iTOW: p.u4(0), llh: llh(p, 4) });
@@ -101,6 +102,15 @@ export const navTimegps = (p: Fields) => ({
 export const navTimeutc = (p: Fields) => ({ iTOW: p.u4(0), tAcc: p.u4(4), utc: utc(p, 12, p.i4(8)), valid: p.u1(19) });
 
 export const navTimels = (p: Fields) => ({ iTOW: p.u4(0), srcOfCurrLs: p.u1(8), currLs: p.i1(9), valid: p.u1(23) });
+
+/** TIM-SVIN and NAV-SVIN end alike. */
+export const surveyIn = (p: Fields) => ({ valid: p.u1(p.length - 4) === 1, active: p.u1(p.length - 3) === 1 });
+
+export const timTos = (p: Fields) => ({
+  utcTimeValid: (p.u4(4) & 0x80) !== 0,
+  utc: utc(p, 8, 0),
+  utcUncertainty: p.u4(20),
+});
 
 export const navEoe = (p: Fields) => ({ iTOW: p.u4(0) });
 
@@ -187,7 +197,7 @@ export const rxmSfrb = (p: Fields) => ({ svid: p.u1(1), dwrd: p.blocks(2, 4, 10,
 
 export const monRf = (p: Fields) =>
   p.blocks(4, 24, p.u1(1), (at) => ({
-    blockId: p.u1(at),
+    rfBlockGnssBand: p.u1(at + 21),
     jammingState: p.u1(at + 1) & 3,
     antStatus: p.u1(at + 2),
     noisePerMS: p.u2(at + 12),
@@ -198,7 +208,7 @@ export type RfBlock = ReturnType<typeof monRf>[number];
 
 /** u-blox 6 lists 25 pins before jamInd, and later receivers 17. */
 export const monHw = (p: Fields): RfBlock => ({
-  blockId: 0,
+  rfBlockGnssBand: 0,
   jammingState: (p.u1(22) >> 2) & 3,
   antStatus: p.u1(20),
   noisePerMS: p.u2(16),

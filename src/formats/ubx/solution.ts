@@ -52,6 +52,7 @@ export function navPvt(payload: Fields, epochs: EpochAssembler, name: string): v
   draft.epoch.timeAccuracyS = pvt.tAcc / 1e9;
   const { fix } = draft.binaryFix;
   setStatus(draft.binaryFix, pvt.fixType, pvt.flags, pvt.flags >> 6);
+  if (pvt.invalidLlh) return;
   if (epochs.count('NAV-HPPOSLLH') === 0 || fix.altitudeM === null) setPosition(draft.binaryFix, pvt.llh);
   fix.satellites = pvt.numSV;
   fix.velNorthMps = pvt.velN / 1000;
@@ -140,12 +141,6 @@ export function navTimeutc(payload: Fields, epochs: EpochAssembler, name: string
   const draft = solvedAt(epochs, name, iTOW);
   setUtc(epochs, draft, utc, iTOW, (valid & 7) === 7);
   draft.epoch.timeAccuracyS ??= tAcc / 1e9;
-}
-
-export function navTimels(payload: Fields, epochs: EpochAssembler): void {
-  const { srcOfCurrLs, currLs, valid } = ubx.navTimels(payload);
-  // Source 0 is the firmware's default.
-  if (valid & 1) epochs.clock.setLeapSeconds(currLs, srcOfCurrLs !== 0);
 }
 
 export function navEoe(payload: Fields, epochs: EpochAssembler, name: string): void {

@@ -1,7 +1,8 @@
 import { FixwatchError, messageOf } from '../../domain/errors.ts';
-import type { InputRecord } from '../../domain/records.ts';
+import { type InputRecord, newInputRecord } from '../../domain/records.ts';
 import type { Arrival, Reader, ReaderContext } from '../../formats/format.ts';
 import { headBytes, recognizeFormat } from '../../formats/registry.ts';
+import { type Delivery, Senders } from './senders.ts';
 
 function arrivalNow(): Arrival {
   return { monotonicS: Math.round(performance.now() * 1000) / 1e6, receivedAtMs: Date.now() };
@@ -14,6 +15,7 @@ const enoughHeadBytes = 4096;
 const enoughHeadS = 1;
 /** This much data without a record means that the first bytes were misleading. */
 const maxBarrenBytes = 1 << 20;
+const clashEveryS = 2;
 
 /** Reads one connection: finds its format from the first bytes, and stamps each record with its arrival. */
 export class LinkReader {
@@ -21,7 +23,11 @@ export class LinkReader {
   readonly #onFormat: (name: string) => void;
   readonly #quiet = setTimeout(() => this.#inTurn(() => this.#pause()), quietMs).unref();
   #reader: Reader | null = null;
-  #head: [Buffer, Arrival][] = [];
+  /** Null for a format that tells its senders apart. */
+  #senders: Senders | null = null;
+  #releaseTimer: NodeJS.Timeout | undefined;
+  #clashAtS = Number.NEGATIVE_INFINITY;
+  #head: Delivery[] = [];
   #headBytes = 0;
   #triedBytes = 0;
   #barrenBytes = 0;
@@ -31,7 +37,7 @@ export class LinkReader {
   isRecording = false;
 
   constructor(context: ReaderContext, onFormat: (name: string) => void) {
-    this.#context = { ...context, emit: (record) => context.emit(this.#stamped(record)) };
+    this.#context = { ...context, emit: (record) => this.#emit(record, context) };
     this.#onFormat = onFormat;
   }
 
@@ -40,16 +46,17 @@ export class LinkReader {
     return this.#reader !== null || this.#firstByteAtS === null ? 0 : arrivalNow().monotonicS - this.#firstByteAtS;
   }
 
-  push(chunk: Buffer): Promise<void> {
-    const arrival = arrivalNow();
+  push(bytes: Buffer, sender: string | null): Promise<void> {
+    const delivery = { bytes, arrival: arrivalNow(), sender };
     this.#quiet.refresh();
-    return this.#inTurn(() => this.#take(chunk, arrival));
+    return this.#inTurn(() => this.#take(delivery));
   }
 
   end(): Promise<void> {
     clearTimeout(this.#quiet);
     return this.#inTurn(async () => {
       if (this.#reader === null) await this.#recognize();
+      this.#release(Number.POSITIVE_INFINITY);
       this.#reader?.end();
       if (this.#reader === null && this.#headBytes > 0) this.#context.reject('unknown format', this.#headBytes);
     });
@@ -67,23 +74,35 @@ export class LinkReader {
 
   async #pause(): Promise<void> {
     if (this.#reader === null) await this.#recognize();
-    if (!this.isRecording) this.#reader?.idle?.();
+    if (this.isRecording) return;
+    this.#release(arrivalNow().monotonicS);
+    this.#reader?.idle?.();
   }
 
-  #take(chunk: Buffer, arrival: Arrival): Promise<void> | void {
+  /** Reads what was held back and is due by now, and comes back for the rest. */
+  #release(nowS: number): void {
+    clearTimeout(this.#releaseTimer);
+    for (const delivery of this.#senders?.release(nowS) ?? []) this.#read(delivery);
+    const dueAtS = this.#senders?.dueAtS ?? null;
+    if (dueAtS !== null) this.#releaseTimer = setTimeout(() => this.#quiet.refresh(), 1000 * (dueAtS - nowS)).unref();
+  }
+
+  #take(delivery: Delivery): Promise<void> | void {
+    const { bytes, arrival } = delivery;
     if (this.#barrenBytes > maxBarrenBytes && !this.isRecording) this.#reader = null;
-    if (this.#reader !== null) return this.#read(this.#reader, chunk, arrival);
+    if (this.#reader !== null) return this.#admit(delivery);
     this.#firstByteAtS ??= arrival.monotonicS;
-    this.#head.push([chunk, arrival]);
-    this.#headBytes += chunk.length;
-    const ripe = this.#headBytes >= enoughHeadBytes || arrival.monotonicS - this.#head[0][1].monotonicS >= enoughHeadS;
+    this.#head.push(delivery);
+    this.#headBytes += bytes.length;
+    const ripe =
+      this.#headBytes >= enoughHeadBytes || arrival.monotonicS - this.#head[0].arrival.monotonicS >= enoughHeadS;
     if (ripe && this.#headBytes >= 1.1 * this.#triedBytes) return this.#recognize();
   }
 
   async #recognize(): Promise<void> {
     const chunks = this.#head;
     if (this.#headBytes === this.#triedBytes) return;
-    const head = Buffer.concat(chunks.map(([chunk]) => chunk)).subarray(0, headBytes);
+    const head = Buffer.concat(chunks.map(({ bytes }) => bytes)).subarray(0, headBytes);
     const format = recognizeFormat(head);
     this.#triedBytes = this.#headBytes;
     if (format === null && head.length < headBytes) return;
@@ -94,23 +113,36 @@ export class LinkReader {
     this.#onFormat(format.name);
     if (!this.isRecording) this.#context.nearTimeMs ??= Date.now();
     this.#reader = await format.open(this.#context, head);
-    for (const [chunk, arrival] of chunks) this.#read(this.#reader, chunk, arrival);
+    this.#senders = format.anonymous && chunks[0].sender !== null ? new Senders() : null;
+    for (const delivery of chunks) this.#admit(delivery);
   }
 
-  #read(reader: Reader, chunk: Buffer, arrival: Arrival): void {
+  #admit(delivery: Delivery): void {
+    if (this.#senders === null) this.#read(delivery);
+    else for (const each of this.#senders.take(delivery)) this.#read(each);
+  }
+
+  #read({ bytes, arrival }: Delivery): void {
     this.#context.arrival = this.isRecording ? null : arrival;
-    this.#barrenBytes += chunk.length;
-    reader.push(chunk);
+    this.#barrenBytes += bytes.length;
+    this.#reader?.push(bytes);
   }
 
   /** Arrival places epochs and samples in time. Other records may overtake an open epoch, and get none. */
-  #stamped(record: InputRecord): InputRecord {
+  #emit(record: InputRecord, { emit, reject }: ReaderContext): void {
     this.#barrenBytes = 0;
     const { arrival } = this.#context;
     if (arrival !== null && (record.epoch !== null || record.sample !== null || record.control !== null)) {
       record.monotonicS ??= arrival.monotonicS;
       record.receivedAtMs ??= arrival.receivedAtMs;
     }
-    return record;
+    emit(record);
+    const { device, epoch, monotonicS, receivedAtMs } = record;
+    const senders = this.#senders;
+    if (!senders?.dropped || epoch === null || monotonicS === null || monotonicS < this.#clashAtS + clashEveryS) return;
+    reject('second sender on one port', senders.dropped);
+    senders.dropped = 0;
+    this.#clashAtS = monotonicS;
+    emit(newInputRecord({ device, control: 'clash', monotonicS, receivedAtMs }));
   }
 }

@@ -4,7 +4,7 @@ import type { ReaderContext } from '../../formats/format.ts';
 import { readerContext } from '../recording.ts';
 import { LinkReader } from './link-reader.ts';
 import { pipeBytes, probePipe, serialBytes, tailBytes } from './local.ts';
-import { gpsdBytes, ntripBytes, tcpBytes, udpBytes } from './network.ts';
+import { type Datagram, gpsdBytes, ntripBytes, tcpBytes, udpBytes } from './network.ts';
 import type { Outlet } from './outlet.ts';
 import type { Source } from './source.ts';
 
@@ -25,7 +25,7 @@ const reasons: Record<string, string> = {
   EACCES: 'permission denied',
 };
 
-function bytesOf(source: Source, baud: number, { signal, reject }: Outlet): AsyncIterable<Buffer> {
+function bytesOf(source: Source, baud: number, { signal, reject }: Outlet): AsyncIterable<Datagram> {
   switch (source.scheme) {
     case 'serial':
       return serialBytes(source.path, baud, signal);
@@ -102,7 +102,7 @@ export class Link {
       let chunks = bytesOf(source, baud, outlet);
       if (source.mayBeRecording) [reader.isRecording, chunks] = await probePipe(chunks);
       for await (const chunk of chunks) {
-        await reader.push(chunk);
+        await reader.push(chunk, chunk.sender ?? null);
         await outlet.room();
         if (reader.unrecognizedS < giveUpFormatS) continue;
         const hunting = source.scheme === 'serial' && source.baud === null;

@@ -78,16 +78,22 @@ export async function* ntripBytes(source: Source, signal: AbortSignal): AsyncGen
   }
 }
 
+export interface Datagram extends Buffer {
+  /** Its address and port. */
+  sender?: string;
+}
+
 export async function* udpBytes(
   { host, port }: Source,
   signal: AbortSignal,
   dropped: () => void,
-): AsyncGenerator<Buffer> {
+): AsyncGenerator<Datagram> {
   const socket = createSocket({ type: isIPv6(host) ? 'udp6' : 'udp4', recvBufferSize: 4 << 20 });
   let waiting = 0;
-  socket.on('message', (datagram) => {
+  socket.on('message', (datagram: Datagram, from) => {
     if (waiting >= maxWaitingDatagrams) return dropped();
     waiting++;
+    datagram.sender = `${from.address}:${from.port}`;
     socket.emit('kept', datagram);
   });
   try {

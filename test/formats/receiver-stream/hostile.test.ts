@@ -1,10 +1,8 @@
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { recordFromJson } from '../../../src/formats/jsonl/reader.ts';
 import { recordToJson } from '../../../src/formats/jsonl/write.ts';
-import { expectFiniteNumbers, openReader, readBytes } from '../../support/readers.ts';
+import { expectFiniteNumbers, openReader, readBytes, retainedBytes } from '../../support/readers.ts';
 import { joined, nmea, nmeaLog, noonTowS, rtcm, sbf, ubx } from '../../support/receiver-messages.ts';
 
 // Random bytes rarely pass a checksum, so these are sealed with a right one.
@@ -13,7 +11,7 @@ const payload = fc
   .map(Buffer.from);
 const ubxIds = [
   0x0101, 0x0102, 0x0103, 0x0106, 0x0107, 0x0111, 0x0114, 0x0120, 0x0121, 0x0122, 0x0130, 0x0135, 0x0143, 0x0210,
-  0x0211, 0x0213, 0x0215, 0x0a09, 0x0a38, 0x2709, 0x270a,
+  0x0211, 0x0213, 0x0215, 0x0a09, 0x0a38, 0x0d04, 0x0d12, 0x2709, 0x270a,
 ];
 const sbfNumbers = [
   4000, 4001, 4002, 4006, 4007, 4012, 4013, 4014, 4017, 4023, 4027, 4092, 4245, 5891, 5893, 5894, 5914,
@@ -50,13 +48,6 @@ it('makes only valid records of any message with a right checksum', async () => 
 });
 
 it('does not grow on endless garbage, false starts or messages that never end an epoch', async () => {
-  setFlagsFromString('--expose-gc');
-  const collect = runInNewContext('gc');
-  const usedBytes = () => {
-    collect();
-    collect();
-    return process.memoryUsage().heapUsed + process.memoryUsage().arrayBuffers;
-  };
   const { reader, records } = await openReader(nmeaLog(1));
   const chunks = [
     joined(fc.sample(message, { seed: 3, numRuns: 300 })),
@@ -67,7 +58,7 @@ it('does not grow on endless garbage, false starts or messages that never end an
   const feed = (rounds) => {
     for (let round = 0; round < rounds; round++) for (const chunk of chunks) reader.push(chunk);
     records.length = 0;
-    return usedBytes();
+    return retainedBytes();
   };
   const beforeBytes = feed(10);
   expect(feed(60) - beforeBytes).toBeLessThan(1e6);

@@ -89,7 +89,7 @@ it('raises nothing on a link that loses one sentence in seven', async () => {
 });
 
 it('tells lost signals and a lost fix from a feed that does not report them', async () => {
-  const log = [rmc('120000'), rmc('120001', 'V'), ...gsv('GP', [[7, '']]), nmea('GPZDA,120002,12,09,2024,,')];
+  const log = [rmc('120000'), rmc('120001', 'V'), ...gsv('GP', [[7, '']]), nmea('GPZDA,120003,12,09,2024,,')];
   const { epochs } = await readBytes(log.join(''));
   expect(epochs.map(({ fixLost, signalsLost }) => [fixLost, signalsLost])).toEqual([
     [false, false],

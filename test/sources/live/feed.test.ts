@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
+import { createSocket } from 'node:dgram';
 import { appendFileSync, renameSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { scratchFile } from '../../support/files.ts';
 import { freePort, serve, startFeed, until } from '../../support/live.ts';
-import { scratchFolder } from '../../support/pipeline.ts';
+import { alertsOf, scratchFolder } from '../../support/pipeline.ts';
 import { joined, msm7, nmeaEpoch, nmeaLog, noonMs } from '../../support/receiver-messages.ts';
 
 const secondsOf = (feed) => feed.epochs().map(({ gnssTimeMs }) => (gnssTimeMs - noonMs) / 1000);
@@ -123,6 +124,25 @@ it("gives one device its receiver and chrony's log, which is followed through ro
   expect(feed.records.map(({ device, sequence }) => `${device} ${sequence}`)).toEqual(
     feed.records.map((_, index) => `roof ${index}`),
   );
+});
+
+it('follows one of two receivers on a UDP port, and reports the clash', async () => {
+  const port = await freePort('udp');
+  const feed = startFeed([`udp://:${port}#roof`]);
+  const sockets = [createSocket('udp4'), createSocket('udp4')];
+  onTestFinished(() => {
+    for (const socket of sockets) socket.close();
+  });
+  let second = 0;
+  await until(() => {
+    sockets.forEach((socket, index) => {
+      socket.send(nmeaEpoch(second, { latitude: `480${index}.0000` }).join(''), port, '127.0.0.1');
+    });
+    second++;
+    return feed.epochs().length > 5;
+  });
+  expect(new Set(feed.epochs().map(({ epoch }) => epoch.fix.latitudeDeg)).size).toBe(1);
+  expect((await alertsOf(feed.records)).map(({ cause }) => cause)).toEqual(['id_clash']);
 });
 
 it('says so when its UDP port is taken', async () => {
