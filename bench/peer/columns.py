@@ -30,17 +30,22 @@ class Columns:
 USUAL = np.zeros(4)
 
 
-def departure(usuals, rows, value, step_s, floor, wanted):
+def departure(usuals, rows, value, step_s, floor, wanted=slice(None), suspect=False):
     """How far values are from their usual levels, plainly and in scatters. Learns those that are `wanted`."""
     mean, variance, learned_s, frozen_s = usuals[rows].T
     mean = np.where(learned_s == 0, value, mean)
     difference, scatter, warm = value - mean, np.sqrt(variance + floor * floor), learned_s >= 10
     limit = np.where(warm, 4 * scatter, np.inf)
-    frozen_s = np.where(abs(difference) > limit, frozen_s + step_s, 0)
+    frozen_s = np.where(suspect | (abs(difference) > limit), frozen_s + step_s, 0)
     learns = (frozen_s == 0) | (frozen_s > MAX_FROZEN_S)
     weight = learns * smoothing(step_s, np.minimum(learned_s + step_s, np.maximum(90, 20 * step_s)))
     limited = np.clip(difference, -limit, limit)
-    after = [mean + weight * limited, variance + weight * (limited**2 - variance), learned_s + learns * step_s, frozen_s]
+    after = [
+        mean + weight * limited,
+        variance + weight * (limited**2 - variance),
+        learned_s + learns * step_s,
+        frozen_s,
+    ]
     usuals[rows[wanted]] = np.array(after).T[wanted]
     return difference, np.where(warm, difference / scatter, 0)
 

@@ -16,6 +16,7 @@ from fusion import Check, Vote
 MODELS = Path(__file__).parents[2] / "models"
 SUSTAINED_SCORES = 3
 FAR_BELOW = 2
+ROW_INTERVAL_S = 0.9
 
 
 class Graph:
@@ -86,7 +87,9 @@ def export_network(folder):
                 for name in ("kernel", "recurrent_kernel", "bias")
             )
             graph.add("Transpose", perm=[1, 0, 2])
-            graph.add("LSTM", kernel, recurrent, np.hstack([bias, 0 * bias]), unused_outputs=1, hidden_size=config["units"])
+            graph.add(
+                "LSTM", kernel, recurrent, np.hstack([bias, 0 * bias]), unused_outputs=1, hidden_size=config["units"]
+            )
         elif config.get("pool_size") != [1]:
             raise NotImplementedError(kind)
     graph.add("MatMul", [[-1.0], [1.0]])

@@ -35,7 +35,7 @@ def common_drift(sums, usuals, steps, floor, each, owner):
     count = np.minimum(np.bincount(owner[known], minlength=len(rows)), ENOUGH_SIGNALS)
     shared = np.where(count < 4, 0, (table[rows, (count - 1) >> 1] + table[rows, count >> 1]) / 2)
     total = sums[each.sky] = sums[each.sky] * (1 - smoothing(each.step_s, 30)) + shared * (abs(shared) < RESET_M)
-    return steps - shared[owner], compress(abs(departure(usuals, each.sky, total, each.step_s, floor, rows)[1]), 30)
+    return steps - shared[owner], compress(abs(departure(usuals, each.sky, total, each.step_s, floor)[1]), 30)
 
 
 def clock_features(skies, each):
@@ -53,17 +53,25 @@ def ranging_features(skies, channels, each, signals):
     """Gives the features of each receiver, and those of each signal."""
     channel, owner = signals.channel, signals.owner
     step_s, wavelength = np.where(signals.kept, each.step_s[owner], np.nan), channels.wavelength_m[channel]
-    code_m, carrier_m, rate_mps = signals.pseudorangeM, signals.carrierPhaseCycles * wavelength, -signals.dopplerHz * wavelength
+    code_m, carrier_m, rate_mps = (
+        signals.pseudorangeM,
+        signals.carrierPhaseCycles * wavelength,
+        -signals.dopplerHz * wavelength,
+    )
     last_rate, usual_accel = channels.rate_mps[channel], np.where(signals.fresh, np.nan, channels.accel_mps2[channel])
     carrier_step = np.where(signals.kept & (signals.slipped == 0), carrier_m - channels.carrier_m[channel], np.nan)
     code_step = code_m - channels.code_m[channel] - carrier_step
     brief_s = np.where(step_s <= 3, step_s, np.nan)
     accel, known = (rate_mps - last_rate) / brief_s, np.nan_to_num(usual_accel)
-    channels.accel_mps2[channel] = np.where(abs(accel) < 1, known + smoothing(step_s, 20) * (accel - known), usual_accel)
+    channels.accel_mps2[channel] = np.where(
+        abs(accel) < 1, known + smoothing(step_s, 20) * (accel - known), usual_accel
+    )
     channels.code_m[channel], channels.carrier_m[channel], channels.rate_mps[channel] = code_m, carrier_m, rate_mps
 
     own_code, code_drift = common_drift(skies.code_sum, skies.usual_code, code_step, 1.5, each, owner)
-    own_rate, rate_drift = common_drift(skies.rate_sum, skies.usual_rate, (accel - usual_accel) * step_s, 1, each, owner)
+    own_rate, rate_drift = common_drift(
+        skies.rate_sum, skies.usual_rate, (accel - usual_accel) * step_s, 1, each, owner
+    )
     return {"common-code-drift": code_drift, "common-doppler-drift": rate_drift, **clock_features(skies, each)}, {
         "lock-time": np.minimum(np.where(np.isnan(signals.lockTimeS), signals.locked_s, signals.lockTimeS), 20),
         "code-step": magnitude(own_code, 2),

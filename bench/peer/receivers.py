@@ -7,11 +7,11 @@ from types import SimpleNamespace
 import numpy as np
 
 from columns import MAX_FROZEN_S, USUAL, Columns, compress, departure, sorted_by_owner
-from models import Decision, Model, score_windows
+from models import ROW_INTERVAL_S, Decision, Model, score_windows
 from planar import smoothing
 from ranging import RANGING_CHANNEL, RANGING_SKY, ranging_features, wavelength_m
 
-FEWEST_IN_GROUP, FORGED_SIGNALS, FORGET_S, ROW_INTERVAL_S = 5, 4, 600, 0.9
+FEWEST_IN_GROUP, FORGED_SIGNALS, FORGET_S = 5, 4, 600
 FIELDS = (
     "cn0DbHz pseudorangeM carrierPhaseCycles dopplerHz slipped lockTimeS "
     "multipathCorrectionM codeVarianceM2 carrierVarianceCycles2 carrierMultipathCorrectionCycles"
@@ -54,9 +54,13 @@ class Receivers:
         if constellation + code not in state.groups:
             name = constellation + code
             is_open = name[:2] in ("G1", "E1", "R1", "R4", "C1", "C2") and name != "G1W"
-            state.groups[name] = self.groups.add(forgeable=is_open and name[0] in "GE", rival=is_open and name[0] != "G")
+            state.groups[name] = self.groups.add(
+                forgeable=is_open and name[0] in "GE", rival=is_open and name[0] != "G"
+            )
         group = state.groups[constellation + code]
-        return state.channels.setdefault(NAME_OF(signal), self.channels.add(group=group, wavelength_m=wavelength_m(signal)))
+        return state.channels.setdefault(
+            NAME_OF(signal), self.channels.add(group=group, wavelength_m=wavelength_m(signal))
+        )
 
     def gather(self, frames):
         """The round as arrays: `each` has an item per receiver, and `signals` one per tracked signal."""
@@ -65,7 +69,9 @@ class Receivers:
             state, signals = frame.device.detectors, frame.epoch["signals"]
             own = list(map(state.channels.get, map(NAME_OF, signals)))
             if None in own:
-                own = [self.open_channel(state, signal) if known is None else known for known, signal in zip(own, signals)]
+                own = [
+                    self.open_channel(state, signal) if known is None else known for known, signal in zip(own, signals)
+                ]
             listed += signals
             channels += own
         values = np.fromiter(chain.from_iterable(map(FIELDS_OF, listed)), float).reshape(-1, len(FIELDS))
@@ -92,9 +98,15 @@ class Receivers:
         level = channels.level[channel]
         signals.level = level = np.where(signals.kept, level + smoothing(step_s, 3)[owner] * (cn0 - level), cn0)
         baseline = np.where(signals.fresh, cn0, channels.baseline[channel])
-        baseline += np.where((frozen_s > 0) & (frozen_s <= MAX_FROZEN_S), 0, smoothing(step_s, 60))[owner] * (level - baseline)
+        baseline += np.where((frozen_s > 0) & (frozen_s <= MAX_FROZEN_S), 0, smoothing(step_s, 60))[owner] * (
+            level - baseline
+        )
         signals.rise = level - baseline
-        channels.level[channel], channels.baseline[channel], channels.seen_at_s[channel] = level, baseline, signals.time_s
+        channels.level[channel], channels.baseline[channel], channels.seen_at_s[channel] = (
+            level,
+            baseline,
+            signals.time_s,
+        )
         channels.locked_at_s[channel[~signals.kept]] = signals.time_s[~signals.kept]
         signals.locked_s = signals.time_s - channels.locked_at_s[channel]
 
@@ -137,7 +149,9 @@ class Receivers:
         of_receiver, of_signal = ranging_features(self.skies, self.channels, each, signals)
         states = [frame.device.detectors for frame in frames]
 
-        gain = departure(self.skies.usual_gain, each.sky, each.gain_db, each.interval_s, 0.7, ~np.isnan(each.gain_db))[0]
+        gain = departure(self.skies.usual_gain, each.sky, each.gain_db, each.interval_s, 0.7, ~np.isnan(each.gain_db))[
+            0
+        ]
         columns = {name: values[suspect] for name, values in of_group.items()} | of_receiver
         columns |= {"common-rise": compress(each.rise, 12), "gain-drop": compress(np.fmax(0, -gain), 20)}
         score_windows(self.network, [state.network for state in states], self.network.prepare(columns), resting_rows=2)

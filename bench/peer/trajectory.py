@@ -9,7 +9,10 @@ from planar import GRAVITY_MPS2, clamp, dot, moved, offset_from, place_of, smoot
 STEPS, MARGIN, LEARN_S = 5, 1.5, 10
 MIN_STEP_S, MAX_STEP_S, FIT_S, FIT_POINTS, TIMING_S, JUMP_M, WIDEST_M = 0.17, 2.5, 1.1, 6, 0.3, 10, 10
 TRIM_S, TURN_S, UNKNOWN_MPS2 = 5, 5, 12
-CHECKS = [Check("lr-trajectory", name, "position", "m", "supporting", "position_fault") for name in ("single-step", "multi-step")]
+CHECKS = [
+    Check("lr-trajectory", name, "position", "m", "supporting", "position_fault")
+    for name in ("single-step", "multi-step")
+]
 ABSTENTIONS = [Vote(check, abstains="needs fixes") for check in CHECKS]
 
 

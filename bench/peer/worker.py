@@ -14,7 +14,7 @@ from avro_wire import decode_all, encoder
 from framing import Device
 from fusion import fuse
 from receivers import Receivers
-from vehicles import judge_vehicles
+from vehicles import Vehicles
 
 POLL_MESSAGES = 20_000
 # Enough for NumPy to pay off, and few enough that the decoded records stay in the processor's cache.
@@ -36,7 +36,7 @@ class Worker:
         self.producer = Producer({"bootstrap.servers": brokers, "compression.type": "lz4", "linger.ms": 100})
         self.encoders = {"status": encoder("Status"), "tracks": encoder("TrackPoint"), "alerts": encoder("Alert")}
         self.devices = {}
-        self.judges = {"observables": Receivers().judge, "telemetry": judge_vehicles()}
+        self.judges = {"observables": Receivers().judge, "telemetry": Vehicles().judge}
 
     def emit(self, topic, key, record):
         self.producer.produce(self.prefix + topic, self.encoders[topic](record), key)
