@@ -12,7 +12,7 @@ import { loadTopology } from '../src/topology/topology.ts';
 
 /** The fleet is copies of this many simulated receivers, since simulating costs more than judging. */
 const originals = 40;
-const warmUpS = 60;
+const warmUpS = 15;
 const ticksPerS = 100;
 
 interface Spent {
@@ -26,7 +26,7 @@ function spentBy({ pid }: ChildProcessWithoutNullStreams): Spent {
 }
 
 /** From the assignment of its partitions until it is ready. It then stops, which saves every device. */
-async function catchUp(where: string[]): Promise<Spent & { peakMb: number }> {
+async function catchUp(where: string[], settleS: number): Promise<Spent & { peakMb: number }> {
   const worker = spawn(process.execPath, [
     packageFile('dist/fixwatch.js'),
     'run',
@@ -50,6 +50,8 @@ async function catchUp(where: string[]): Promise<Spent & { peakMb: number }> {
     await sleep(200);
   const end = spentBy(worker);
   const peakMb = Number(readFileSync(`/proc/${worker.pid}/status`, 'utf8').match(/VmHWM:\s*(\d+)/)?.[1]) / 1024;
+  // A stop has 20 s, so on a busy machine the regular saving must do part of the work.
+  await sleep(1000 * settleS);
   worker.kill('SIGTERM');
   await once(worker, 'exit');
   return { wallS: end.wallS - start.wallS, cpuS: end.cpuS - start.cpuS, peakMb };
@@ -83,7 +85,7 @@ export async function run([count = '5000']: string[]): Promise<void> {
       };
       await send(Array.from({ length: devices }, (_, number) => copy(number)));
     }
-    const { wallS, cpuS, peakMb } = await catchUp(where);
+    const { wallS, cpuS, peakMb } = await catchUp(where, sentS === warmUpS && seconds > 0 ? topology.fleet.saveS : 0);
     const rate = seconds > 0 ? `, ${Math.round((devices * seconds) / cpuS)} records per CPU-second` : '';
     console.log(`${name}: ${wallS.toFixed(1)} s, ${cpuS.toFixed(1)} CPU-seconds, ${Math.round(peakMb)} MB${rate}`);
   }

@@ -24,12 +24,12 @@ const maxDeadLetterBytes = 2 ** 20;
 /** How far back a new outward group acts. */
 const recentMs = 600_000;
 
-function checkpointOf(commit: Commit | null): Checkpoint {
-  const [, input, state] = /^input=(\d+) state=(\d+)$/.exec(commit?.note ?? '') ?? [];
-  // An offset that an operator has set carries no note.
-  return input === undefined
-    ? { input: commit?.offset ?? 0, state: 0 }
-    : { input: Number(input), state: Number(state) };
+/** An offset that an operator has set carries no note. */
+function checkpointOf(commit: Commit | null): Checkpoint | null {
+  const numbers = /^input=(\d+) state=(\d+)-(\d+) keys=(\d+)$/.exec(commit?.note ?? '');
+  if (numbers === null) return null;
+  const [input, stateFrom, stateTo, keys] = numbers.slice(1).map(Number);
+  return { input, stateFrom, stateTo, keys };
 }
 
 /** One task on one partition: its position, its saved state and the outputs that it has yet to write. */
@@ -69,15 +69,15 @@ export class Partition implements Out {
 
   /** The offset is what lag monitors expect; the note says how far before it a restore must begin. */
   get commit(): Commit {
-    const { input, state } = this.#log.checkpoint(Math.min(this.#position, this.#written));
-    return { ...this.place, offset: this.#written, note: `input=${Math.min(input, this.#written)} state=${state}` };
+    const { input, stateFrom, stateTo, keys } = this.#log.checkpoint(Math.min(this.#position, this.#written));
+    return { ...this.place, offset: this.#written, note: `input=${input} state=${stateFrom}-${stateTo} keys=${keys}` };
   }
 
   async restore(commit: Commit | null): Promise<void> {
     const { reader } = this.#context;
     const from = checkpointOf(commit);
     await this.#log.restore(reader, from, () => reader.offsetOf(this.place, 'end'));
-    this.#position = commit === null ? await reader.offsetOf(this.place, 'start') : from.input;
+    this.#position = from?.input ?? commit?.offset ?? (await reader.offsetOf(this.place, 'start'));
     this.#written =
       commit?.offset ?? (this.#role.outward ? await reader.offsetOf(this.place, Date.now() - recentMs) : 0);
   }

@@ -3,17 +3,27 @@ import type { Task } from './task.ts';
 import { maxMessageBytes } from './topics.ts';
 import type { Channel, Outgoing, Place } from './transport.ts';
 
-/** Reading the state topic from `state` and the input from `input` rebuilds a partition. */
+/** The snapshots of `keys` keys lie between two offsets of the state topic, and hold all input before `input`. */
 export interface Checkpoint {
   input: number;
-  state: number;
+  stateFrom: number;
+  stateTo: number;
+  keys: number;
 }
+
+/** A key's latest snapshot: the input that it holds, and where it lies. Null before its first. */
+interface Turn {
+  input: number;
+  state: number | null;
+}
+
+type Found = Map<string, { input: number; state: number; bytes: Buffer }>;
 
 const offsetBytes = 8;
 
 /**
  * One task's snapshots in the state topic. Keys are saved in turn, each with the input offset that it has reached,
- * so the checkpoint is that of the key saved longest ago, and a restore reads about one snapshot per key.
+ * so a restore reads about one snapshot per key, and replays the input since the oldest of them.
  */
 export class StateLog {
   readonly #task: Task;
@@ -21,12 +31,11 @@ export class StateLog {
   readonly #keyPrefix: string;
   readonly #pace: SavePace;
   readonly #warn: (text: string) => void;
-  /** Oldest first. */
-  readonly #turns = new Map<string, Checkpoint>();
-  /** The input that each restored snapshot already holds, until the replay has passed them all. */
-  readonly #restoredTo = new Map<string, number>();
+  /** Longest unsaved first. */
+  readonly #turns = new Map<string, Turn>();
+  /** The furthest input that a restored snapshot holds. */
   #horizon = 0;
-  #stateOffset = 0;
+  #stateTo = 0;
 
   constructor(task: Task, group: string, { topic, partition }: Place, periodS: number, warn: (text: string) => void) {
     this.#task = task;
@@ -36,39 +45,23 @@ export class StateLog {
     this.#warn = warn;
   }
 
-  async restore(channel: Channel, from: Checkpoint, inputEnd: () => Promise<number>): Promise<void> {
-    const places = await channel.places('state');
-    const place = places[this.#partition % places.length];
-    const latest = new Map<string, { input: number; bytes: Buffer }>();
-    this.#stateOffset = await channel.offsetOf(place, 'end');
-    const offset = from.state <= this.#stateOffset ? from.state : 0;
-    for await (const messages of channel.read({ ...place, offset }, this.#stateOffset)) {
-      for (const { key: name, value } of messages) {
-        if (!name?.toString().startsWith(this.#keyPrefix)) continue;
-        const key = name.toString().slice(this.#keyPrefix.length);
-        if (value === null || value.length < offsetBytes) {
-          latest.delete(key);
-          continue;
-        }
-        // A replaced worker may have written an older snapshot after a newer one.
-        const input = Number(value.readBigUInt64BE());
-        if (input >= (latest.get(key)?.input ?? 0))
-          latest.set(key, { input, bytes: Buffer.from(value.subarray(offsetBytes)) });
-      }
-    }
-    const end = latest.size > 0 ? await inputEnd() : 0;
-    for (const [key, { input, bytes }] of latest) {
+  /** Without a checkpoint it reads the whole partition. */
+  async restore(channel: Channel, from: Checkpoint | null, inputEnd: () => Promise<number>): Promise<void> {
+    if (from?.keys === 0) return;
+    const found = await this.#find(channel, from);
+    const end = found.size > 0 ? await inputEnd() : 0;
+    for (const [key, { input, state, bytes }] of found) {
       const snapshot = unpack<Snapshot>(bytes);
       if (snapshot === null) {
         this.#warn(`the saved state of "${key}" is damaged; it starts without its baselines and alert`);
         continue;
       }
       restoreSnapshot(this.#task.stages, snapshot);
-      this.#turns.set(key, { input: from.input, state: offset });
       // An offset past the end belongs to an input topic that has since been made anew.
-      if (input > end) continue;
-      this.#restoredTo.set(key, input);
-      this.#horizon = Math.max(this.#horizon, input);
+      const turn = { input: input > end ? 0 : input, state };
+      this.#turns.set(key, turn);
+      this.#horizon = Math.max(this.#horizon, turn.input);
+      this.#stateTo = Math.max(this.#stateTo, state + 1);
     }
   }
 
@@ -78,45 +71,79 @@ export class StateLog {
   }
 
   holds(key: string, offset: number): boolean {
-    return offset < (this.#restoredTo.get(key) ?? 0);
+    return offset < (this.#turns.get(key)?.input ?? 0);
   }
 
   noteInput(key: string, offset: number): void {
-    if (!this.#turns.has(key)) this.#turns.set(key, { input: offset, state: this.#stateOffset });
+    if (!this.#turns.has(key)) this.#turns.set(key, { input: offset, state: null });
   }
 
   checkpoint(position: number): Checkpoint {
-    return this.#turns.values().next().value ?? { input: position, state: this.#stateOffset };
+    const checkpoint = { input: position, stateFrom: this.#stateTo, stateTo: this.#stateTo, keys: 0 };
+    for (const { input, state } of this.#turns.values()) {
+      checkpoint.input = Math.min(checkpoint.input, input);
+      if (state === null) continue;
+      checkpoint.stateFrom = Math.min(checkpoint.stateFrom, state);
+      checkpoint.keys++;
+    }
+    return checkpoint;
   }
 
   /** Saves the keys whose turn has come. The outputs of all input before `position` must have been written. */
   async save(channel: Channel, position: number, elapsedS: number): Promise<void> {
     if (this.isAhead(position)) return;
-    this.#restoredTo.clear();
     const due = this.#pace.due(this.#turns.size, elapsedS);
     const header = Buffer.alloc(offsetBytes);
     header.writeBigUInt64BE(BigInt(position));
     const saved = new Map<string, Outgoing>();
     for (const [key, { input }] of this.#turns) {
-      if (saved.size >= due || input >= position) break;
-      if (this.#task.isSwollen?.(key)) continue;
+      if (saved.size >= due) break;
+      if (input >= position || this.#task.isSwollen?.(key)) continue;
       const bytes = snapshotOf(this.#task.stages, key);
       if (bytes !== null && bytes.length > maxMessageBytes) {
         this.#warn(`the state of "${key}" is too large to save, so a restart will replay its input`);
         continue;
       }
-      saved.set(key, {
-        topic: 'state',
-        partition: this.#partition,
-        key: this.#keyPrefix + key,
-        value: bytes && Buffer.concat([header, bytes]),
-      });
+      const value = bytes && Buffer.concat([header, bytes]);
+      saved.set(key, { topic: 'state', partition: this.#partition, key: this.#keyPrefix + key, value });
     }
     if (saved.size === 0) return;
-    this.#stateOffset = await channel.write([...saved.values()]);
+    const state = await channel.write([...saved.values()]);
+    this.#stateTo = state + saved.size;
     for (const [key, { value }] of saved) {
       this.#turns.delete(key);
-      if (value !== null) this.#turns.set(key, { input: position, state: this.#stateOffset });
+      if (value !== null) this.#turns.set(key, { input: position, state });
+    }
+  }
+
+  async #find(channel: Channel, from: Checkpoint | null): Promise<Found> {
+    const places = await channel.places('state');
+    const place = places[this.#partition % places.length];
+    const end = await channel.offsetOf(place, 'end');
+    const found: Found = new Map();
+    let offset = 0;
+    if (from !== null && from.stateTo <= end) {
+      await this.#gather(channel.read({ ...place, offset: from.stateFrom }, from.stateTo), found);
+      // Other tasks share the partition, so the rest is read only if compaction has replaced a snapshot by a later one.
+      if ([...found.values()].filter(({ input }) => input >= from.input).length >= from.keys) return found;
+      offset = from.stateTo;
+    }
+    await this.#gather(channel.read({ ...place, offset }, end), found);
+    return found;
+  }
+
+  async #gather(batches: ReturnType<Channel['read']>, found: Found): Promise<void> {
+    for await (const messages of batches) {
+      for (const { key: name, value, offset } of messages) {
+        if (!name?.toString().startsWith(this.#keyPrefix)) continue;
+        const key = name.toString().slice(this.#keyPrefix.length);
+        const input = value === null || value.length < offsetBytes ? null : Number(value.readBigUInt64BE());
+        // A replaced worker may have written an older snapshot after a newer one.
+        if (input !== null && input < (found.get(key)?.input ?? 0)) continue;
+        found.delete(key);
+        if (value !== null && input !== null)
+          found.set(key, { input, state: offset, bytes: value.subarray(offsetBytes) });
+      }
     }
   }
 }

@@ -65,8 +65,7 @@ export class Worker {
         await this.#step;
         this.#steppedMs = performance.now();
       }
-      await this.#save(true);
-      await this.#commit();
+      await this.#saveAll();
     } finally {
       this.#abortAll();
       await this.#membership.leave();
@@ -145,15 +144,25 @@ export class Worker {
     const nowMs = performance.now();
     if (this.#membership.holds() && (this.role.outward || nowMs - this.#committedMs >= commitEveryMs))
       await this.#commit();
-    if (nowMs - this.#savedMs >= saveEveryMs) await this.#save(false);
+    if (nowMs - this.#savedMs >= saveEveryMs && this.#waiting.length === 0) await this.#saveDue();
     const restMs = startMs + gatherMs - performance.now();
     if (restMs > 1 && partitions.every(({ lag }) => lag === 0)) await sleep(restMs);
   }
 
-  async #save(everything: boolean): Promise<void> {
+  async #saveDue(): Promise<void> {
     this.#savedMs = performance.now();
     if (!this.#membership.holds()) return;
-    await Promise.all(this.#restored().map((partition) => partition.save(this.#channel, everything)));
+    await Promise.all(this.#restored().map((partition) => partition.save(this.#channel, false)));
+  }
+
+  /** Committed partition by partition, so that what was saved counts even if time runs out. */
+  async #saveAll(): Promise<void> {
+    await this.#commit();
+    for (const partition of this.#restored()) {
+      if (!this.#membership.holds()) return;
+      await partition.save(this.#channel, true);
+      await this.#commit();
+    }
   }
 
   async #commit(): Promise<void> {

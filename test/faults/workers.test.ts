@@ -50,6 +50,8 @@ describeWith([missingForBrokers], 'a fleet under attack while workers fail', () 
     await first.signal('SIGKILL');
     deployment.worker('chained');
     await playing;
+    // The attack is played far faster than it lasts, and would otherwise be over before the restart.
+    await play.caughtUp();
     await play.expectSameLines();
     await expectOneIncident(deployment, play);
     await expectNotified(deployment, hook);
@@ -70,7 +72,7 @@ describeWith([missingForBrokers], 'a fleet under attack while workers fail', () 
       await workers[turn].signal('SIGKILL');
       deployment.worker(stage);
       await playing;
-      if (!short) await play.caughtUp();
+      if (!short || turn === 0) await play.caughtUp();
     }
     await play.expectSameLines();
     await expectOneIncident(deployment, play);

@@ -10,7 +10,7 @@ import { loadTopology } from '../../src/topology/topology.ts';
 import { entriesOf } from '../../src/transport/entries.ts';
 import { bin, scratchFolder } from './pipeline.ts';
 
-export const eventually = (check) => vi.waitFor(check, { timeout: Number(process.env.W ?? 200_000), interval: 250 });
+export const eventually = (check) => vi.waitFor(check, { timeout: 200_000, interval: 250 });
 
 /** The built command in the background. It is killed when the test ends, and its messages are shown if that failed. */
 export function launch(args, env = {}) {

@@ -5,6 +5,24 @@ import { StateLog } from '../../src/transport/state-log.ts';
 
 const stage = (name, fingerprint, entries = []) => ({ name, fingerprint, states: new Map(entries) });
 
+function stateTopic() {
+  const log = [];
+  const channel = {
+    places: async (topic) => [{ topic, partition: 0 }],
+    offsetOf: async () => log.length,
+    read: ({ offset }, end) => [
+      log
+        .map((message, at) => message && { ...message, offset: at })
+        .slice(offset, end)
+        .filter(Boolean),
+    ],
+    write: async (messages) => log.push(...messages) - messages.length,
+  };
+  const logOf = (stages) =>
+    new StateLog({ stages }, 'chained', { topic: 'observables', partition: 0 }, 30, expect.fail);
+  return { log, channel, logOf };
+}
+
 describe('saved state', () => {
   it('opens a snapshot that version 1 wrote under Node.js 20', () => {
     const bytes = Buffer.from(
@@ -43,16 +61,27 @@ describe('saved state', () => {
     expect(new Set(Array.from({ length: 64 }, () => pace.due(640, 0.5)))).toEqual(new Set([10]));
   });
 
+  it('is read only as far as its checkpoint says, unless compaction has replaced a snapshot', async () => {
+    const { log, channel, logOf } = stateTopic();
+    const fuse = stage('fuse', '1', [['roof', 'old']]);
+    const writer = logOf([fuse]);
+    writer.noteInput('roof', 0);
+    await writer.save(channel, 10, 30);
+    const checkpoint = writer.checkpoint(10);
+    fuse.states.set('roof', 'new');
+    await writer.save(channel, 20, 30);
+    async function restored() {
+      const heir = stage('fuse', '1');
+      await logOf([heir]).restore(channel, checkpoint, async () => 20);
+      return heir.states.get('roof');
+    }
+    expect(await restored()).toBe('old');
+    log[0] = null;
+    expect(await restored()).toBe('new');
+  });
+
   it('prefers the snapshot that has come furthest to a later one from a replaced worker', async () => {
-    const log = [];
-    const channel = {
-      places: async (topic) => [{ topic, partition: 0 }],
-      offsetOf: async () => log.length,
-      read: ({ offset }) => [log.slice(offset)],
-      write: async (messages) => log.push(...messages) - messages.length,
-    };
-    const logOf = (stages) =>
-      new StateLog({ stages }, 'chained', { topic: 'observables', partition: 0 }, 30, expect.fail);
+    const { log, channel, logOf } = stateTopic();
     for (const [position, state] of [
       [500, 'alarmed'],
       [100, 'healthy'],
@@ -63,7 +92,7 @@ describe('saved state', () => {
     }
     const fuse = stage('fuse', '1');
     const heir = logOf([fuse]);
-    await heir.restore(channel, { input: 0, state: 0 }, async () => 600);
+    await heir.restore(channel, null, async () => 600);
     expect([log.length, fuse.states.get('roof'), heir.holds('roof', 499), heir.holds('roof', 500)]).toEqual([
       2,
       'alarmed',
