@@ -17,6 +17,8 @@ export interface Topics {
   /** The options that point a command at them. */
   options: string[];
   channel: Channel;
+  /** A poll holds up its channel, so each poller needs its own. */
+  openChannel(): Channel;
   send: Send;
   decode<T extends AvroTopic>(topic: T, messages: Message[]): Promise<TopicRecords[T][]>;
 }
@@ -39,6 +41,10 @@ export async function withKafka(work: (newTopics: () => Promise<Topics>) => Prom
       prefix: transport.fullName(''),
       options: ['--brokers', brokers, '--prefix', prefix],
       channel,
+      openChannel() {
+        channels.unshift(transport.open(new AbortController().signal));
+        return channels[0];
+      },
       send: inputWriter(connection, console.error),
       decode: async (topic, messages) =>
         (await entriesOf(wire, topic, messages, (_, reason) => console.error(reason))).flatMap(

@@ -44,7 +44,7 @@ function timeOnce(command: string[], cwd?: string): Spent {
     maxBuffer: 2 ** 28,
   });
   // Status 1 is an alarm.
-  const worst = command[1] === fixwatch[1] ? 1 : 0;
+  const worst = command.includes(fixwatch[1]) ? 1 : 0;
   if (status === null || status > worst) throw new Error(`${command.join(' ')}: ${error ?? stderr.slice(-2000)}`);
   const [wallS, userS, systemS, peakKb] = (stderr.trim().split('\n').at(-1) as string).split(' ').map(Number);
   return { wallS, cpuS: userS + systemS, peakMb: peakKb / 1024 };
