@@ -73,7 +73,12 @@ export function hearWitnesses(
     // The velocity model misleads a witness whose vehicle is carried by hand, so the free INS must agree.
     const aided = minus(witness.residual, witness.firstResidual);
     const free = minus(aided, witness.freeLead);
-    const strayed = positionCharge(witness.filter, lengthOf(free) < lengthOf(aided) ? free : aided, witness.bornS, 8);
+    const strayed = positionCharge(
+      witness.filter,
+      lengthOf(free) < lengthOf(aided) ? free : aided,
+      witness.bornS,
+      8 * witness.leeway,
+    );
     if (strayed.statistic / strayed.threshold > position.statistic / position.threshold) position = strayed;
   }
   return {

@@ -52,6 +52,8 @@ export interface Monitor {
 
 const birthEveryS = 4.5;
 const settlingS = 3;
+/** Without the autopilot's attitude, a filter that starts in flight has to find level first. */
+const levellingS = 15;
 /** Without a fix for longer, it is an outage. */
 const outageS = 1.6;
 /** One stray fix is dropped; only a leap that lasts is a fault. */
@@ -75,7 +77,7 @@ export function startMonitor(step: Step, fix: Fix): Monitor | null {
     filter,
     soundAtS: step.timeS,
     witnesses: [],
-    nextBirthS: step.timeS + settlingS,
+    nextBirthS: step.timeS + (step.attitude === null ? levellingS : settlingS),
     habit: startHabit(filter),
     propulsion: startPropulsion(),
     usual: startUsualSizes(),

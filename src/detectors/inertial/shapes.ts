@@ -113,9 +113,9 @@ function corroborate(fit: Fit, other: Fit | null, share: number): Fit {
   return fit;
 }
 
-/** Just after take-off, wind, drag and mounting have not yet been told apart. */
-function earlyLeeway({ filter }: Witness, extra: number, fadesS: number): number {
-  return 1 + extra * Math.exp(-filter.windKnownForS / fadesS);
+/** With `extra` just after take-off, when wind, drag and mounting have not yet been told apart. */
+function leewayOf({ filter, felt, leeway }: Witness, extra: number, fadesS: number): number {
+  return (felt ? leeway : 1) * (1 + extra * Math.exp(-filter.windKnownForS / fadesS));
 }
 
 /** Attitude alone cannot tell a drift from a gust, or from a drag that is not what it seemed. */
@@ -134,7 +134,8 @@ function fitStep(witnesses: Witness[], shape: Shape, usual: UsualSizes, timeS: n
   const share = shape === eased && onRotors ? 0.35 * Math.min(1, witness.filter.windKnownForS / 20) : 0;
   fit.northMps += share * (aided.northMps - fit.northMps);
   fit.eastMps += share * (aided.eastMps - fit.eastMps);
-  const leeway = shape === eased ? (onRotors ? 1 : wingedLeeway) * earlyLeeway(witness, 0.4, 6) : 1;
+  const leeway =
+    shape === eased ? (onRotors ? 1 : wingedLeeway) * leewayOf(witness, 0.4, 6) : Math.sqrt(leewayOf(witness, 0, 1));
   const leastMps = witness.felt ? leastDriftMps : leastUnfeltMps(witness, shape, fit);
   const unexplainedMps = shape.deviations * Math.hypot(fit.thresholdMps, 0.2);
   fit.thresholdMps = leeway * Math.max(leastMps, unexplainedMps, compareWithPast(fit, shape, witness, usual, stepS));
@@ -168,7 +169,7 @@ export function fitPull(witnesses: Witness[], usual: UsualSizes, timeS: number, 
   const { filter } = witness;
   const unexplainedMps = pulled.deviations * Math.hypot(fit.thresholdMps, 0.5, 0.3 * spreadOf(filter, at.velocity));
   const pastMps = compareWithPast(fit, pulled, witness, usual, fixIntervalS);
-  const leeway = (witness.winged ? wingedLeeway : 1) * earlyLeeway(witness, 0.7, 10);
+  const leeway = (witness.winged ? wingedLeeway : 1) * leewayOf(witness, 0.7, 10);
   fit.thresholdMps = leeway * Math.max(modelErrorMps(witness), unexplainedMps, pastMps);
   return corroborate(fit, fitShape(witness, residualColumns.free, pulled, false), 0.4);
 }

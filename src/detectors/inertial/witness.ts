@@ -22,6 +22,8 @@ export interface Witness {
   /** It has felt accelerations itself, and not only inferred them from attitude. */
   felt: boolean;
   winged: boolean;
+  /** Widens its limits when the feed lacks a fast IMU, the autopilot's attitude or the fix's velocity. */
+  leeway: number;
   /** As they were at its birth. */
   usual: UsualSizes;
   /** The sum of its changes of velocity, whatever their direction. */
@@ -50,6 +52,7 @@ export interface Witness {
 export const residualColumns = { ageS: 0, aided: 1, free: 3, manoeuvred: 5, count: 6 } as const;
 const trailColumns = 5;
 const witnessLifeS = 19;
+const poorFeedLeeway = 1.45;
 /** For a feed without velocity, positions are differenced over about this long. */
 const differenceS = 0.5;
 
@@ -63,6 +66,7 @@ export function newWitness(filter: Filter, timeS: number, fix: Fix, usual: Usual
     aided: true,
     felt: true,
     winged: false,
+    leeway: fix.velNorthMps === null ? poorFeedLeeway : 1,
     usual,
     manoeuvredMps: 0,
     firstVelocityMps: [...velocityMps],
@@ -94,6 +98,7 @@ export function coastWitness(witness: Witness, step: Step, air: SensedAir | null
   witness.freeLead.northM += (freeVelocityMps[0] - filter.x[at.velocity]) * filter.stepS;
   witness.freeLead.eastM += (freeVelocityMps[1] - filter.x[at.velocity + 1]) * filter.stepS;
   witness.felt &&= forceMps !== null;
+  if (step.attitude === null || step.slowImu) witness.leeway = poorFeedLeeway;
   witness.winged ||= step.airspeedMps !== null;
   witness.manoeuvredMps +=
     Math.sqrt(filter.accelerationsMps2[0] ** 2 + filter.accelerationsMps2[1] ** 2) * filter.stepS;

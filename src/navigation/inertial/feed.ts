@@ -6,6 +6,7 @@ export type Mode = 'strapdown' | 'tilt';
 /** What a vehicle's telemetry offers, and what it says about the vehicle. */
 export interface Feed {
   mode: Mode | null;
+  slowImu: boolean;
   countedFromS: number;
   accels: number;
   gyros: number;
@@ -30,6 +31,7 @@ const flyingSpeedMps = 8;
 export function startFeed(timeS: number): Feed {
   return {
     mode: null,
+    slowImu: false,
     countedFromS: timeS,
     accels: 0,
     gyros: 0,
@@ -61,10 +63,12 @@ export function chooseMode(feed: Feed, timeS: number): void {
   if (spanS < (feed.mode === null ? 1 : 10)) return;
   const imuHz = (Math.min(feed.accels, feed.gyros) / spanS) * (feed.mode === 'strapdown' ? keptFactor : 1);
   const attitudeHz = (feed.attitudes / spanS) * (feed.mode === 'tilt' ? keptFactor : 1);
-  const hovers = !feed.hasPitot && (feed.airframe ?? 'multirotor') === 'multirotor';
+  // A vehicle that does not say what it is gets taken for a multirotor only when there is no other way to follow it.
+  const hovers = feed.airframe === 'multirotor' || (feed.airframe === null && !feed.hasPitot && imuHz < slowestImuHz);
   if (imuHz >= fastImuHz) feed.mode = 'strapdown';
   else if (hovers && attitudeHz >= slowestAttitudeHz) feed.mode = 'tilt';
   else feed.mode = imuHz >= slowestImuHz ? 'strapdown' : null;
+  feed.slowImu = imuHz < fastImuHz;
   feed.countedFromS = timeS;
   feed.accels = 0;
   feed.gyros = 0;

@@ -9,7 +9,8 @@ export interface Step {
   increment: Increment;
   /** Null when the sensors do not show how the vehicle moved. */
   mode: Mode | null;
-  /** For how long they had not, up to this step. */
+  slowImu: boolean;
+  /** For how long the mode had been null, up to this step. */
   blindS: number;
   /** The autopilot's, if it is fresh. */
   attitude: Attitude | null;
@@ -51,6 +52,7 @@ export function startStepper(timeS: number): Stepper {
     timeS,
     increment: strapdown.increment,
     mode: null,
+    slowImu: false,
     blindS: 0,
     attitude: null,
     flying: true,
@@ -112,6 +114,7 @@ function closeStep(stepper: Stepper, timeS: number): Step {
   step.timeS = timeS;
   step.attitude = attitude;
   step.flying = feed.airborne ?? feed.armed ?? true;
+  step.slowImu = feed.slowImu;
   step.awaitsLaunch = feed.awaitsLaunch;
   step.airspeedMps = feed.hasPitot ? (increment.airspeedMps ?? step.airspeedMps) : null;
   const mode = modeOf(stepper);
