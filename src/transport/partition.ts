@@ -21,6 +21,8 @@ export interface PartitionContext {
 /** Small enough that heartbeats get their turn, and that decoded records die young. */
 const sliceMessages = 256;
 const maxDeadLetterBytes = 2 ** 20;
+/** A partition that has just been taken over is late already, so it saves less often until it is current. */
+const catchingUpPace = 0.1;
 /** How far back a new outward group acts. */
 const recentMs = 600_000;
 
@@ -136,9 +138,9 @@ export class Partition implements Out {
 
   /** Saves the share that is due, or everything. */
   async save(channel: Channel, everything: boolean): Promise<void> {
-    const elapsedS = everything ? Number.MAX_SAFE_INTEGER : Math.min(2, (performance.now() - this.#savedMs) / 1000);
+    const elapsedS = Math.min(2, (performance.now() - this.#savedMs) / 1000) * (this.current ? 1 : catchingUpPace);
     this.#savedMs = performance.now();
-    await this.#log.save(channel, this.#position, elapsedS);
+    await this.#log.save(channel, this.#position, everything ? Number.MAX_SAFE_INTEGER : elapsedS);
   }
 
   async #process(all: Message[], replaying: boolean): Promise<void> {

@@ -5,7 +5,7 @@ import { correlationParameters } from '../../fusion/correlation/rules.ts';
 
 export const fleetParameters = {
   ...correlationParameters,
-  saveS: { default: 30, min: 0.1, max: 600, unit: 's', doc: "How often each device's state is saved." },
+  saveS: { default: 20, min: 0.1, max: 600, unit: 's', doc: "How often each device's state is saved." },
   retireS: {
     default: 604_800,
     min: 1,
