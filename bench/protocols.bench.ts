@@ -1,4 +1,4 @@
-// The papers' row-wise folds against folds of whole recordings, for both methods and the CNN-LSTM paper's 14 rivals:
+// The papers' row-wise folds against whole recordings, for both methods and the CNN-LSTM paper's 14 rivals.
 // `npm run bench -- protocols [DATASET...]`. FIXWATCH_PYTHON needs scikit-learn, lightgbm and xgboost.
 import { execFileSync } from 'node:child_process';
 import type { layers } from '@tensorflow/tfjs';
@@ -74,7 +74,10 @@ async function validate(dataset: Dataset, split: TrainingSettings['split']): Pro
       );
       network.dispose();
     }
-    const svm = await fitSvm(jobOf({ method: 'c-svm', cost: [1, 10], gamma: [0.01, 0.1, 1] }), rows);
+    const svm = await fitSvm(
+      jobOf({ method: 'c-svm', cost: [1, 10], gamma: [0.01, 0.1, 1], maxVectors: Infinity }),
+      rows,
+    );
     add(
       'C-SVM',
       heldOut.map((row) => Number(svm.score(inputOf(dataset, row, 1, svm.preprocessing)) > 0)),

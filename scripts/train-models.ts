@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { type TrainOptions, trainModel } from '../src/app/train.ts';
 import { packageFile } from '../src/domain/package-files.ts';
+import { trainConvnet } from '../src/training/convnet.ts';
 import type { MethodName } from '../src/training/settings.ts';
 import { trainingFlights, trainingReceivers } from './training-recordings.ts';
 
@@ -24,12 +25,13 @@ function recipe(
 
 // These votes only support other detectors, so their budgets are looser than the product's.
 const svm: Partial<TrainOptions> = { budget: 1, maxRows: 5000, cost: [1, 3, 10], gamma: [0.003, 0.01, 0.03] };
-const recipes: [string, () => Promise<void>][] = [
+const recipes: [string, () => Promise<unknown>][] = [
   recipe('c-svm', 'cn0', trainingReceivers, { ...svm, simulate: 24 }),
   recipe('c-svm', 'observables', trainingReceivers, { ...svm, simulate: 24 }),
   recipe('c-svm', 'septentrio', [], { ...svm, simulate: 30 }),
-  recipe('cnn-lstm', 'receiver', trainingReceivers, { simulate: 24, budget: 1, epochs: 12, maxRows: 15_000 }),
-  recipe('cnn-lstm', 'vehicle', trainingFlights, { simulate: 36, budget: 24, epochs: 15 }),
+  recipe('cnn-lstm', 'receiver', trainingReceivers, { simulate: 24, budget: 2, epochs: 12, maxRows: 15_000 }),
+  recipe('cnn-lstm', 'vehicle', trainingFlights, { simulate: 30, budget: 24, epochs: 12 }),
+  ['convnet', () => trainConvnet({ out: packageFile('models/convnet'), recordings, seed })],
 ];
 
 const wanted: string[] = process.argv.slice(2);

@@ -31,6 +31,9 @@ const foreignOptions: Record<MethodName, Option[]> = {
   'cnn-lstm': ['cost', 'gamma', 'maxVectors'],
 };
 
+/** Its training time grows with the square of the rows. */
+const maxSvmRows = 10_000;
+
 function refuse(options: TrainOptions, names: Option[], reason: string): void {
   const name = names.find((candidate) => options[candidate] !== undefined);
   if (name)
@@ -105,6 +108,8 @@ async function recordingDatasets(
       'bad-argument',
       'nothing to train on; give recordings, a list of them, or a table with --label',
     );
+  const causes = new Set(sources.flatMap(({ attacks }) => attacks.map(({ cause }) => cause)));
+  if (options.cause === undefined && causes.size === 1 && causes.has('jamming')) settings.cause = 'jamming';
   const set = await featureSetOf(settings.method, options.features, [...sources, ...others.flat()]);
   const datasets: Dataset[] = [];
   for (const list of [[...sources, ...simulatedSources(set, simulate, settings.seed)], ...others]) {
@@ -132,6 +137,9 @@ export async function trainModel(method: MethodName, paths: string[], options: T
   const settings = withDefaults({ ...options, method }, label !== undefined);
   if (label !== undefined && settings.budget >= 1)
     throw new FixwatchError('bad-argument', '--budget: for a table give a share of the clean rows, below 1');
+  if (method === 'c-svm' && settings.maxRows > maxSvmRows) {
+    throw new FixwatchError('limit-exceeded', `--max-rows: c-svm learns from ${maxSvmRows} rows at most`);
+  }
   requireReplaceable(out);
 
   const reporter = openReporter();

@@ -70,10 +70,10 @@ export class Dataset {
   /** For a person who wants to look the row up. */
   describe(row: number): string {
     const index = this.#seriesOfRow[row];
-    const { recording, timesS } = this.series[index];
+    const { recording, injected, timesS } = this.series[index];
     const at = timesS[row - this.starts[index]];
     if (this.set === null) return `${recording}, row ${at + 1}`;
-    return `${recording}, after ${at.toFixed(0)} s`;
+    return injected ? `${recording}, in an altered copy` : `${recording}, after ${at.toFixed(0)} s`;
   }
 
   where(wanted: (row: number) => boolean): number[] {

@@ -51,7 +51,7 @@ export function withDefaults(
     backend: 'auto',
     cost: [1, 3, 10],
     gamma: [0.001, 0.01, 0.03, 0.1, 0.3, 1],
-    maxVectors: isTable ? 2000 : 64,
+    maxVectors: isTable ? 256 : 64,
   };
   return { ...defaults, ...given };
 }

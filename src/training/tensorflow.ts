@@ -31,6 +31,11 @@ export async function loadTensorflow(
   const tf: Tensorflow = require('@tensorflow/tfjs');
   // Without it, tfjs prints advice and a warning for each kernel that is registered twice.
   tf.enableProdMode();
+  // tfjs 4.22 fails on the gradient of unpacking a single step, which an LSTM on one row needs.
+  tf.registerGradient({
+    kernelName: tf.Unpack,
+    gradFunc: (gradients, _, { axis }) => ({ value: () => tf.stack([gradients].flat(), axis as number) }),
+  });
   let cause = '';
   for (const backend of wanted) {
     try {

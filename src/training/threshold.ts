@@ -7,7 +7,7 @@ import type { MethodName } from './settings.ts';
 /** What the detector would vote on at one epoch of a recording; for a table, the score of one row. */
 export interface Judgement extends Scored {
   row: number;
-  /** False votes within one minute count as one. In a table each row counts. Null in an altered copy, and after an attack. */
+  /** False votes within one minute count as one. In a table each row counts. Null where a vote does not count as false. */
   occasion: number | null;
   /** What it adds to the clean data that a budget applies to: days of a recording, or one row of a table. */
   exposure: number;
@@ -29,6 +29,8 @@ export function judgementsOf(dataset: Dataset, scores: Float64Array, method: Met
   }
   return dataset.series.flatMap(({ timesS, labels, injected }, index) => {
     const start = dataset.starts[index];
+    // A receiver's altered copies stand in for canyons that its recording lacks; a flight's only repeat its own faults.
+    const counts = !injected || dataset.set?.kind === 'receiver';
     const judgements: Judgement[] = [];
     const recent: number[] = [];
     let attackAtS = Number.NEGATIVE_INFINITY;
@@ -43,7 +45,7 @@ export function judgementsOf(dataset: Dataset, scores: Float64Array, method: Met
       if (timesS[first] - occasion.atS >= occasionS) occasion = { row, atS: timesS[first] };
       const label = Math.max(...Array.from({ length: end - first }, (_, place) => labels[first + place]));
       if (label === attack) attackAtS = timesS[first];
-      const counted = !injected && timesS[first] - attackAtS > aftermathS ? occasion.row : null;
+      const counted = counts && timesS[first] - attackAtS > aftermathS ? occasion.row : null;
       const stepS =
         first === 0 || injected || label !== clean ? 0 : Math.min(timesS[first] - timesS[first - 1], occasionS);
       if (label !== unscored)

@@ -33,7 +33,7 @@ function trainOn(rows, method, options, folder = scratchFolder()) {
 describe('c-svm on a table', () => {
   it('writes weights, preprocessing and a card with its plots, the same for the same seed', () => {
     const [first, second] = [1, 2].map(() =>
-      trainOn(tableRows(), 'c-svm', [...byRun, '--drop', 'clock', '--max-vectors', '8']),
+      trainOn(tableRows(), 'c-svm', [...byRun, '--drop', 'clock', '--max-vectors', '8', '--budget', '0.05']),
     );
     expect(first.accuracy).toBeGreaterThan(0.8);
     expect(first.manifest()).toEqual(second.manifest());
@@ -131,7 +131,7 @@ describe('bad input', () => {
   });
 });
 
-function trainsThrough(backend) {
+function trainsThrough(backend, window) {
   it('trains a PCA-CNN-LSTM, the same for the same seed', () => {
     const options = [
       ...byRun,
@@ -144,7 +144,7 @@ function trainsThrough(backend) {
       '--batch',
       '32',
       '--window',
-      '2',
+      window,
     ];
     const rows = tableRows().filter(({ label }, index) => label === 0 || index % 2);
     const [first, second] = [1, 2].map(() => trainOn(rows, 'cnn-lstm', options));
@@ -156,7 +156,7 @@ function trainsThrough(backend) {
 
 const nativeLoads = await loadTensorflow(['native']).then(Boolean, () => false);
 describeWith([() => (nativeLoads ? null : 'tfjs-node (run scripts/link-tensorflow.sh)')], 'through tfjs-node', () =>
-  trainsThrough('native'),
+  trainsThrough('native', '2'),
 );
-describe('through the wasm fallback', () => trainsThrough('wasm'));
-describe('through plain JavaScript', () => trainsThrough('plain'));
+describe('through the wasm fallback', () => trainsThrough('wasm', '1'));
+describe('through plain JavaScript', () => trainsThrough('plain', '1'));

@@ -20,7 +20,10 @@ export function addTrain(program: Command): void {
     .optionsGroup('Recordings:')
     .option('--features <set>', 'cn0, observables or septentrio; vehicle or receiver (default: by the recordings)')
     .addOption(
-      new Option('--cause <cause>', 'what the model votes for (default: spoofing)').choices(['spoofing', 'jamming']),
+      new Option(
+        '--cause <cause>',
+        'what the model votes for (default: spoofing, unless all labels say jamming)',
+      ).choices(['spoofing', 'jamming']),
     )
     .option('--only <text...>', 'from a list, train only on the files whose name holds one of these')
     .option('--inject', 'inject attacks even though some recordings have labelled ones')
@@ -85,7 +88,7 @@ export function addTrain(program: Command): void {
       'the values of gamma to search (default: 0.001,0.01,0.03,0.1,0.3,1)',
       numbersIn(0.00001, 100),
     )
-    .option('--max-vectors <n>', 'cap on support vectors (default: 64, on tables 2000)', wholeNumberIn(4, 2000))
+    .option('--max-vectors <n>', 'cap on support vectors (default: 64, on tables 256)', wholeNumberIn(4, 512))
     .action(async (method, sources, options) =>
       (await import('../../app/train.ts')).trainModel(method, sources, options),
     );

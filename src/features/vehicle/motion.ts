@@ -5,7 +5,7 @@ import { clamp, smoothing } from '../../domain/statistics.ts';
 import { type Airflow, newAirflow, smoothAirflow } from './airflow.ts';
 import { approach, lengthOf, minus, type Planar, planar } from './planar.ts';
 import type { Sensors } from './sensors.ts';
-import { breakTrail, newVelocitySteps, type VelocitySteps, watchSteps } from './velocity-steps.ts';
+import { breakTrail, newVelocitySteps, takeJump, type VelocitySteps, watchSteps } from './velocity-steps.ts';
 
 /** The fixes of one flight against its other sensors, followed at the fix rate. */
 export interface Motion {
@@ -65,7 +65,7 @@ function compare(motion: Motion, reportedMps: Planar | null, trackMps: Planar, s
     approach(motion.pullBiasMps2, north / stepS, east / stepS, smoothing(stepS, Math.min(motion.steps.learnedS, 60)));
   }
   const slipMps = averaged ? planar() : minus(trackMps, minus(velocityMps, changeMps, 0.5));
-  if (lengthOf(slipMps) < fastestSlipMps) approach(motion.slipMps, slipMps.north, slipMps.east, smoothing(stepS, 2.5));
+  approach(motion.slipMps, slipMps.north, slipMps.east, smoothing(stepS, 2.5));
 }
 
 export function takeFix(motion: Motion, fix: Fix, timeS: number, sensors: Sensors): void {
@@ -76,16 +76,13 @@ export function takeFix(motion: Motion, fix: Fix, timeS: number, sensors: Sensor
   let velocityMps = reportedMps;
   if (motion.fix !== null && stepS <= longestStepS) {
     const { northM, eastM } = offsetFrom(motion.fix, fix);
-    let trackMps = planar(northM / stepS, eastM / stepS);
-    if (
-      reportedMps === null &&
-      motion.velocityMps !== null &&
-      lengthOf(minus(trackMps, motion.velocityMps)) > fastestSlipMps
-    ) {
-      trackMps = motion.velocityMps;
+    const trackMps = planar(northM / stepS, eastM / stepS);
+    const jumpMps = minus(trackMps, reportedMps ?? motion.velocityMps ?? trackMps);
+    if (lengthOf(jumpMps) > fastestSlipMps) takeJump(motion.steps, jumpMps);
+    else {
+      compare(motion, reportedMps, trackMps, sensors, timeS);
+      velocityMps ??= trackMps;
     }
-    compare(motion, reportedMps, trackMps, sensors, timeS);
-    velocityMps ??= trackMps;
     const climbM = (fix.altitudeM ?? Number.NaN) - (motion.fix.altitudeM ?? Number.NaN);
     const slipM = climbM - ((sensors.baroAltitudeM ?? Number.NaN) - (motion.baroAltitudeM ?? Number.NaN));
     motion.heightSlipM = motion.heightSlipM * (1 - smoothing(stepS, 10)) + (clamp(slipM, -50, 50) || 0);

@@ -36,7 +36,7 @@ const features = [
   'held-step',
   'held-step-deviations',
   'held-step-age',
-  'held-step-count',
+
   'held-step-confirmed',
   'held-step-confirmed-now',
   'airflow-residual',
@@ -130,7 +130,7 @@ function rowOf(flight: Flight, { sensors, frontEnd }: VehicleState, stepS: numbe
     compress(steps.held === null ? 0 : lengthOf(steps.held.sizeMps), 10),
     compress(steps.held?.deviations ?? 0, 30),
     compress(steps.heldForS, 15),
-    compress(steps.count, 8),
+
     flight.confirmed,
     flight.confirmedNow,
     compress(lengthOf(airflow.residualMps), 15),

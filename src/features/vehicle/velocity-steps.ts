@@ -40,7 +40,7 @@ export interface VelocitySteps {
   rising: (Step & { atS: number }) | null;
   quietUntilS: number;
   held: Step | null;
-  count: number;
+
   heldForS: number;
 }
 
@@ -70,8 +70,10 @@ const priors: readonly Prior[] = [
 const warmUpS = 3;
 const floorMps = 0.12;
 const leastManoeuvreShare = 0.08;
-const smallestStepMps = 1.4;
+/** Honest receivers make smaller steps than this when satellites come and go. */
+const smallestStepMps = 2;
 const stepDeviations = 4;
+const returnDeviations = 3.5;
 
 export function newVelocitySteps(): VelocitySteps {
   return {
@@ -86,20 +88,26 @@ export function newVelocitySteps(): VelocitySteps {
     rising: null,
     quietUntilS: 0,
     held: null,
-    count: 0,
+
     heldForS: 0,
   };
 }
 
 export function releaseSteps(steps: VelocitySteps): void {
   steps.held = null;
-  steps.count = steps.heldForS = 0;
+  steps.heldForS = 0;
 }
 
 /** After a gap in the fixes, velocities before and after it cannot be compared. */
 export function breakTrail(steps: VelocitySteps): void {
   steps.marks = [];
   steps.lastTiltMps2 = null;
+}
+
+/** A position that jumps against the held step is the fix returning from where the drift took it. */
+export function takeJump(steps: VelocitySteps, jumpMps: Planar): void {
+  if (steps.held !== null && dot(steps.held.sizeMps, jumpMps) < 0) releaseSteps(steps);
+  breakTrail(steps);
 }
 
 /** Each source's mean acceleration from the window before to the latest one; null until both have filled. */
@@ -134,12 +142,9 @@ function takesBack({ held }: VelocitySteps, sizeMps: Planar): boolean {
 /** Of several steps, the one that stands out most is held. */
 function hold(steps: VelocitySteps, { sizeMps, deviations }: Step): void {
   if (takesBack(steps, sizeMps)) releaseSteps(steps);
-  else {
-    if (deviations > (steps.held?.deviations ?? 0)) {
-      steps.held = { sizeMps, deviations };
-      steps.heldForS = 0;
-    }
-    steps.count++;
+  else if (deviations > (steps.held?.deviations ?? 0)) {
+    steps.held = { sizeMps, deviations };
+    steps.heldForS = 0;
   }
 }
 
@@ -170,7 +175,9 @@ export function watchSteps(steps: VelocitySteps, leg: Leg): void {
     steps.rising = null;
   }
   if (timeS < steps.quietUntilS) return;
-  const stands = deviations > (takesBack(steps, sizeMps) ? 2.5 : stepDeviations) && lengthOf(sizeMps) > smallestStepMps;
+  const stands = takesBack(steps, sizeMps)
+    ? deviations > returnDeviations
+    : deviations > stepDeviations && lengthOf(sizeMps) > smallestStepMps;
   if (steps.rising !== null || (stands && steps.learnedS > warmUpS)) {
     steps.rising = { sizeMps, deviations: Math.max(deviations, steps.rising?.deviations ?? 0), atS: timeS };
   }

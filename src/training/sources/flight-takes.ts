@@ -1,15 +1,7 @@
 import { moved } from '../../domain/geodesy.ts';
 import type { Random } from '../../domain/random.ts';
 import { type Epoch, type Frame, type InputRecord, newEpoch, newFix } from '../../domain/records.ts';
-import {
-  type Aimed,
-  drift,
-  type FlightAttack,
-  injectFlight,
-  jamming,
-  pull,
-  spoof,
-} from '../../simulation/flight/attacks.ts';
+import { type Aimed, drift, type FlightAttack, injectFlight, jamming, spoof } from '../../simulation/flight/attacks.ts';
 import { attack, clean, unscored } from '../dataset.ts';
 import type { TrainingSettings } from '../settings.ts';
 import type { Take } from './series.ts';
@@ -42,9 +34,9 @@ export function positionOnly(given: FlightAttack): FlightAttack {
   return { ...given, name: 'drift of the position alone', alter };
 }
 
-/** Satellites go and the accuracy worsens. Foreign power raises the noise level too, and a natural glitch does not. */
+/** Satellites go and the accuracy worsens. Foreign power raises the noise level too, and so can the vehicle's own. */
 function withPoorReception(given: FlightAttack, noiseFactor: number, random: Random): FlightAttack {
-  const [satelliteShare, accuracyFactor] = [random.uniform(0.4, 0.8), random.uniform(1.5, 4)];
+  const [satelliteShare, accuracyFactor] = [random.uniform(0.4, 1), random.uniform(1, 4)];
   function alter(epoch: Epoch, uptimeS: number): Epoch | null {
     const altered = given.alter(epoch, uptimeS);
     if (!altered?.fix) return altered;
@@ -71,7 +63,7 @@ function glitch(aim: Required<Aimed>, random: Random): FlightAttack {
     const [sine, cosine] = [Math.sin(turnRadps * sinceS), Math.cos(turnRadps * sinceS)];
     return [(amplitudeMps * sine) / turnRadps, amplitudeMps * (cosine - sine / (turnRadps * fadeS))];
   });
-  return random.uniform() < 0.6 ? withPoorReception(swing, 1, random) : swing;
+  return random.uniform() < 0.6 ? withPoorReception(swing, random.pick([1, 1, 1.4]), random) : swing;
 }
 
 /** Many feeds carry no velocity, and stamp their fixes late by a varying time. */
@@ -89,6 +81,7 @@ function withoutVelocity(records: InputRecord[], random: Random): InputRecord[] 
   });
 }
 
+/** Drifts that set in gradually are left to the inertial checks: to these features they look like a change of wind. */
 function spoofed(
   records: InputRecord[],
   aim: Required<Aimed>,
@@ -96,15 +89,13 @@ function spoofed(
   before: number,
   random: Random,
 ): Take {
-  const speedMps = random.uniform() < 0.7 ? random.uniform(2, 4) : random.uniform(4, 10);
-  const lot = random.uniform();
-  let chosen = drift({ ...aim, speedMps });
-  if (lot > 0.93) chosen = pull({ ...aim, accelMps2: random.uniform(0.4, 1.5) });
-  else if (lot > 0.86) chosen = drift({ ...aim, speedMps: speedMps + 2, easeS: random.uniform(1, 6) });
-  else if (lot > 0.72) chosen = positionOnly(chosen);
-  if (reportsNoise && random.uniform() < 0.3) chosen = withPoorReception(chosen, random.uniform(1.15, 1.6), random);
-  // Only a sudden drift ends as cleanly as it began; the end of the others looks like the start of another attack.
-  return { records: injectFlight(records, chosen), labelAt: labelsOf(chosen, before, lot > 0.72 ? unscored : clean) };
+  const speedMps = random.uniform() < 0.7 ? random.uniform(2.6, 4) : random.uniform(4, 10);
+  const whole = drift({ ...aim, speedMps });
+  const consistent = random.uniform() < 0.85;
+  let chosen = consistent ? whole : positionOnly(whole);
+  if (reportsNoise && random.uniform() < 0.2) chosen = withPoorReception(chosen, random.uniform(1.15, 1.6), random);
+  // A slip of the position takes some seconds to die away.
+  return { records: injectFlight(records, chosen), labelAt: labelsOf(chosen, before, consistent ? clean : unscored) };
 }
 
 /** Copies of stretches of a clean flight, with attacks and with natural glitches. `flyingS` are its uptimes in the air. */
@@ -125,7 +116,7 @@ export function* flightTakes(
       ({ uptimeS }) => uptimeS !== null && uptimeS > startS - longestLeadS && uptimeS < aim.endS + afterS,
     );
     const stretch = bare ? withoutVelocity(recorded, random) : recorded;
-    if (copy % 4 === 3) {
+    if (copy % 5 === 3) {
       yield {
         records: injectFlight(stretch, glitch(aim, random)),
         labelAt: ({ uptimeS }) => ((uptimeS ?? 0) < startS + settlingS ? unscored : clean),
