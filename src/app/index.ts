@@ -2,7 +2,7 @@ import type { DetectorDefinition } from '../detectors/detector.ts';
 import type { Outputs } from '../domain/outputs.ts';
 import type { InputRecord } from '../domain/records.ts';
 import { Stamper } from '../sources/stamper.ts';
-import { loadInventory, type SiteOptions } from '../topology/inventory.ts';
+import { loadInventory } from '../topology/inventory.ts';
 import { compileTopology } from '../topology/pipeline.ts';
 import { loadTopology } from '../topology/topology.ts';
 
@@ -15,9 +15,13 @@ export type * from '../domain/records.ts';
 export { recordFromJson } from '../formats/jsonl/reader.ts';
 export { type ReadOptions, readRecording } from '../sources/recording.ts';
 
-export interface WatcherOptions extends SiteOptions {
+export interface WatcherOptions {
   /** The name of a shipped topology, or the path of a YAML file. */
   topology?: string;
+  /** The path of a YAML file with the sites, surveyed positions and tolerances of devices. */
+  inventory?: string;
+  /** The antennas do not move. */
+  fixed?: boolean;
   /** Detectors of your own. A topology that lists its detectors must name them too. */
   detectors?: DetectorDefinition[];
 }
