@@ -21,7 +21,11 @@ export async function decode(file: string, options: ReadOptions, alter: Alter = 
           .join(''),
       );
     }
-    if (!usable) throw new FixwatchError('bad-input', `no GNSS data in this ${notes.format} file`);
+    if (!usable)
+      throw new FixwatchError(
+        'bad-input',
+        `no GNSS data in this ${notes.format} file; \`fixwatch doctor\` says what it holds`,
+      );
   } catch (error) {
     throw error instanceof FixwatchError ? new FixwatchError(error.code, `${file}: ${error.message}`) : error;
   } finally {

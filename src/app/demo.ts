@@ -1,18 +1,31 @@
+import { FixwatchError } from '../domain/errors.ts';
 import { recordToJson } from '../formats/jsonl/write.ts';
 import { roundS } from '../simulation/fleet.ts';
 import { loadTopology } from '../topology/topology.ts';
 import { type LiveFleetOptions, liveFleet } from './live-fleet.ts';
-import { openMonitor } from './monitor.ts';
+import { type Monitor, openMonitor } from './monitor.ts';
 import { stopSignal } from './stop-signal.ts';
 import { describeAlert, print } from './terminal.ts';
 
 export interface DemoOptions extends LiveFleetOptions {
   topology: string;
-  port: number;
+  port?: number;
+}
+
+const usualPort = 9477;
+
+async function openOnSomePort({ topology: name, port }: DemoOptions): Promise<Monitor> {
+  const topology = loadTopology(name);
+  try {
+    return await openMonitor({ topology, port: port ?? usualPort });
+  } catch (error) {
+    if (port !== undefined || !(error instanceof FixwatchError) || error.code !== 'unavailable') throw error;
+    return openMonitor({ topology, port: 0 });
+  }
 }
 
 export async function demo(options: DemoOptions): Promise<void> {
-  const monitor = await openMonitor({ topology: loadTopology(options.topology), port: options.port });
+  const monitor = await openOnSomePort(options);
   const { fleet, batches } = liveFleet(options, stopSignal());
   const kinds = [...new Set(fleet.attacks.map(({ name }) => name))].join(', ');
   await print(

@@ -62,7 +62,8 @@ export async function scanFile(
     result.problem = error.message;
   }
   run(stamper.end());
-  if (result.epochs === 0) result.problem ??= `no GNSS fixes or signals in this ${notes.format} file`;
+  if (result.epochs === 0)
+    result.problem ??= `no GNSS fixes or signals in this ${notes.format} file; \`fixwatch doctor\` says what it holds`;
   if (result.judges.size === 0) result.problem ??= 'no detector could judge it; `fixwatch doctor` says what is missing';
   return result;
 }

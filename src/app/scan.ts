@@ -1,18 +1,25 @@
-import { resolve } from 'node:path';
 import { alertJson, isAlarm } from '../domain/alerts.ts';
 import { FixwatchError } from '../domain/errors.ts';
 import type { Outputs } from '../domain/outputs.ts';
 import { sortFiles } from '../sources/navigation-files.ts';
 import { progressBar } from './progress.ts';
 import type { FileResult } from './scan-file.ts';
+import { findFiles } from './scan-folders.ts';
 import { extraThreadsFor, shareOut, threadScanner } from './scan-threads.ts';
 import { openScanner, type ScanSettings } from './scanner.ts';
 import { describeAlert, printable, printNotes, printProblem } from './terminal.ts';
 
-export interface ScanOptions extends Omit<ScanSettings, 'navigation'> {
+export interface ScanOptions extends Omit<ScanSettings, 'navigation' | 'devices'> {
   json?: boolean;
   track?: string;
   report?: string;
+}
+
+const maxListed = 10;
+
+function listOf(files: string[]): string {
+  const unlisted = files.length - maxListed;
+  return files.slice(0, maxListed).join(', ') + (unlisted > 0 ? ` and ${unlisted} more` : '');
 }
 
 function verdictOf({ file, alerts, epochs, durationS, judges }: FileResult): string {
@@ -31,25 +38,32 @@ function show(result: FileResult, json: boolean): void {
   if (result.problem !== null) printProblem(result.file, result.problem);
 }
 
-function checkArguments(files: string[], recordings: string[], { track, report }: ScanOptions): void {
+function tallyOf(results: FileResult[]): string {
+  const named = (some: FileResult[]): string => (some.length > 0 ? ` (${listOf(some.map(({ file }) => file))})` : '');
+  const alarmed = results.filter(({ alerts }) => alerts.some(isAlarm));
+  const unjudged = results.filter(({ problem }) => problem !== null);
+  return printable(
+    `${results.length} recordings: ${alarmed.length} with an alarm${named(alarmed)}, ${unjudged.length} not judged${named(unjudged)}`,
+  );
+}
+
+async function checkArguments(files: string[], recordings: string[], { track, report }: ScanOptions): Promise<void> {
   const refuse = (message: string): never => {
     throw new FixwatchError('bad-argument', message);
   };
   if (recordings.length === 0) refuse(`${files.join(', ')}: only navigation data; add a recording`);
   if (track !== undefined && recordings.length > 1) refuse("--track writes one device's track; give one recording");
-  const paths = files.map((file) => resolve(file));
-  for (const output of [track, report]) {
-    if (output === undefined) continue;
-    if (paths.includes(resolve(output))) refuse(`${output} would be overwritten; give the output another name`);
-    paths.push(resolve(output));
-  }
+  const outputs = [track, report].filter((path) => path !== undefined);
+  if (outputs.length > 0) await (await import('./scan-outputs.ts')).refuseToOverwrite(files, outputs);
 }
 
 /** Gives the exit status. */
-export async function scan(files: string[], options: ScanOptions): Promise<number> {
+export async function scan(paths: string[], options: ScanOptions): Promise<number> {
+  const { files, passedOver, devices } = findFiles(paths);
+  if (passedOver.length > 0) printProblem('passed over as no recordings', listOf(passedOver));
   const { recordings, navigation } = await sortFiles(files, options);
-  checkArguments(files, recordings, options);
-  const settings: ScanSettings = { ...options, navigation };
+  await checkArguments(files, recordings, options);
+  const settings: ScanSettings = { ...options, navigation, devices };
   const bar = progressBar(recordings);
   const own = await openScanner(settings, bar.advance, (outputs: Outputs): void => {
     track?.add(outputs.tracks);
@@ -69,6 +83,7 @@ export async function scan(files: string[], options: ScanOptions): Promise<numbe
     results.push(result);
     report?.endFile();
   });
+  if (!options.json && results.length > 1) process.stdout.write(`\n${tallyOf(results)}\n`);
   await report?.close(results);
   if (results.some(({ epochs }) => epochs > 0)) await track?.close();
   if (results.some(({ problem }) => problem !== null)) return 2;

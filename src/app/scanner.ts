@@ -10,6 +10,8 @@ import { type FileResult, scanFile } from './scan-file.ts';
 export interface ScanSettings extends SiteOptions, Pick<ReadOptions, 'date' | 'mapping'> {
   topology: string;
   navigation: Navigation[];
+  /** By file, where the file's own name is not the device's. */
+  devices?: Map<string, string>;
 }
 
 export type Scanner = (file: string) => Promise<FileResult>;
@@ -22,7 +24,13 @@ export async function openScanner(
   const topology = loadTopology(settings.topology);
   const inventory = loadInventory(topology, settings);
   const newPipeline = await compileTopology(topology);
-  const { navigation, date, mapping } = settings;
+  const { navigation, devices, date, mapping } = settings;
   return (file) =>
-    scanFile(file, { pipeline: newPipeline(), inventory, navigation, options: { date, mapping, progress }, observe });
+    scanFile(file, {
+      pipeline: newPipeline(),
+      inventory,
+      navigation,
+      options: { device: devices?.get(file), date, mapping, progress },
+      observe,
+    });
 }

@@ -9,6 +9,8 @@ export interface TrackFile {
   close(): Promise<void>;
 }
 
+export const trackHeader = 'uptime_s,latitude_deg,longitude_deg,altitude_m,uncertainty_m,source';
+
 const rounded = (value: number | null, digits: number): number | null => value && Number(value.toFixed(digits));
 
 /** A device without an uptime counts from its first record. */
@@ -25,7 +27,7 @@ function csvOf(points: TrackPoint[]): string {
       point.source,
     ].join(','),
   );
-  return ['uptime_s,latitude_deg,longitude_deg,altitude_m,uncertainty_m,source', ...rows, ''].join('\n');
+  return [trackHeader, ...rows, ''].join('\n');
 }
 
 /** Heights stay out of the coordinates, where RFC 7946 wants them above the ellipsoid. */

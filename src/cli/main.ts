@@ -31,11 +31,14 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
-try {
-  await program.parseAsync();
-} catch (error) {
+// Node's own status for a crash is 1, which here means an alarm.
+function fail(error: unknown): never {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
-  console.error(error instanceof FixwatchError ? `fixwatch: ${error.message}` : error);
-  // Status 1 means an alarm, so no failure may end with it.
+  if (error instanceof FixwatchError) console.error(`fixwatch: ${error.message}`);
+  else
+    console.error(error, `\nThis is a fault in fixwatch ${version}. Please report it with the command that you ran.`);
   process.exit(2);
 }
+
+process.on('uncaughtException', fail);
+await program.parseAsync().catch(fail);

@@ -1,13 +1,14 @@
-import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
 import { packageFile } from '../../src/domain/package-files.ts';
 import { injectAttack } from '../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
 import { asJsonLines, scratchFile } from '../support/files.ts';
-import { fixwatch, jsonLines } from '../support/pipeline.ts';
+import { bin, fixwatch, jsonLines, scratchFolder } from '../support/pipeline.ts';
 
 const receiver = (more = {}) => simulateReceiver({ profile: 'nmea', durationS: 240, ...more });
 const clean = asJsonLines(receiver());
@@ -83,6 +84,47 @@ it('an output never overwrites an input', () => {
   const file = scratchFile('roof.csv', clean);
   expect(fixwatch(['scan', '--track', file, file]).status).toBe(2);
   expect(readFileSync(file, 'utf8')).toBe(clean);
+});
+
+it('an output replaces an earlier one, but no recording that was named in its place', () => {
+  const [first, second] = [scratchFile('a.jsonl', clean), scratchFile('b.jsonl', clean)];
+  expect(fixwatch(['scan', '--report', first, second]).status).toBe(2);
+  expect(readFileSync(first, 'utf8')).toBe(clean);
+  const cwd = scratchFolder();
+  for (const track of ['track.csv', 'track.csv', 'track.geojson', 'track.geojson'])
+    expect(fixwatch(['scan', '--track', track, '--report', 'report.html', second], { cwd }).status).toBe(0);
+});
+
+it('a folder is scanned to its depths, and only what is plainly no recording is passed over', () => {
+  const cwd = scratchFolder();
+  function put(path, content) {
+    mkdirSync(dirname(join(cwd, path)), { recursive: true });
+    writeFileSync(join(cwd, path), content);
+  }
+  put('logs/README.md', 'Our flights.');
+  expect(fixwatch(['scan', 'logs'], { cwd })).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/no recordings/),
+  });
+
+  put('logs/.DS_Store', '?');
+  put('logs/north/today', clean);
+  put('logs/south/today', jammed);
+  symlinkSync('..', join(cwd, 'logs/south/up'));
+  const { status, stdout, stderr } = fixwatch(['scan', '--fixed', 'logs'], { cwd });
+  expect(status).toBe(1);
+  expect(stdout).toContain('Jamming on logs/south/today');
+  expect(stdout).toContain('2 recordings: 1 with an alarm (logs/south/today), 0 not judged');
+  expect(stderr).toContain('logs/README.md');
+
+  put('logs/FLY001.DAT', 'a log of an unknown format');
+  expect(fixwatch(['scan', '--fixed', 'logs'], { cwd }).status).toBe(2);
+});
+
+it('a scan whose reader has gone never ends as clean', async () => {
+  const scan = spawn(process.execPath, [bin, 'scan', scratchFile('a', clean), '-']);
+  scan.stdout.destroy();
+  expect(await once(scan, 'exit')).toEqual([2, null]);
 });
 
 it('many files give their lines in order, whichever thread takes them', () => {

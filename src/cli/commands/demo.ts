@@ -13,7 +13,7 @@ export function addDemo(program: Command): void {
   const demo = program
     .command('demo')
     .description('watch a simulated fleet under attack, with the console and /metrics on loopback')
-    .option('--port <number>', 'port of the console; 0 takes a free one', wholeNumberIn(0, 65_535), 9477)
+    .option('--port <number>', 'port of the console (default: 9477, or a free one)', wholeNumberIn(0, 65_535))
     .action(async (options) => (await import('../../app/demo.ts')).demo(options));
   withExample(withFleetOptions(withTopologyOption(demo)), 'fixwatch demo --port 8080');
 

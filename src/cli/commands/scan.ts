@@ -5,16 +5,19 @@ export function addScan(program: Command): void {
   const command = program
     .command('scan')
     .description('check recordings; exit status 0: no alarm, 1: alarm, 2: a file could not be judged')
-    .argument('<file...>', 'recordings, and navigation files that serve them all')
+    .argument('<file...>', 'recordings or folders of them, and navigation files that serve them all')
     .option('--json', 'print alert lines as JSON, and nothing else')
     .option('--track <file>', "write one device's trusted track, as .csv or .geojson")
     .option('--report <file>', 'write a self-contained HTML report')
     .action(async (files, options) => {
+      // Stands if the scan is cut short, as by a closed pipe: what was not read is not clean.
+      process.exitCode = 2;
       process.exitCode = await (await import('../../app/scan.ts')).scan(files, options);
     });
   withExample(
     withReadOptions(withSiteOptions(command)),
     'fixwatch scan --fixed rooftop.ubx',
+    'fixwatch scan --report flights.html logs/',
     'fixwatch scan --track track.csv flight.ulg',
   );
 }
