@@ -29,7 +29,8 @@ route:
       receiver: pager
       group_wait: 5s
 
-# An incident sends one GnssIncidentMember for each of its devices. It never holds back what is more urgent than itself.
+# An incident sends one GnssIncidentMember for each of its devices. It never holds back what is more urgent than itself:
+# fixwatch withdraws the marker of a member that is spoofed while the incident is of something else.
 inhibit_rules:
   - source_matchers: [alertname = GnssIncidentMember, severity = critical]
     target_matchers: [alertname = GnssDevice]

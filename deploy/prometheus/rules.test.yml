@@ -81,7 +81,7 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical, sink: siem }
             exp_annotations:
-              summary: Alert lines for the sink siem went to the log instead.
+              summary: Alert lines for the sink siem were given up.
               runbook_url: http://desk/runbook#monitor-impaired
 
   - name: lag adds up over partitions

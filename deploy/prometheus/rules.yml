@@ -34,7 +34,7 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: "Alert lines for the sink {{ $labels.sink }} went to the log instead."
+          summary: "Alert lines for the sink {{ $labels.sink }} were given up."
           runbook_url: "{{ $externalLabels.fixwatch_runbook }}#monitor-impaired"
 
       - alert: FixwatchLagging

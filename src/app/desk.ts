@@ -6,7 +6,7 @@ import type { Alert, Status } from '../domain/records.ts';
 import { AlertBook } from '../sinks/alert-book.ts';
 import { Courier } from '../sinks/alerts/courier.ts';
 import { Outbox } from '../sinks/alerts/outbox.ts';
-import { createSink, openQueue } from '../sinks/alerts/registry.ts';
+import { createSink, openQueue, openUndelivered } from '../sinks/alerts/registry.ts';
 import { Fleet } from '../sinks/fleet.ts';
 import type { LinkBases } from '../sinks/links.ts';
 import { registerFleetMetrics } from '../sinks/metrics/fleet-metrics.ts';
@@ -88,7 +88,8 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
   registerFleetMetrics(registry, fleet, book, topology.sinks.metrics.maxDevices);
   const work = new WorkMetrics(registry, {
     couriers,
-    queued: (courier) => outboxes.find((outbox) => outbox.courier === courier)?.queued ?? 0,
+    queued: (courier) =>
+      courier.undelivered.lines.length + (outboxes.find((outbox) => outbox.courier === courier)?.queued ?? 0),
     lag: () => probes.lag?.() ?? [],
   });
   const stuck = (): string | null => probes.stuck?.() ?? null;
@@ -96,7 +97,7 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
   const warnings = (): string[] =>
     [
       unready() && `This view is not current: ${unready()}`,
-      ...couriers.map(({ name, problem }) => problem && `Alerts are not reaching the sink ${name}: ${problem}`),
+      ...couriers.map(({ name, trouble }) => trouble && `Alerts are not reaching the sink ${name}: ${trouble}`),
     ].filter((warning) => warning !== null);
   const routes = routesOf({ fleet, book, registry, stuck, unready, warnings });
   const server = port === undefined ? null : await serve(routes, port, host);
@@ -110,7 +111,8 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
     for (const settings of topology.sinks.alerts) {
       const name = sinkName(settings);
       const sink = createSink(settings, topology.file, linkBases(topology, server?.url));
-      const courier = new Courier(name, sink, (message) => printProblem(`sink ${name}`, message));
+      const log = (message: string): void => printProblem(`sink ${name}`, message);
+      const courier = new Courier(name, sink, openUndelivered(name, stateFolder, log), log);
       couriers.push(courier);
       if (options.sinks !== false) outboxes.push(new Outbox(courier, openQueue(name, stateFolder)));
     }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { packageFile } from '../../src/domain/package-files.ts';
 import { deskWith, eventually, freePort, hostileName, line, started, status } from '../sinks/support.ts';
-import { describeWith, program, programPath } from '../support/needs.ts';
+import { describeWith, program, programPath, python, pythonModules } from '../support/needs.ts';
 import { scratchFolder } from '../support/pipeline.ts';
 
 const device = hostileName;
@@ -19,10 +19,17 @@ function startChronyd(...directives) {
   return join(folder, 'socket');
 }
 
-async function startServer(address) {
+async function startServer(address, source = 'local stratum 1') {
   const port = await freePort();
-  startChronyd('local stratum 1', `bindaddress ${address}`, `port ${port}`, 'allow 127.0.0.0/8');
+  startChronyd(source, `bindaddress ${address}`, `port ${port}`, 'allow 127.0.0.0/8');
   return `${address} port ${port} minpoll -2 maxpoll -2`;
+}
+
+/** A reference clock that always agrees with the host, in the samples that gpsd would send. */
+function referenceClock() {
+  const path = join(scratchFolder(), 'gps');
+  started(python, [packageFile('test/deploy/reference_clock.py'), path]);
+  return `refclock SOCK ${path} refid GPS poll 0`;
 }
 
 const chronyc = (socket, command) => spawnSync('chronyc', ['-n', '-h', socket, command], { encoding: 'utf8' }).stdout;
@@ -32,11 +39,11 @@ function startGuard(desk, socket, source) {
   return started(packageFile('deploy/chrony/fixwatch-chrony-guard'), [device, ...source.split(' ')], env);
 }
 
-describeWith([program('chronyd'), program('chronyc'), program('curl')], 'the chrony guard', () => {
-  it('has chrony follow a GNSS time server only while fixwatch trusts it', async () => {
+describeWith([program('chronyd'), program('chronyc'), program('curl'), pythonModules()], 'the chrony guard', () => {
+  it('has chrony follow a reference clock behind a second chronyd only while fixwatch trusts it', async () => {
     const desk = await deskWith();
     const socket = startChronyd('port 0', `server ${await startServer('127.0.0.1')}`);
-    const guard = startGuard(desk, socket, `server ${await startServer('127.0.0.2')} prefer trust`);
+    const guard = startGuard(desk, socket, `server ${await startServer('127.0.0.2', referenceClock())} prefer trust`);
     const follows = (address) => eventually(() => expect(chronyc(socket, 'sources')).toContain(`^* ${address}`));
     await follows('127.0.0.1');
     desk.publish(trusted);
@@ -50,11 +57,15 @@ describeWith([program('chronyd'), program('chronyc'), program('curl')], 'the chr
     await eventually(() => expect(guard.output.match(/^delete 127.0.0.2: done$/gm)).toHaveLength(3));
   });
 
-  it('lifts `noselect` from a reference clock only while fixwatch trusts it', async ({ skip }) => {
-    skip(!spawnSync('chronyc', ['help'], { encoding: 'utf8' }).stdout.includes('selectopts'), 'needs chrony 4.4');
+  it('lifts `noselect` from a reference clock only while it is trusted, or says that this chrony cannot', async () => {
     const desk = await deskWith();
     const socket = startChronyd('port 0', `refclock SOCK ${scratchFolder()}/gps refid GPS noselect`);
     const guard = startGuard(desk, socket, 'refclock GPS');
+    await eventually(() => expect(chronyc(socket, 'sources')).toContain('GPS'));
+    if (!chronyc(socket, 'help').includes('selectopts')) {
+      expect(await guard.closed).toEqual([2, null]);
+      return eventually(() => expect(guard.output).toContain('Install 4.4 or later'));
+    }
     const hasOptions = (options) =>
       eventually(() => expect(chronyc(socket, 'selectdata')).toMatch(new RegExp(`GPS +N ${options} `)));
     desk.publish(trusted);

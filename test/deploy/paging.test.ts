@@ -92,6 +92,26 @@ describeWith(stackNeeds, 'with the shipped Prometheus and Alertmanager settings'
     expect(alertmanager.told()[1].commonAnnotations.devices).toBe('a, b, c, d, e');
   });
 
+  it('a member that is spoofed while its area is jammed pages by itself, and so does the area once it is spoofed', async () => {
+    const alertmanager = await startAlertmanager();
+    const desk = await deskWith({ alerts: [alertmanager.sink] });
+    const devices = ['a', 'b', 'c'];
+    const jammed = { severity: 'warning', cause: 'jamming' };
+    const member = (device, given) => line({ id: device, devices: [device], ...given });
+    const area = (given) => line({ id: 'area', scope: 'area', devices, ...given });
+    const pages = () => alertmanager.told().map(({ status, commonLabels }) => `${status} ${commonLabels.alert_id}`);
+    desk.publish({ alerts: [area(jammed), ...devices.map((device) => member(device, jammed))] });
+    await eventually(() => expect(pages()).toEqual(['firing area']));
+    desk.publish({ alerts: [member('b', { revision: 1 }), area({ revision: 1, cause: 'jamming' })] });
+    await eventually(() => expect(pages()).toEqual(['firing area', 'firing b']));
+    desk.publish({ alerts: [area({ revision: 2 }), member('a', { revision: 1 }), member('c', { revision: 1 })] });
+    await eventually(() => expect(pages()).toHaveLength(3));
+    const end = { revision: 3, state: 'resolved' };
+    desk.publish({ alerts: [area(end), ...devices.map((device) => member(device, end))] });
+    await alertmanager.settle();
+    expect(pages().sort()).toEqual(['firing area', 'firing area', 'firing b', 'resolved area', 'resolved b']);
+  });
+
   it('a warning that becomes an alarm pages, and a restart does not page again', async () => {
     const alertmanager = await startAlertmanager();
     const before = await deskWith({ alerts: [alertmanager.sink] });

@@ -64,14 +64,41 @@ describe('a webhook', () => {
     expect(revisions(receiver)).toEqual([0, 1, 2]);
   });
 
-  it('that refuses one line still gets the next, and the log keeps the refused one', async () => {
+  it('that refuses one line still gets the next, and a file keeps the refused one', async () => {
     const log = capturedLog();
     const receiver = await testReceiver(({ revision }) => (revision === 1 ? 422 : 200));
-    const desk = await deskWith({ alerts: [webhook(receiver)] });
+    const stateFolder = scratchFolder();
+    const desk = await deskWith({ alerts: [webhook(receiver)] }, { stateFolder });
     desk.publish({ alerts: story });
-    await desk.secured();
+    await eventually(() => expect(log()).toMatch(/HTTP status 422.*not delivered.*"meaconing"/s));
     expect(revisions(receiver)).toEqual([0, 2]);
-    expect(log()).toMatch(/not delivered \(refused with HTTP status 422\).*"meaconing"/);
+    expect(jsonLines(readFileSync(join(stateFolder, 'sinks/webhook.dropped.jsonl'), 'utf8'))).toMatchObject([
+      { revision: 1 },
+    ]);
+  });
+
+  it('that refuses everything reads as down, and gets every line in order once mended, also after a restart', async () => {
+    capturedLog();
+    const receiver = await testReceiver(() => 400);
+    const stateFolder = scratchFolder();
+    const before = await deskWith({ alerts: [webhook(receiver)] }, { stateFolder });
+    before.publish({ alerts: story });
+    await eventually(() => expect(receiver.attempts).toBeGreaterThan(story.length));
+    expect(await (await fetch(`${before.url}/metrics`)).text()).toContain('sink_up{sink="webhook"} 0');
+    await before.close();
+
+    receiver.answer = () => 200;
+    await deskWith({ alerts: [webhook(receiver)] }, { stateFolder });
+    await eventually(() => expect(revisions(receiver)).toEqual([0, 1, 2]));
+  });
+
+  it('whose queue overflows loses the lines of alerts that have ended before those of open ones', async () => {
+    const log = capturedLog();
+    const desk = await deskWith({ alerts: [webhook(await testReceiver(() => 503))] });
+    const open = line();
+    const many = Array.from({ length: 49_999 }, (_, index) => ({ ...open, id: `open-${index}` }));
+    desk.publish({ alerts: [...many, line({ id: 'over' }), line({ id: 'over', revision: 1, state: 'resolved' })] });
+    expect(log()).toMatch(/^[^\n]*the queue is full\): \{"id":"over"[^\n]*$/);
   });
 
   it('never has its secret address logged', async () => {

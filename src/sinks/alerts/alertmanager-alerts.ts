@@ -1,6 +1,6 @@
 import { isAlarm } from '../../domain/alerts.ts';
 import type { Alert, Severity } from '../../domain/records.ts';
-import { causeName } from '../../domain/votes.ts';
+import { causeName, forges } from '../../domain/votes.ts';
 import { certaintyOf, firstStepOf } from '../advice.ts';
 import { type LinkBases, linksOf } from '../links.ts';
 
@@ -16,8 +16,28 @@ export const memberAlertName = 'GnssIncidentMember';
 const maxListedDevices = 100;
 
 /** The `severity` label. Every alarm pages, so jamming that turns into spoofing keeps its labels. */
-export function urgencyOf(line: Alert): Severity {
+function urgencyOf(line: Alert): Severity {
   return isAlarm({ ...line, state: 'firing' }) ? 'critical' : line.severity;
+}
+
+/** How an alert stands in Alertmanager. Both only rise, so that an alarm which fades is not notified again. */
+export interface Standing {
+  urgency: Severity;
+  /** It has been an alarm of false signals, which is worse than any loss of the true ones. */
+  forged: boolean;
+}
+
+export function standingAfter(line: Alert, before: Standing = { urgency: 'info', forged: false }): Standing {
+  const urgency = urgencyOf(line);
+  return {
+    urgency: urgencies.indexOf(urgency) > urgencies.indexOf(before.urgency) ? urgency : before.urgency,
+    forged: before.forged || (urgency === 'critical' && forges(line.cause)),
+  };
+}
+
+/** Alertmanager refuses a whole alert for one bad name, and producers on Kafka may send any. */
+function validLabels({ labels }: Alert): Record<string, string> {
+  return Object.fromEntries(Object.entries(labels).filter(([name]) => /^[a-z]\w*$/i.test(name)));
 }
 
 function annotationsOf(line: Alert, runbookUrl: string | null): Record<string, string> {
@@ -42,16 +62,19 @@ function annotationsOf(line: Alert, runbookUrl: string | null): Record<string, s
  * What stands for an open alert in Alertmanager. Inhibition needs a label that is equal on both sides, and a device's
  * labels must not change when it joins an incident, so an incident brings one marker for each of its members.
  */
-export function postablesOf(line: Alert, severity: Severity, bases: LinkBases): Postable[] {
+export function postablesOf(line: Alert, { urgency, forged }: Standing, bases: LinkBases): Postable[] {
   const { consoleUrl, runbookUrl } = linksOf(line, bases);
-  const shared = { severity, alert_id: line.id };
+  const shared = { severity: urgency, alert_id: line.id };
   const described = { annotations: annotationsOf(line, runbookUrl), generatorURL: consoleUrl ?? undefined };
   if (line.scope === 'device') {
     const own = { alertname: 'GnssDevice', device: line.devices[0], ...(line.site && { site: line.site }) };
-    return [{ labels: { ...line.labels, ...shared, ...own }, ...described }];
+    return [{ labels: { ...validLabels(line), ...shared, ...own }, ...described }];
   }
   return [
-    { labels: { ...shared, alertname: 'GnssIncident', scope: line.scope }, ...described },
+    {
+      labels: { ...shared, alertname: 'GnssIncident', scope: line.scope, ...(forged && { forged: 'true' }) },
+      ...described,
+    },
     ...line.devices.map((device) => ({ labels: { ...shared, alertname: memberAlertName, device }, annotations: {} })),
   ];
 }

@@ -1,6 +1,13 @@
-import type { Alert, Severity } from '../../domain/records.ts';
+import type { Alert } from '../../domain/records.ts';
 import type { LinkBases } from '../links.ts';
-import { memberAlertName, type Postable, postablesOf, urgencies, urgencyOf } from './alertmanager-alerts.ts';
+import {
+  memberAlertName,
+  type Postable,
+  postablesOf,
+  type Standing,
+  standingAfter,
+  urgencies,
+} from './alertmanager-alerts.ts';
 import { type Endpoint, request } from './http.ts';
 import type { Reminders, Sink } from './sink.ts';
 
@@ -18,12 +25,12 @@ interface Entry {
   endedAtMs: number | null;
 }
 
-interface Tracked {
+interface Tracked extends Standing {
   latest: Alert;
-  /** Only rises, so that an alarm which fades is not notified again as a warning. */
-  urgency: Severity;
   /** By their labels. */
   entries: Map<string, Entry>;
+  /** Members that page by themselves. Inhibiting one again would swallow its resolution. */
+  released: Set<string>;
 }
 
 /** If fixwatch dies, its alerts stand for this long, so that the dead-man alert comes well before any "resolved". */
@@ -32,6 +39,10 @@ const maxPerPost = 1000;
 const longAgoMs = Number.NEGATIVE_INFINITY;
 
 const isMarker = ({ postable }: Entry): boolean => postable.labels.alertname === memberAlertName;
+
+function endAtOnce(entry: Entry): void {
+  entry.firstSentAtMs = entry.endedAtMs = longAgoMs;
+}
 
 export class AlertmanagerSink implements Sink {
   readonly batchSize = 500;
@@ -71,7 +82,20 @@ export class AlertmanagerSink implements Sink {
     for (const line of open) this.#take(line);
   }
 
+  /** An incident of jamming or of a fault does not speak for a member that is being deceived. */
+  #releaseForgedMembers(): void {
+    const all = [...this.#tracked.values()];
+    const deceived = new Set(
+      all.filter(({ latest, forged }) => forged && latest.scope === 'device').map(({ latest }) => latest.devices[0]),
+    );
+    for (const { latest, forged, entries, released } of all.filter(({ latest }) => latest.scope !== 'device')) {
+      if (!forged) for (const device of latest.devices) if (deceived.has(device)) released.add(device);
+      for (const entry of entries.values()) if (released.has(entry.postable.labels.device)) endAtOnce(entry);
+    }
+  }
+
   #due(nowMs: number): Entry[] {
+    this.#releaseForgedMembers();
     return [...this.#tracked.values()]
       .flatMap(({ entries }) => [...entries.values()])
       .filter((entry) => nowMs >= this.#resendAtMs || entry.changed || this.#isOver(entry, nowMs));
@@ -90,15 +114,19 @@ export class AlertmanagerSink implements Sink {
   #take(line: Alert): void {
     const known = this.#tracked.get(line.id);
     if (known && known.latest.revision >= line.revision) return;
-    const tracked: Tracked = { urgency: 'info', entries: new Map(), ...known, latest: line };
+    const tracked: Tracked = {
+      entries: new Map(),
+      released: new Set(),
+      ...known,
+      ...standingAfter(line, known),
+      latest: line,
+    };
     this.#tracked.set(line.id, tracked);
-    if (urgencies.indexOf(urgencyOf(line)) > urgencies.indexOf(tracked.urgency)) {
-      tracked.urgency = urgencyOf(line);
-      // What stood for the lower urgency is replaced, and ends without its hold.
-      for (const entry of tracked.entries.values()) entry.firstSentAtMs = entry.endedAtMs = longAgoMs;
-    }
+    // What stood for the lower standing is replaced, and ends without its hold.
+    if (tracked.urgency !== known?.urgency || (line.scope !== 'device' && tracked.forged !== known.forged))
+      tracked.entries.forEach(endAtOnce);
     for (const entry of tracked.entries.values()) entry.endedAtMs ??= performance.now();
-    for (const postable of postablesOf(line, tracked.urgency, this.#bases)) {
+    for (const postable of postablesOf(line, tracked, this.#bases)) {
       const key = JSON.stringify(postable.labels);
       const entry = tracked.entries.get(key) ?? { postable, firstSentAtMs: null, changed: true, endedAtMs: null };
       tracked.entries.set(key, entry);
@@ -110,9 +138,9 @@ export class AlertmanagerSink implements Sink {
   }
 
   /** An earlier process may have sent the alert with a higher urgency. Ending what was never there notifies nobody. */
-  #endHigher({ latest, urgency, entries }: Tracked): void {
+  #endHigher({ latest, urgency, forged, entries }: Tracked): void {
     for (const higher of urgencies.slice(urgencies.indexOf(urgency) + 1)) {
-      const [postable] = postablesOf(latest, higher, this.#bases);
+      const [postable] = postablesOf(latest, { urgency: higher, forged }, this.#bases);
       entries.set(JSON.stringify(postable.labels), {
         postable,
         firstSentAtMs: longAgoMs,

@@ -1,13 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { alertJson } from '../../domain/alerts.ts';
 import { messageOf } from '../../domain/errors.ts';
 import type { Alert } from '../../domain/records.ts';
 import { Refusal, type Reminders, type Sink } from './sink.ts';
+import type { Undelivered } from './undelivered.ts';
 
 const sendTimeoutMs = 10_000;
 const firstRetryMs = 250;
 const longestRetryMs = 15_000;
 const remindEveryMs = 500;
+
+type Outcome = 'taken' | 'refused' | 'failed';
 
 function reasonOf(error: unknown): string {
   // `fetch` keeps the reason in the cause.
@@ -19,41 +21,76 @@ export class Courier {
   readonly name: string;
   readonly sink: Sink;
   readonly log: (message: string) => void;
-  readonly counts = { delivered: 0, failures: 0, dropped: 0 };
+  readonly undelivered: Undelivered;
+  readonly counts = { delivered: 0, failures: 0 };
   /** Why something is waiting for the sink; null when nothing is. */
   problem: string | null = null;
   readonly #closing = new AbortController();
   #turn: Promise<unknown> = Promise.resolve();
+  /** Aborted when the caller of `deliver` stops serving this sink. */
+  #serving: AbortSignal | null = null;
 
-  constructor(name: string, sink: Sink, log: (message: string) => void) {
+  constructor(name: string, sink: Sink, undelivered: Undelivered, log: (message: string) => void) {
     this.name = name;
     this.sink = sink;
+    this.undelivered = undelivered;
     this.log = log;
-    // Closing is all that ends the loop.
+    // Closing is all that ends these loops.
     if (sink.reminders) this.#keepReminding(sink.reminders).catch(() => {});
+    this.#keepOffering().catch(() => {});
+  }
+
+  /** Why some line has not reached the sink; null when all have. */
+  get trouble(): string | null {
+    const { length } = this.undelivered.lines;
+    return this.problem ?? (length > 0 ? `it refuses ${length} of the lines` : null);
   }
 
   /** Rejects only when `signal` aborts. */
   async deliver(lines: Alert[], signal: AbortSignal): Promise<void> {
+    if (this.#serving?.aborted) this.undelivered.leave();
+    this.#serving = signal;
     try {
-      const outcome = await this.#insist((attempt) => this.sink.send(lines, attempt), signal);
-      // A line that will never be taken must not hold up those behind it.
-      if (outcome === 'refused') this.giveUp(lines, `refused with ${this.problem}`);
-      else this.counts.delivered += lines.length;
+      if ((await this.#insist((attempt) => this.#send(lines, attempt), signal)) === 'taken') return;
+      // A line that may never be taken must not hold up those behind it.
+      this.log(`it refused a line with ${this.problem}; check its address and what it expects. The line is kept`);
+      await this.undelivered.keep(lines);
     } finally {
       this.problem = null;
     }
   }
 
-  /** The log is the last place where such lines can be kept. */
-  giveUp(lines: Alert[], reason: string): void {
-    for (const line of lines) this.log(`not delivered (${reason}): ${JSON.stringify(alertJson(line))}`);
-    this.counts.dropped += lines.length;
-  }
-
   async close(): Promise<void> {
     this.#closing.abort();
     await this.#turn;
+    this.undelivered.leave();
+  }
+
+  async #send(lines: Alert[], attempt: AbortSignal): Promise<void> {
+    await this.sink.send(lines, attempt);
+    this.counts.delivered += lines.length;
+    this.undelivered.noteTaken(lines);
+  }
+
+  async #keepOffering(): Promise<void> {
+    const { signal } = this.#closing;
+    for (let waitMs = firstRetryMs; ; ) {
+      await sleep(waitMs, undefined, { signal, ref: false });
+      const offer = this.#turn.then(() => this.#offerOne(signal));
+      this.#turn = offer;
+      const outcome = await offer;
+      if (outcome === 'none') waitMs = remindEveryMs;
+      else waitMs = outcome === 'taken' ? 0 : Math.min(2 * waitMs + firstRetryMs, longestRetryMs);
+    }
+  }
+
+  async #offerOne(signal: AbortSignal): Promise<Outcome | 'none'> {
+    if (this.#serving?.aborted) this.undelivered.leave();
+    const line = this.undelivered.next();
+    if (line === undefined) return 'none';
+    const outcome = await this.#attempt((attempt) => this.#send([line], attempt), signal);
+    if (outcome === 'refused') this.problem = null;
+    return outcome;
   }
 
   async #keepReminding(reminders: Reminders): Promise<void> {
@@ -64,7 +101,7 @@ export class Courier {
     }
   }
 
-  async #insist(work: (attempt: AbortSignal) => Promise<void>, signal: AbortSignal): Promise<'taken' | 'refused'> {
+  async #insist(work: (attempt: AbortSignal) => Promise<void>, signal: AbortSignal): Promise<Outcome> {
     for (let retryMs = firstRetryMs; ; retryMs = Math.min(2 * retryMs, longestRetryMs)) {
       const attempt = this.#turn.then(() => this.#attempt(work, signal));
       this.#turn = attempt;
@@ -74,10 +111,7 @@ export class Courier {
     }
   }
 
-  async #attempt(
-    work: (attempt: AbortSignal) => Promise<void>,
-    signal: AbortSignal,
-  ): Promise<'taken' | 'refused' | 'failed'> {
+  async #attempt(work: (attempt: AbortSignal) => Promise<void>, signal: AbortSignal): Promise<Outcome> {
     const attempt = new AbortController();
     const abort = (): void => attempt.abort(new Error('no answer in time'));
     const timeout = setTimeout(abort, sendTimeoutMs);

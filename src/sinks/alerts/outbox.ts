@@ -28,7 +28,7 @@ export class Outbox {
 
   push(line: Alert): void {
     if (!this.#queue.add(line)) this.resume(line);
-    if (this.queued > maxQueuedLines) this.courier.giveUp(this.#queue.remove(this.#underWay, 1), 'the queue is full');
+    if (this.queued > maxQueuedLines) this.#makeRoom();
     this.#drain();
   }
 
@@ -47,7 +47,15 @@ export class Outbox {
     if (this.courier.problem === null) await Promise.race([this.#draining, sleep(closeWaitMs, null, { ref: false })]);
     this.#closing.abort();
     await this.#draining;
-    if (!(await this.#store())) this.courier.giveUp(this.#queue.lines, 'stopping with no state folder to keep it');
+    if (!(await this.#store()))
+      this.courier.undelivered.giveUp(this.#queue.lines, 'stopping with no state folder to keep it');
+  }
+
+  /** An alert that is still open is the last to lose a line. */
+  #makeRoom(): void {
+    const queue = this.#queue;
+    const ended = queue.lines.findIndex(({ id }, index) => index >= this.#underWay && queue.hasEnded(id));
+    this.courier.undelivered.giveUp(queue.remove(Math.max(ended, this.#underWay), 1), 'the queue is full');
   }
 
   #drain(): void {

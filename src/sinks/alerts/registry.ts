@@ -5,10 +5,12 @@ import { type AlertSinkSettings, sinkName } from '../../topology/sections/sinks.
 import type { LinkBases } from '../links.ts';
 import { AlertmanagerSink } from './alertmanager.ts';
 import { type Endpoint, endpointOf } from './http.ts';
+import { Journal } from './journal.ts';
 import { jsonLinesSink } from './json-lines.ts';
 import { AlertQueue } from './queue.ts';
 import type { Sink } from './sink.ts';
 import { syslogSink } from './syslog.ts';
+import { Undelivered } from './undelivered.ts';
 import { webhookSink } from './webhook.ts';
 
 function readEndpoint(settings: { url: string | Secret; token?: Secret }, file: string, key: string): Endpoint {
@@ -46,4 +48,14 @@ export function openQueue(name: string, stateFolder: string | undefined): AlertQ
   } catch (error) {
     throw new FixwatchError('bad-state', `the queue of the sink ${name} cannot be kept: ${messageOf(error)}`);
   }
+}
+
+export function openUndelivered(
+  name: string,
+  stateFolder: string | undefined,
+  log: (message: string) => void,
+): Undelivered {
+  const refused = openQueue(`${name}.refused`, stateFolder);
+  const archive = stateFolder === undefined ? null : new Journal(join(stateFolder, 'sinks', `${name}.dropped.jsonl`));
+  return new Undelivered(refused, archive, log);
 }

@@ -22,7 +22,7 @@ export interface Reminders {
   keepOnly(open: Alert[]): void;
 }
 
-/** The destination works, and will never take these lines. */
+/** The destination works, and finds fault with these lines. */
 export class Refusal extends Error {}
 
 /** An alert line with what a person needs to act on it. */

@@ -53,10 +53,17 @@ export class WorkMetrics {
     );
     const perSink = (declare: typeof gauge, name: string, help: string, read: (courier: Courier) => number): void =>
       declare(`sink_${name}`, help, ['sink'], () => couriers.map((courier) => [{ sink: courier.name }, read(courier)]));
-    perSink(gauge, 'up', '0 while attempts to reach the sink fail.', ({ problem }) => Number(problem === null));
+    perSink(gauge, 'up', '0 while the sink cannot be reached or refuses a line.', ({ trouble }) =>
+      Number(trouble === null),
+    );
     perSink(gauge, 'queued_lines', 'Alert lines that wait in this process.', queued);
     perSink(counter, 'delivered_lines_total', 'Alert lines that the sink took.', ({ counts }) => counts.delivered);
-    perSink(counter, 'dropped_lines_total', 'Alert lines that were logged instead.', ({ counts }) => counts.dropped);
+    perSink(
+      counter,
+      'dropped_lines_total',
+      'Alert lines that were given up.',
+      ({ undelivered }) => undelivered.dropped,
+    );
     perSink(counter, 'failures_total', 'Failed attempts to send or to store.', ({ counts }) => counts.failures);
   }
 
