@@ -65,6 +65,17 @@ describe('a ULog', () => {
     expect(warnings).toMatch(/no GNSS data/);
   });
 
+  it('brings a time that is older than its fix forward by its stated age', async () => {
+    const utcMs = Date.UTC(2026, 0, 31);
+    const { records } = await readLog([
+      header,
+      format('sensor_gps:uint64_t timestamp;uint64_t time_utc_usec;int32_t timestamp_time_relative;uint8_t fix_type;'),
+      subscribe(0, 'sensor_gps'),
+      ...[0, 1, 2].map((ageS) => data(0, 'QQiB', (10 + ageS) * 1e6, 1000 * utcMs, -ageS * 1e6, 3)),
+    ]);
+    expect(records.map(({ gnssTimeMs }) => gnssTimeMs - utcMs)).toEqual([0, 1000, 2000]);
+  });
+
   it('reads one GPS topic where both are logged', async () => {
     expect(timesOf(await readLog([...start, gps(1), gps(1.1, { id: 3 }), gps(2)]))).toEqual([1, 2]);
   });

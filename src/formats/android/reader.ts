@@ -4,6 +4,7 @@ import { bandOf, constellationNames } from '../../domain/signals.ts';
 import type { Reader, ReaderContext } from '../format.ts';
 import { type LineHandler, lineReader } from '../lines.ts';
 import { advanceClock, startClock, type Tick } from './clock.ts';
+import { isBorneOut } from './clock-check.ts';
 import { FixMerger } from './fixes.ts';
 import { bandDigitOf, fixOf, satelliteOf, signalOf, systemOf } from './measurements.ts';
 import { type Columns, columnsOf, Row } from './row.ts';
@@ -31,6 +32,9 @@ class GnssLog implements LineHandler {
   readonly #sky = new Map<string, Sky>();
   readonly #merger: FixMerger;
   #open: Measurements | null = null;
+  /** A row with a new reading of the clock waits for the next. */
+  #waiting: { name: string; row: Row } | null = null;
+  #lastRead: Row | null = null;
 
   constructor(context: ReaderContext) {
     this.#context = context;
@@ -57,11 +61,13 @@ class GnssLog implements LineHandler {
     else {
       this.#context.warn('the file is truncated; its last row is incomplete and was left out');
       // Half an epoch would look like a loss of signals.
+      this.#settle(null);
       if (name === 'Raw' && this.#open?.hardwareText === new Row(columns, cells).text('timenanos')) this.#open = null;
     }
   }
 
   end(): void {
+    this.#settle(null);
     this.#close();
     this.#merger.end();
   }
@@ -71,12 +77,31 @@ class GnssLog implements LineHandler {
     if (name === 'Fix') this.#readFix(row);
     else if (name === 'Status') this.#readStatus(row);
     else {
-      const open = this.#measurementsOf(row);
-      if (open !== null && name === 'Raw') this.#readRaw(row, open);
-      if (open !== null) readGain(row, open.epoch);
-      else row.garbled = true;
+      this.#settle(row);
+      if (row.text('timenanos') !== this.#open?.hardwareText) {
+        this.#waiting = { name, row };
+        return;
+      }
+      this.#readMeasurement(name, row);
     }
     if (row.garbled) this.#context.reject('damaged GnssLogger row');
+  }
+
+  #settle(next: Row | null): void {
+    if (this.#waiting === null) return;
+    const { name, row } = this.#waiting;
+    this.#waiting = null;
+    if (isBorneOut(this.#lastRead, row, next)) this.#readMeasurement(name, row);
+    else row.garbled = true;
+    if (row.garbled) this.#context.reject('damaged GnssLogger row');
+  }
+
+  #readMeasurement(name: string, row: Row): void {
+    const open = this.#measurementsOf(row);
+    if (open !== null && name === 'Raw') this.#readRaw(row, open);
+    if (open !== null) readGain(row, open.epoch);
+    else row.garbled = true;
+    this.#lastRead = row;
   }
 
   #readFix(row: Row): void {

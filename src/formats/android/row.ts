@@ -5,9 +5,13 @@ export type Columns = ReadonlyMap<string, number>;
 const largestValue = 2 ** 63;
 
 export function columnsOf(cells: string[]): Columns {
-  const names = cells.map((name) => name.toLowerCase().replace(/[\s_]/g, ''));
-  // GnssLogger 2 names one column twice, and does not always fill the second.
-  return new Map(names.map((name, index) => [names.indexOf(name) === index ? name : `${index}`, index]));
+  const columns = new Map<string, number>();
+  cells.forEach((cell, index) => {
+    const name = cell.toLowerCase().replace(/[\s_]/g, '');
+    // GnssLogger 2 names one column twice, and does not always fill the second.
+    columns.set(columns.has(name) ? `#${index}` : name, index);
+  });
+  return columns;
 }
 
 /** One line of a GnssLogger file. Columns are named in lower case. */

@@ -10,6 +10,7 @@ const msPerDay = 1000 * secondsPerDay;
 const sameScaleS = 0.009;
 /** A receiver's clock, and with it the raw measurements, may be some milliseconds from its solution. */
 const acrossScalesS = 0.03;
+const dateSlackMs = 2500;
 
 /** The value that equals `value` modulo `period` and lies nearest to `near`. */
 export function unwrap(value: number, period: number, near: number): number {
@@ -101,9 +102,17 @@ export class ReceiverClock {
   #solvedMs({ solvedTowS, week, utcOfDayS, utcMidnightMs }: TimeTags): number | null {
     if (utcOfDayS === null) return this.#fromTow(solvedTowS, week, this.#leapSeconds);
     const ofDayMs = Math.round(utcOfDayS * 1e6) / 1000;
-    if (utcMidnightMs !== null) return utcMidnightMs + ofDayMs;
+    if (utcMidnightMs !== null) return this.#acrossMidnightMs(utcMidnightMs + ofDayMs);
     const nearMs = this.#fromTow(solvedTowS, week, this.#leapSeconds) ?? this.nearMs;
     return nearMs === null ? null : unwrap(ofDayMs, msPerDay, nearMs);
+  }
+
+  /** Some receivers turn the date a moment before or after the time of day. */
+  #acrossMidnightMs(utcMs: number): number {
+    const nearMs = this.nearMs ?? utcMs;
+    const isNear = (apartMs: number): boolean => Math.abs(apartMs) < dateSlackMs;
+    const dayOff = isNear(unwrap(utcMs, msPerDay, 0)) && isNear(Math.abs(utcMs - nearMs) - msPerDay);
+    return dayOff ? unwrap(utcMs, msPerDay, nearMs) : utcMs;
   }
 
   #fromTow(towS: number | null, week: number | null, leapSeconds: number | null): number | null {

@@ -21,12 +21,15 @@ interface Rhythm {
 /** A satellite moves about half a degree in this time. */
 const directionLastsS = 60;
 const longestPeriod = 30;
+const longestPauseS = 30;
 
 /** Makes one Signal per satellite and code out of all that an epoch's messages say, and notices missing messages. */
 export class SignalMerger {
   readonly #sky = new Map<string, Sky>();
   readonly #rhythms = new Map<string, Rhythm>();
   #epochs = 0;
+  #reportedAtS = Number.NEGATIVE_INFINITY;
+  #pauseS = longestPauseS;
 
   /** Notes a direction that came without a signal. */
   locate(satellite: string, elevationDeg: number | null, azimuthDeg: number | null, timeS: number): void {
@@ -35,9 +38,15 @@ export class SignalMerger {
 
   /** Fills in the signal fields of the draft's epoch. */
   merge(draft: Draft, timeS: number): void {
-    if (draft.reports.size === 0) return;
-    this.#epochs++;
     const { epoch } = draft;
+    const sinceS = Math.abs(timeS - this.#reportedAtS);
+    if (draft.reports.size === 0) {
+      // An epoch of status messages alone, between two of a feed's slower reports, has lost nothing.
+      epoch.signalsPartial = (draft.binaryFix.valid ?? draft.textFix.valid) === null && sinceS < 1.5 * this.#pauseS;
+      return;
+    }
+    if (this.#epochs++ > 0) this.#pauseS = Math.min(sinceS, longestPauseS);
+    this.#reportedAtS = timeS;
     const partial = this.#isPartial(draft);
     if (partial && draft.brokenSeries > 0 && draft.measured.length + draft.satellites.length === 0) return;
     const signals: Signal[] = [];

@@ -15,6 +15,7 @@ import {
 
 /** `fix_type` counts as in MAVLink, but for this value. */
 const extrapolated = 8;
+const oldestTimeUs = 60e6;
 /** Until PX4 took over MAVLink's states, together with `authentication_state`, it passed on u-blox's. */
 const ubloxFlags: readonly (VendorFlag | null)[] = [null, 'clear', 'indicated', 'critical'];
 
@@ -82,9 +83,12 @@ export function gnss(topic: Fields, order: TimeOrder): (uptimeS: number) => void
   const prefix = topic.has('receiver.fix_type') ? 'receiver.' : '';
   const fields: Fields = { has: (name) => topic.has(prefix + name), number: (name) => topic.number(prefix + name) };
   const [epochNow, healthNow, utcUs] = [solution(fields), health(fields), fields.number('time_utc_usec')];
+  const relativeUs = fields.number('timestamp_time_relative');
   return (uptimeS) => {
+    // Some drivers get the time only every few fixes, and say how old it is.
+    const ageUs = Math.abs(relativeUs()) < oldestTimeUs ? -relativeUs() : 0;
     const epoch = epochNow();
     epoch.health = healthNow();
-    order.addEpoch(uptimeS, epoch, positive(utcUs() / 1000));
+    order.addEpoch(uptimeS, epoch, utcUs() > 0 ? known((utcUs() + ageUs) / 1000) : null);
   };
 }

@@ -19,6 +19,21 @@ itReadsRobustly(
   log(...[0, 1, 2, 3, 4].flatMap((atS) => [fix(atS), raw({ atS }), raw({ atS, svid: 9 }), agc({ atS })])),
 );
 
+it.each([
+  [0, { biasNs: 4e12 }],
+  [0, { hardwareS: 9052 }],
+  [1, { hardwareS: 9052 }],
+  [2, { hardwareS: 2 }],
+])('takes no time from row %i of a set when it alone has %o', async (damaged, damage) => {
+  const set = (atS) =>
+    [7, 8, 9].map((svid, index) => raw({ atS, svid, ...(atS === 2 && index === damaged && damage) }));
+  const { records, notes } = await readBytes(log(...[0, 1, 2, 3].flatMap(set)));
+  expect(records.map(({ gnssTimeMs, uptimeS }) => [gnssTimeMs - startMs, uptimeS])).toEqual(
+    [0, 1, 2, 3].map((atS) => [1000 * atS, 50 + atS]),
+  );
+  expect(notes.rejects.get('damaged GnssLogger row')).toBe(1);
+});
+
 describe('measurements', () => {
   it('become range, Doppler and carrier as RINEX has them', async () => {
     expect(await signalOf({})).toMatchObject({

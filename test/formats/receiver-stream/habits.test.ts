@@ -52,6 +52,24 @@ it('takes the date from a ZDA that is already past midnight', async () => {
   expect(records.map(({ gnssTimeMs }) => gnssTimeMs - startMs)).toEqual([0, 1000, 2000, 3000]);
 });
 
+it.each([-1, 1])('bears with a date that turns %i s after midnight', async (lateS) => {
+  const startMs = Date.UTC(2024, 8, 12, 23, 59, 57);
+  const rmc = (second) =>
+    nmea(`GPRMC,${clock(second, startMs)},A,4807.038,N,01131.000,E,0,0,${second < 3 + lateS ? 12 : 13}0924,,`);
+  const { records } = await readBytes(joined(seconds(6).map(rmc)));
+  expect(records.map(({ gnssTimeMs }) => (gnssTimeMs - startMs) / 1000)).toEqual(seconds(6));
+});
+
+it('raises nothing when the constellations take turns, or signals come more rarely than the time', async () => {
+  const inTurn = (second) => nmeaEpoch(second).filter((line) => !line.startsWith(second % 2 ? '$GPGSV' : '$GLGSV'));
+  const rarely = (second) => [
+    nmea(`GPZDA,${clock(second)},12,09,2024,,`),
+    ...nmeaEpoch(second).slice(second % 10 ? 99 : 3),
+  ];
+  for (const epoch of [inTurn, rarely])
+    expect(await alertsOf((await readBytes(joined(seconds(120).map(epoch)))).records)).toEqual([]);
+});
+
 it('allows for a position that is rounded to hundredths of a minute', async () => {
   const epoch = (second) =>
     nmea(`GPRMC,${clock(second)},A,4807.03,N,01131.0${second % 100 < 90 ? 0 : 4},E,0.0,0.0,120924,0.0,E`);
