@@ -4,7 +4,7 @@ import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
-/** `FIXWATCH_FAULTS=short` leaves out the three brokers and the slower variants. */
+/** `FIXWATCH_FAULTS=short` leaves out the three brokers, the dead detector and the broken sink. */
 export const short = process.env.FIXWATCH_FAULTS === 'short';
 
 /** A webhook that keeps what it is sent, and refuses everything while `down`. */

@@ -80,38 +80,42 @@ describeWith([missingForBrokers], 'a fleet under attack while workers fail', () 
     await expectNotified(deployment, hook, 1);
   });
 
-  it('a dead detector delays alerts by a bounded time, is named, and its late votes still count', async () => {
-    const deployment = await openDeployment(cluster.brokers, { kafka: { voteWaitS: 600 } }, 1);
-    const play = await playFleet(deployment);
-    const victim = play.lines.find(({ cause, evidence }) => cause === 'jamming' && evidence[0].weight === 'sufficient')
-      .evidence[0].detector;
-    const others = deployment.worker(['prepare', ...detectors.filter((name) => name !== victim)].join());
-    const [detector, patient] = [deployment.worker(victim), deployment.worker('fuse')];
-    await play.until(attacksFromS - 4);
-    await play.caughtUp();
-    await Promise.all([detector.signal('SIGKILL'), patient.signal('SIGTERM')]);
+  it.skipIf(short)(
+    'a dead detector delays alerts by a bounded time, is named, and its late votes still count',
+    async () => {
+      const deployment = await openDeployment(cluster.brokers, { kafka: { voteWaitS: 600 } }, 1);
+      const play = await playFleet(deployment);
+      const victim = play.lines.find(
+        ({ cause, evidence }) => cause === 'jamming' && evidence[0].weight === 'sufficient',
+      ).evidence[0].detector;
+      const others = deployment.worker(['prepare', ...detectors.filter((name) => name !== victim)].join());
+      const [detector, patient] = [deployment.worker(victim), deployment.worker('fuse')];
+      await play.until(attacksFromS - 4);
+      await play.caughtUp();
+      await Promise.all([detector.signal('SIGKILL'), patient.signal('SIGTERM')]);
 
-    await play.until(attacksFromS + 30);
-    await eventually(async () =>
-      expect((await others.get('/metrics')).text).not.toMatch(/^fixwatch_consumer_lag_records.* [1-9]/m),
-    );
-    const fuser = deployment.worker('fuse', { kafka: { voteWaitS: 0.5 } });
-    await play.caughtUp();
-    const meanwhile = await deployment.records('alerts');
-    expect(meanwhile.length).toBeGreaterThan(0);
-    for (const line of meanwhile.filter(({ state, site }) => state === 'firing' && site !== 'zurich')) {
-      expect(line.missingDetectors).toContain(victim);
-    }
-    expect((await fuser.get('/metrics')).text).toMatch(new RegExp(`detector="${victim}".* [1-9]`));
+      await play.until(attacksFromS + 30);
+      await eventually(async () =>
+        expect((await others.get('/metrics')).text).not.toMatch(/^fixwatch_consumer_lag_records.* [1-9]/m),
+      );
+      const fuser = deployment.worker('fuse', { kafka: { voteWaitS: 0.5 } });
+      await play.caughtUp();
+      const meanwhile = await deployment.records('alerts');
+      expect(meanwhile.length).toBeGreaterThan(0);
+      for (const line of meanwhile.filter(({ state, site }) => state === 'firing' && site !== 'zurich')) {
+        expect(line.missingDetectors).toContain(victim);
+      }
+      expect((await fuser.get('/metrics')).text).toMatch(new RegExp(`detector="${victim}".* [1-9]`));
 
-    await deployment.worker(victim).ready();
-    const jamming = (lines) => alarmsOf(lines).filter((alarm) => play.jammed.includes(alarm.split(' ')[0]));
-    await eventually(async () =>
-      expect(jamming(await deployment.records('alerts')).length).toBeGreaterThanOrEqual(play.jammed.length),
-    );
-    await play.toTheEnd();
-    await play.expectSameAlarms();
-  });
+      await deployment.worker(victim).ready();
+      const jamming = (lines) => alarmsOf(lines).filter((alarm) => play.jammed.includes(alarm.split(' ')[0]));
+      await eventually(async () =>
+        expect(jamming(await deployment.records('alerts')).length).toBeGreaterThanOrEqual(play.jammed.length),
+      );
+      await play.toTheEnd();
+      await play.expectSameAlarms();
+    },
+  );
 
   it('a worker frozen past its session time-out does no harm when it wakes', async () => {
     const hook = await openWebhook();
@@ -155,7 +159,7 @@ describeWith([missingForBrokers], 'a fleet under attack while workers fail', () 
     await expectNotified(deployment, hook);
   });
 
-  it('a sink that is down loses nothing and holds up no other', async () => {
+  it.skipIf(short)('a sink that is down loses nothing and holds up no other', async () => {
     const [broken, sound] = [await openWebhook(), await openWebhook()];
     const alerts = [broken, sound].map(({ url }, index) => ({ type: 'webhook', name: `hook-${index}`, url }));
     const deployment = await openDeployment(cluster.brokers, { sinks: { alerts } }, 1);
