@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { speedOfLightMps } from '../../../src/domain/geodesy.ts';
+import { wavelengthM } from '../../../src/domain/signals.ts';
 import { alarmSpans, scoreAttack } from '../../../src/evaluation/scoring.ts';
 import { injectEvent } from '../../../src/simulation/attacks/innocent-events.ts';
 import { injectAttack, takesHoldS } from '../../../src/simulation/attacks/receiver-attacks.ts';
@@ -215,6 +216,16 @@ describe('healthy receivers', () => {
     expect(await timingAlerts(records)).toEqual([]);
   });
 
+  it('are watched closely after a reset in their first epochs, also without Doppler', async () => {
+    const slow = receiver({ profile: 'geodetic', rateHz: 1 / 30, durationS: 2400 });
+    const reset = injectAttack(
+      edited(slow, (record) => withSignals(record, () => ({ dopplerHz: null }))),
+      { kind: 'time-step', size: 1000, startS: 60 },
+    );
+    const alerts = await timingAlerts(injectAttack(reset, { kind: 'time-step', size: 10, startS: 1800 }));
+    expect(alarmSpans(alerts).map(({ fromS }) => fromS)).toEqual([1830]);
+  });
+
   it('are watched closely again soon after a wild start', async () => {
     const wild = injectAttack(receiver({ profile: 'geodetic', durationS: 900 }), {
       kind: 'time-step',
@@ -237,6 +248,19 @@ describe('the code against the carrier', () => {
     expect(causesOf(await timingAlerts(injectAttack(sloped(), { kind: 'code-push', startS: 100 })))).toEqual([
       'spoofing',
     ]);
+  });
+
+  it('lets the slope settle after a cold start, where each carrier begins at its code', async () => {
+    const firstCycles = new Map();
+    const aligned = edited(receiver({ profile: 'geodetic' }), (record) =>
+      withSignals(record, (signal) => {
+        const key = signal.satellite + signal.code;
+        if (!firstCycles.has(key))
+          firstCycles.set(key, signal.carrierPhaseCycles - signal.pseudorangeM / wavelengthM(signal));
+        return { carrierPhaseCycles: signal.carrierPhaseCycles - firstCycles.get(key) };
+      }),
+    );
+    expect(await timingAlerts(injectAttack(aligned, { kind: 'code-push', size: 3, startS: 20 }))).toEqual([]);
   });
 
   it('falls back on the Doppler', async () => {

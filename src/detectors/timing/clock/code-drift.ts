@@ -1,4 +1,5 @@
 import type { Signal } from '../../../domain/records.ts';
+import { quantile } from '../../../domain/statistics.ts';
 import type { Point } from '../../../features/line-fit.ts';
 import { codeMinusCarrierM, withoutResets } from '../code-steps.ts';
 import { hasSoundRange, Samples } from '../samples.ts';
@@ -14,10 +15,14 @@ export interface CodeDrift {
   doppler: Push;
   carrierAtS: number;
   dopplerAtS: number;
+  /** When the receiver will have settled; null before its first epoch. */
+  settledAtS: number | null;
 }
 
 /** Over longer steps, two Dopplers no longer tell what the oscillator did between them. */
 export const longestDopplerStepS = 5.5;
+/** After a cold start, the slope between code and carrier takes this long to reach its steady value. */
+const settlingS = 45;
 const width = 4;
 const againstCarrier = new Samples();
 const againstDoppler = new Samples();
@@ -32,7 +37,21 @@ export function carrierSurplusByRate(): Point[] {
 
 export function startCodeDrift(): CodeDrift {
   const never = Number.NEGATIVE_INFINITY;
-  return { last: [], atS: never, carrier: startPush(), doppler: startPush(), carrierAtS: never, dopplerAtS: never };
+  return {
+    last: [],
+    atS: never,
+    carrier: startPush(),
+    doppler: startPush(),
+    carrierAtS: never,
+    dopplerAtS: never,
+    settledAtS: null,
+  };
+}
+
+/** Receivers start each carrier at its code, and the ionosphere parts the two by metres within minutes. */
+function hasJustLocked(signals: Signal[]): boolean {
+  const apartM = signals.map((signal) => Math.abs(codeMinusCarrierM(signal))).filter((value) => !Number.isNaN(value));
+  return quantile(apartM, 0.9) < 1;
 }
 
 function take(push: Push, steps: Samples, stepS: number, timeS: number): boolean {
@@ -80,6 +99,8 @@ export function stepCodeDrift(
     last[at + 3] = rateMps;
   }
   state.atS = timeS;
+  state.settledAtS ??= timeS + (hasJustLocked(signals) ? settlingS : 0);
+  if (timeS < state.settledAtS) return;
   if (take(state.carrier, againstCarrier, stepS, timeS)) state.carrierAtS = timeS;
   if (stepS <= longestDopplerStepS && take(state.doppler, againstDoppler, stepS, timeS)) state.dopplerAtS = timeS;
 }

@@ -1,6 +1,7 @@
+import { speedOfLightMps } from '../../../domain/geodesy.ts';
 import type { Signal } from '../../../domain/records.ts';
 import { wavelengthM } from '../../../domain/signals.ts';
-import { smoothing } from '../../../domain/statistics.ts';
+import { median, smoothing } from '../../../domain/statistics.ts';
 import type { Point } from '../../../features/line-fit.ts';
 import { hasSoundRange, Samples } from '../samples.ts';
 import { follow, rateAt, startTrend, type Trend, valueAt } from './trend.ts';
@@ -116,6 +117,12 @@ function followDoppler(track: Trend, timeS: number, rangeM: number, rateMps: num
   track.count++;
 }
 
+/** A clock reset within the first three epochs would pass for an acceleration of every satellite. */
+function isKinked(tracks: CommonRange['tracks'], stepS: number): boolean {
+  const bendsM = tracks.flatMap((track) => (track?.count === 3 ? Math.abs(track.curvature) * stepS * stepS : []));
+  return median(bendsM) > 0.3e-3 * speedOfLightMps;
+}
+
 /** Takes an epoch. Null when too few satellites link it to the last one; the next may still do so. */
 export function stepCommonRange(
   state: CommonRange,
@@ -156,6 +163,10 @@ export function stepCommonRange(
     if (Number.isNaN(rateMps)) follow(track, timeS, signal.pseudorangeM - state.commonM, memoryS);
     else followDoppler(track, timeS, signal.pseudorangeM - state.commonM, rateMps);
     track.curvature *= 1 - smoothing(stepS, leakS);
+  }
+  if (state.epochs === 2 && isKinked(tracks, stepS)) {
+    Object.assign(state, startCommonRange());
+    return null;
   }
   if (++state.epochs % 256 === 0) state.tracks = tracks.map((track) => (track && track.atS >= sinceS ? track : null));
   state.atS = timeS;
