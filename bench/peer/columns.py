@@ -1,7 +1,6 @@
 """State as one array per field, so that a step runs for all devices or signals at once."""
 
 import numpy as np
-
 from planar import smoothing
 
 MAX_FROZEN_S = 300
@@ -19,7 +18,16 @@ class Columns:
             more = max(1024, self.capacity)
             self.capacity += more
             for name, default in self.defaults.items():
-                setattr(self, name, np.concatenate([getattr(self, name), np.full((more, *np.shape(default)), default)]))
+                setattr(
+                    self,
+                    name,
+                    np.concatenate(
+                        [
+                            getattr(self, name),
+                            np.full((more, *np.shape(default)), default),
+                        ]
+                    ),
+                )
         for name, value in values.items():
             getattr(self, name)[self.count] = value
         self.count += 1
@@ -34,11 +42,17 @@ def departure(usuals, rows, value, step_s, floor, wanted=slice(None), suspect=Fa
     """How far values are from their usual levels, plainly and in scatters. Learns those that are `wanted`."""
     mean, variance, learned_s, frozen_s = usuals[rows].T
     mean = np.where(learned_s == 0, value, mean)
-    difference, scatter, warm = value - mean, np.sqrt(variance + floor * floor), learned_s >= 10
+    difference, scatter, warm = (
+        value - mean,
+        np.sqrt(variance + floor * floor),
+        learned_s >= 10,
+    )
     limit = np.where(warm, 4 * scatter, np.inf)
     frozen_s = np.where(suspect | (abs(difference) > limit), frozen_s + step_s, 0)
     learns = (frozen_s == 0) | (frozen_s > MAX_FROZEN_S)
-    weight = learns * smoothing(step_s, np.minimum(learned_s + step_s, np.maximum(90, 20 * step_s)))
+    weight = learns * smoothing(
+        step_s, np.minimum(learned_s + step_s, np.maximum(90, 20 * step_s))
+    )
     limited = np.clip(difference, -limit, limit)
     after = [
         mean + weight * limited,

@@ -6,7 +6,16 @@ WITHOUT_EPOCH_S = 1.25
 
 
 class Frame:
-    __slots__ = ("device", "record", "epoch", "samples", "time_s", "step_s", "interval_s", "votes")
+    __slots__ = (
+        "device",
+        "epoch",
+        "interval_s",
+        "record",
+        "samples",
+        "step_s",
+        "time_s",
+        "votes",
+    )
 
     def __init__(self, device, record):
         self.device = device

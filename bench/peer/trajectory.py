@@ -3,11 +3,29 @@
 from cmath import rect
 from math import copysign, exp, expm1, inf, radians, tan
 
+from planar import (
+    GRAVITY_MPS2,
+    clamp,
+    dot,
+    moved,
+    offset_from,
+    place_of,
+    smoothing,
+    wrap_deg,
+)
+
 from fusion import Check, Vote
-from planar import GRAVITY_MPS2, clamp, dot, moved, offset_from, place_of, smoothing, wrap_deg
 
 STEPS, MARGIN, LEARN_S = 5, 1.5, 10
-MIN_STEP_S, MAX_STEP_S, FIT_S, FIT_POINTS, TIMING_S, JUMP_M, WIDEST_M = 0.17, 2.5, 1.1, 6, 0.3, 10, 10
+MIN_STEP_S, MAX_STEP_S, FIT_S, FIT_POINTS, TIMING_S, JUMP_M, WIDEST_M = (
+    0.17,
+    2.5,
+    1.1,
+    6,
+    0.3,
+    10,
+    10,
+)
 TRIM_S, TURN_S, UNKNOWN_MPS2 = 5, 5, 12
 CHECKS = [
     Check("lr-trajectory", name, "position", "m", "supporting", "position_fault")
@@ -17,7 +35,9 @@ ABSTENTIONS = [Vote(check, abstains="needs fixes") for check in CHECKS]
 
 
 def lean_mps2(angle_deg):
-    return copysign(GRAVITY_MPS2 * tan(radians(min(abs(wrap_deg(angle_deg)), 75))), angle_deg)
+    return copysign(
+        GRAVITY_MPS2 * tan(radians(min(abs(wrap_deg(angle_deg)), 75))), angle_deg
+    )
 
 
 def heads_for(place, velocity, waypoint):
@@ -42,19 +62,41 @@ class Manoeuvre:
                 forward += sample["accelMps2"]["x"]
                 forces += 1
             if sample["waypoint"] and place_of(sample["waypoint"]) != self.waypoint:
-                self.waypoint, self.waypoint_at_s = place_of(sample["waypoint"]), frame.time_s
+                self.waypoint, self.waypoint_at_s = (
+                    place_of(sample["waypoint"]),
+                    frame.time_s,
+                )
         if forces:
-            self.thrust += smoothing(min(frame.step_s, forces * 0.03), 0.3) * (forward / forces - self.thrust)
-            self.trim_thrust += smoothing(frame.step_s, TRIM_S) * (self.thrust - self.trim_thrust)
+            self.thrust += smoothing(min(frame.step_s, forces * 0.03), 0.3) * (
+                forward / forces - self.thrust
+            )
+            self.trim_thrust += smoothing(frame.step_s, TRIM_S) * (
+                self.thrust - self.trim_thrust
+            )
         if attitude is None or frame.time_s - self.attitude_at_s <= 0.05:
             return
-        step_s, yaw_deg = min(frame.time_s - self.attitude_at_s, TRIM_S), attitude["yawDeg"]
+        step_s, yaw_deg = (
+            min(frame.time_s - self.attitude_at_s, TRIM_S),
+            attitude["yawDeg"],
+        )
         right = lean_mps2(attitude["rollDeg"])
-        lean = complex(-lean_mps2(attitude["pitchDeg"]), right) * rect(1, radians(yaw_deg or 0)) - self.trim
+        lean = (
+            complex(-lean_mps2(attitude["pitchDeg"]), right)
+            * rect(1, radians(yaw_deg or 0))
+            - self.trim
+        )
         unknown = yaw_deg is None or self.yaw_deg is None
-        turning = abs(right) if unknown else speed * radians(abs(wrap_deg(yaw_deg - self.yaw_deg))) / step_s
+        turning = (
+            abs(right)
+            if unknown
+            else speed * radians(abs(wrap_deg(yaw_deg - self.yaw_deg))) / step_s
+        )
         fading = self.shown * (1 - smoothing(step_s, fade_s))
-        self.shown = max(abs(lean) + abs(self.thrust - self.trim_thrust), min(turning, UNKNOWN_MPS2), fading)
+        self.shown = max(
+            abs(lean) + abs(self.thrust - self.trim_thrust),
+            min(turning, UNKNOWN_MPS2),
+            fading,
+        )
         self.trim += smoothing(step_s, TRIM_S) * lean
         self.yaw_deg, self.attitude_at_s = yaw_deg, frame.time_s
 
@@ -75,14 +117,17 @@ class Threshold:
     def learn(self, unexplained_m, time_s):
         self.current = max(self.current, unexplained_m)
         if time_s - self.period_start_s >= 4:
-            self.largest, self.waiting = max(0.99 * self.largest, self.waiting), self.current
+            self.largest, self.waiting = (
+                max(0.99 * self.largest, self.waiting),
+                self.current,
+            )
             self.current, self.period_start_s = 0.0, time_s
 
 
 class Point:
     """It keeps the velocity that was fitted when it came, so that each fit is made once."""
 
-    __slots__ = ("place", "time_s", "on_map", "velocity", "fit_s")
+    __slots__ = ("fit_s", "on_map", "place", "time_s", "velocity")
 
     def __init__(self, place, time_s, on_map):
         self.place, self.time_s, self.on_map = place, time_s, on_map
@@ -93,15 +138,25 @@ class Coast:
         self.place, self.velocity = point.place, point.velocity
         self.start_s = self.time_s = point.time_s
         self.steady_s = max(4, 2 * (point.time_s - steady_since_s))
-        self.cruise_mps = abs(point.velocity) if heads_for(point.place, point.velocity, waypoint) else 0
+        self.cruise_mps = (
+            abs(point.velocity)
+            if heads_for(point.place, point.velocity, waypoint)
+            else 0
+        )
 
     def advance(self, time_s, waypoint):
         step_s, self.time_s = time_s - self.time_s, time_s
         if self.cruise_mps > 0:
             ahead = offset_from(self.place, waypoint)
-            self.place = moved(self.place, ahead * min(1, self.cruise_mps * step_s / (abs(ahead) or 1)))
+            self.place = moved(
+                self.place, ahead * min(1, self.cruise_mps * step_s / (abs(ahead) or 1))
+            )
         else:
-            gone_s = self.steady_s * exp((self.start_s - time_s) / self.steady_s) * expm1(step_s / self.steady_s)
+            gone_s = (
+                self.steady_s
+                * exp((self.start_s - time_s) / self.steady_s)
+                * expm1(step_s / self.steady_s)
+            )
             self.place = moved(self.place, gone_s * self.velocity)
 
 
@@ -123,15 +178,28 @@ class Trajectory:
         velocity, ahead_s = start.velocity, point.time_s - start.time_s
         miss = point.on_map - start.on_map - velocity * ahead_s
         allowed_m = bound_mps2 * ahead_s * (ahead_s + start.fit_s) / 2
-        size_m = abs(miss - velocity * clamp(dot(miss, velocity) / (abs(velocity) ** 2 or 1), -TIMING_S, TIMING_S))
+        size_m = abs(
+            miss
+            - velocity
+            * clamp(
+                dot(miss, velocity) / (abs(velocity) ** 2 or 1), -TIMING_S, TIMING_S
+            )
+        )
         learned = self.thresholds[which]
-        limit_m = allowed_m + (WIDEST_M if self.learned_s < LEARN_S else clamp(MARGIN * learned.largest, 1, WIDEST_M))
+        limit_m = allowed_m + (
+            WIDEST_M
+            if self.learned_s < LEARN_S
+            else clamp(MARGIN * learned.largest, 1, WIDEST_M)
+        )
         if self.departure is None and size_m < limit_m:
             learned.learn(size_m - allowed_m / 2, point.time_s)
         elif self.departure is None:
             for threshold in self.thresholds:
                 threshold.current = threshold.waiting = 0.0
-            self.coast, self.departure = Coast(start, self.steady_since_s, self.manoeuvre.waypoint), Departure(limit_m)
+            self.coast, self.departure = (
+                Coast(start, self.steady_since_s, self.manoeuvre.waypoint),
+                Departure(limit_m),
+            )
         return Vote(CHECKS[which], size_m, limit_m), miss
 
     def remember(self, point):
@@ -139,7 +207,9 @@ class Trajectory:
         point.velocity = self.velocity
         if len(points) < 2:
             return
-        fitted = [other for other in points[:-2] if point.time_s - other.time_s <= FIT_S] + points[-2:]
+        fitted = [
+            other for other in points[:-2] if point.time_s - other.time_s <= FIT_S
+        ] + points[-2:]
         mean_s = sum([other.time_s for other in fitted]) / len(fitted)
         moments, squares = 0j, 0.0
         for other in fitted:
@@ -154,7 +224,11 @@ class Trajectory:
         if self.points and time_s - self.points[-1].time_s > MAX_STEP_S:
             self.points = []
         points, votes, jumped = self.points, ABSTENTIONS.copy(), False
-        point = Point(place, time_s, points[-1].on_map + offset_from(points[-1].place, place) if points else 0j)
+        point = Point(
+            place,
+            time_s,
+            points[-1].on_map + offset_from(points[-1].place, place) if points else 0j,
+        )
         step_s = time_s - points[-1].time_s if points else inf
         if len(points) >= 2 and step_s > 0:
             votes[0], miss = self.test(0, points[-1], point, bound_mps2)
@@ -186,7 +260,9 @@ class Trajectory:
     def judge(self, frame):
         """Without a fix it abstains; it offers no positions for the track."""
         manoeuvre, time_s = self.manoeuvre, frame.time_s
-        manoeuvre.follow(frame, abs(self.velocity), max(2, 2 * STEPS * frame.interval_s))
+        manoeuvre.follow(
+            frame, abs(self.velocity), max(2, 2 * STEPS * frame.interval_s)
+        )
         fix = frame.epoch and frame.epoch["fix"]
         if not fix or fix["mode"] in ("fix2d", "deadReckoning", "held"):
             return ABSTENTIONS

@@ -8,13 +8,13 @@ import signal
 import sys
 from collections import defaultdict
 
-from confluent_kafka import Consumer, KafkaError, Producer
-
 from avro_wire import decode_all, encoder
+from confluent_kafka import Consumer, KafkaError, Producer
 from framing import Device
-from fusion import fuse
 from receivers import Receivers
 from vehicles import Vehicles
+
+from fusion import fuse
 
 POLL_MESSAGES = 20_000
 # Enough for NumPy to pay off, and few enough that the decoded records stay in the processor's cache.
@@ -33,8 +33,14 @@ def rounds_of(frames):
 class Worker:
     def __init__(self, brokers, prefix):
         self.prefix = prefix
-        self.producer = Producer({"bootstrap.servers": brokers, "compression.type": "lz4", "linger.ms": 100})
-        self.encoders = {"status": encoder("Status"), "tracks": encoder("TrackPoint"), "alerts": encoder("Alert")}
+        self.producer = Producer(
+            {"bootstrap.servers": brokers, "compression.type": "lz4", "linger.ms": 100}
+        )
+        self.encoders = {
+            "status": encoder("Status"),
+            "tracks": encoder("TrackPoint"),
+            "alerts": encoder("Alert"),
+        }
         self.devices = {}
         self.judges = {"observables": Receivers().judge, "telemetry": Vehicles().judge}
 
@@ -71,7 +77,9 @@ def main(brokers, prefix, mode="judge"):
     )
     consumer.subscribe(
         [prefix + topic for topic in BATCH_MESSAGES],
-        on_assign=lambda _, places: print(f"holds {len(places)} partitions", file=sys.stderr, flush=True),
+        on_assign=lambda _, places: print(
+            f"holds {len(places)} partitions", file=sys.stderr, flush=True
+        ),
     )
     # Records hold no cycles, so counting references frees them all.
     gc.disable()

@@ -11,6 +11,8 @@ import {
 import { advance, startTimeline, type Timeline } from './timeline.ts';
 
 export interface FramingState {
+  /** Every frame gets this one string, so that the stages' maps need not hash and compare a new one each time. */
+  device: string | null;
   timeline: Timeline;
   /** The highest sequence number of each recent session. */
   sequences: Map<string, number>;
@@ -32,6 +34,7 @@ const withoutEpochS = 1.25;
 
 export function startFraming(): FramingState {
   return {
+    device: null,
     timeline: startTimeline(),
     sequences: new Map(),
     frames: 0,
@@ -70,8 +73,9 @@ function slotOf(slots: Map<number, number>, { satellite, code }: Signal): number
 
 function closeFrame(state: FramingState, record: InputRecord): Frame {
   const line = state.timeline;
+  state.device ??= record.device;
   const frame: Frame = {
-    device: record.device,
+    device: state.device,
     kind: record.kind,
     index: state.frames++,
     session: record.session,

@@ -68,10 +68,12 @@ export function slidingWindow(modelOf: ModelChoice): FeatureStep<{ window: numbe
     apply(state, row, frame) {
       if (row === null) return null;
       const length = modelOf(frame).window * row.length;
-      const window = state.window.slice(row.length);
-      while (window.length < length) window.push(row[window.length % row.length]);
-      state.window = window;
-      return window;
+      const { window } = state;
+      // In place, since an array that lives until the next row is one that the garbage collector must move.
+      const kept = Math.max(0, window.length - row.length);
+      for (let index = 0; index < length; index++)
+        window[index] = index < kept ? window[index + row.length] : row[index % row.length];
+      return window.slice();
     },
   };
 }

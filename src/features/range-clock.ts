@@ -24,20 +24,32 @@ function placeOf(clock: RangeClock, { satellite, code }: Signal): number {
   return place >= 0 && clock.codes[place] === code ? place : -1;
 }
 
-/** The clock after an epoch that came `stepS` after the last one with ranges. */
-export function windRangeClock(clock: RangeClock, signals: Signal[], stepS: number): RangeClock {
-  const next = startRangeClock();
+/** The clock that is being wound. Copying it back leaves the garbage collector nothing that outlives an epoch. */
+const next = startRangeClock();
+
+/** Takes an epoch that came `stepS` after the last one with ranges. False if it has none. */
+export function windRangeClock(clock: RangeClock, signals: Signal[], stepS: number): boolean {
+  let count = 0;
   for (const signal of signals) {
     const { satellite, pseudorangeM } = signal;
-    if (pseudorangeM === null || next.satellites.includes(satellite)) continue;
+    if (pseudorangeM === null) continue;
+    next.satellites[count] = satellite;
+    if (next.satellites.indexOf(satellite) < count) continue;
     const place = placeOf(clock, signal);
-    next.satellites.push(satellite);
-    next.codes.push(signal.code);
-    next.rangesM.push(pseudorangeM);
-    next.ratesMps.push(place < 0 || stepS > reachS ? Number.NaN : (pseudorangeM - clock.rangesM[place]) / stepS);
-    if (next.satellites.length === mostSatellites) break;
+    next.codes[count] = signal.code;
+    next.rangesM[count] = pseudorangeM;
+    next.ratesMps[count] = place < 0 || stepS > reachS ? Number.NaN : (pseudorangeM - clock.rangesM[place]) / stepS;
+    if (++count === mostSatellites) break;
   }
-  return next.satellites.length > 0 ? next : clock;
+  if (count === 0) return false;
+  for (let place = 0; place < count; place++) {
+    clock.satellites[place] = next.satellites[place];
+    clock.codes[place] = next.codes[place];
+    clock.rangesM[place] = next.rangesM[place];
+    clock.ratesMps[place] = next.ratesMps[place];
+  }
+  if (clock.satellites.length > count) for (const list of Object.values(clock)) list.length = count;
+  return true;
 }
 
 /**

@@ -182,9 +182,7 @@ function followClaim(line: Timeline, record: InputRecord, epoch: Epoch, arrivalK
   if (claimedS === null) line.guessed = true;
   else rememberEpoch(line.order, claimedS, epoch);
   const sinceRangesS = line.timeS - line.rangesAtS;
-  const ranges = sinceRangesS > 0 ? windRangeClock(line.ranges, epoch.signals, sinceRangesS) : line.ranges;
-  if (ranges !== line.ranges) line.rangesAtS = line.timeS;
-  line.ranges = ranges;
+  if (sinceRangesS > 0 && windRangeClock(line.ranges, epoch.signals, sinceRangesS)) line.rangesAtS = line.timeS;
   return true;
 }
 

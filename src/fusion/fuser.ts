@@ -1,5 +1,5 @@
 import type { Judged, Outputs } from '../domain/outputs.ts';
-import type { AspectTrust, Epoch } from '../domain/records.ts';
+import type { AspectTrust, Epoch, Vote } from '../domain/records.ts';
 import { type AlertingState, missingDetectorsOf, startAlerting, updateAlert } from './alerting.ts';
 import type { FusionRules } from './rules.ts';
 import { extendTrack, startTrack, type TrackState } from './track.ts';
@@ -12,6 +12,7 @@ export interface FuserState {
   trust: AspectTrust | null;
   statusAtS: number;
   heardAtMs: number | null;
+  /** For a status on a frame without one. */
   epoch: Epoch | null;
 }
 
@@ -40,11 +41,13 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
   noteChecks(state.checkedAtS, judged, rules);
   const trust = trustOf(state.alerting, state.checkedAtS, judged);
   extendTrack(state.track, judged, state.alerting.open, trust, outputs.tracks);
-  state.epoch = frame.epoch ?? state.epoch;
+  // Keeping every epoch's signals until the next would have the garbage collector move them all.
+  if (frame.epoch?.signals.length === 0) state.epoch = frame.epoch;
   if (frame.control === null || state.heardAtMs === null) state.heardAtMs = frame.receivedAtMs;
 
   const due = frame.timeS - state.statusAtS >= rules.statusS || frame.control !== null;
   if (!due && line === null && sameTrust(trust, state.trust)) return;
+  state.epoch = frame.epoch ?? state.epoch;
   state.trust = trust;
   state.statusAtS = frame.timeS;
   outputs.statuses.push({
@@ -59,7 +62,7 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
     silentForS: Math.max(0, (frame.receivedAtMs ?? 0) - (state.heardAtMs ?? 0)) / 1000,
     trust,
     alert: state.alerting.open,
-    votes: judged.ballots.flatMap((ballot) => ballot.votes),
+    votes: ([] as Vote[]).concat(...judged.ballots.map((ballot) => ballot.votes)),
     missingDetectors: missingDetectorsOf(judged),
     epoch: state.epoch,
     trustedPosition: state.track.position,

@@ -8,7 +8,8 @@ export interface SupportVectors {
   vectors: number[][];
 }
 
-const lanes = 4;
+/** Support vectors in one block of the kernel. */
+const lanes = 16;
 
 /** A support vector machine with a radial basis kernel, on the SIMD kernels. */
 export class Svm {

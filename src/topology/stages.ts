@@ -80,8 +80,10 @@ export function detectorStage(
   const states = new Map<string, DetectorState>();
   const start = (): DetectorState => ({ steps: steps.map((step) => step.start()), own: detector.start() });
 
+  const [forReceivers, forVehicles] = [definition.kinds.includes('receiver'), definition.kinds.includes('vehicle')];
+
   function enter(frame: Frame): Passage | null {
-    if (!definition.kinds.includes(frame.kind)) return null;
+    if (!(frame.kind === 'receiver' ? forReceivers : forVehicles)) return null;
     if (frame.control === 'accept') states.delete(frame.device);
     return { frame, state: stateOf(states, frame.device, start), rows: null, failure: null };
   }

@@ -56,6 +56,13 @@ describe('jamming', () => {
     expect(alerts.find(isAlarm)).toMatchObject({ cause: 'jamming' });
   });
 
+  it('stays open on a moving receiver for as long as the jammer is on', async () => {
+    const records = receiver('ublox', { speedMps: 15, durationS: 600 });
+    const alerts = await alertsOf(injectAttack(records, { kind: 'jamming', startS: 150, endS: 450 }));
+    expect(scoreAttack(alerts, { fromS: 150, toS: 450 })).toMatchObject({ held: true });
+    expect(alerts.at(-1).state).toBe('resolved');
+  });
+
   it('is caught when it empties one band and spares another', async () => {
     const oneBand = during(150, 400, () => ({ fadeDb: ({ code }) => (code[0] === '1' ? 0 : 40) }));
     const line = (await alertsOf(distortAll(receiver('ublox'), oneBand), fixed)).find(isAlarm);

@@ -111,7 +111,9 @@ function isOver(state: BandState, episode: Episode, sky: Sky, band: number, { ti
   if (episode.kind === 'blocked') return ageS > (site.fixed ? blockedForAtMostS : 0);
   if (state.levels === null && ageS > blockedForAtMostS) return !isEven(state.change);
   const { levels, thresholdDb } = state;
-  const stillFaded = isEven(state.change) && Math.abs(state.change.commonDb) >= thresholdDb / 2;
+  // On the move each signal's baseline goes stale, while the systems' levels still show the jammer.
+  const allFaded = levels !== null && levels.highestDb <= -thresholdDb && ageS < blockedForAtMostS;
+  const stillFaded = allFaded || (isEven(state.change) && Math.abs(state.change.commonDb) >= thresholdDb / 2);
   const stillSplit = levels !== null && levels.highestDb - levels.lowestDb > 2 * thresholdDb;
   return !site.fixed && ageS > movingForAtMostS && !stillFaded && !stillSplit;
 }
@@ -140,6 +142,13 @@ function begin(state: BandState, others: OtherBands, { timeS, site }: Frame): Ep
   if (!even) return { ...size, kind: 'blocked' };
   if (!(shifted && evenNow)) return { ...size, kind: 'emptied', satellites: change.known };
   return { ...size, kind: change.commonDb < 0 ? 'jammed' : 'overpowered' };
+}
+
+/** Most receivers have only one or two of the bands. */
+export function isInUse({ baseline }: BandState, sky: Sky, band: number): boolean {
+  let listed = 0;
+  for (let system = 0; system < groupsPerBand; system++) listed += sky.listed[band * groupsPerBand + system];
+  return listed > 0 || baseline.learnedS > 0 || baseline.slots.length > 0;
 }
 
 export function measureBand(state: BandState, sky: Sky, band: number, frame: Frame, floorDb: number): void {

@@ -6,6 +6,7 @@ import {
   type BandState,
   type Episode,
   followBand,
+  isInUse,
   measureBand,
   otherBands,
   startBand,
@@ -107,14 +108,15 @@ function judge(state: PowerState, frame: Frame, floorDb: number): Vote[] {
   if (epoch === null || (epoch.signals.length === 0 && !epoch.signalsLost))
     return checks.map((check) => check.abstain('needs C/N0 per signal'));
   const sky = readSky(epoch.signals, frame, state.groupBySlot);
+  const inUse = state.bands.map((band, index) => isInUse(band, sky, index));
   state.bands.forEach((band, index) => {
-    measureBand(band, sky, index, frame, index === 0 ? floorDb : floorDb + sharedBandExtraDb);
+    if (inUse[index]) measureBand(band, sky, index, frame, index === 0 ? floorDb : floorDb + sharedBandExtraDb);
   });
   const ready = state.bands.some(({ baseline }) => baseline.learnedS >= warmUpS);
   const balanced = ready ? balanceVote(state, sky, frame) : null;
 
   state.bands.forEach((band, index) => {
-    followBand(band, sky, index, frame, otherBands(state.bands, band), state.split.sinceS !== null);
+    if (inUse[index]) followBand(band, sky, index, frame, otherBands(state.bands, band), state.split.sinceS !== null);
   });
   if (balanced === null || !state.bands.some(({ baseline }) => baseline.learnedS >= warmUpS)) {
     return checks.map((check) =>

@@ -2,22 +2,20 @@ import { speedOfLightMps } from '../../domain/geodesy.ts';
 import type { Epoch, Signal } from '../../domain/records.ts';
 import { median, smoothing } from '../../domain/statistics.ts';
 import { deviations, newUsual, type Usual } from '../usual.ts';
+import { field } from './channels.ts';
 
-/** One signal's raw measurements, turned into changes that need no ephemeris. NaN where one is missing. */
-export interface Ranging {
-  wavelengthM: number;
-  codeM: number;
-  carrierM: number;
-  rateMps: number;
-  /** The usual change of `rateMps`, which the satellite's motion causes. */
-  accelMps2: number;
+/**
+ * The raw measurements of an epoch's tracked signals, turned into changes that need no ephemeris.
+ * NaN where one is missing. The next epoch of any receiver overwrites them.
+ */
+export const changes = {
   /** Of code minus carrier. */
-  codeStepM: number;
+  codeStepM: [] as number[],
   /** Of the range rate, beyond the usual. */
-  rateStepMps: number;
+  rateStepMps: [] as number[],
   /** The carrier's rate minus the Doppler's. */
-  carrierSlipMps: number;
-}
+  carrierSlipMps: [] as number[],
+};
 
 /** A leaky sum of the steps that all signals share. */
 interface Drift {
@@ -38,7 +36,6 @@ export interface RangingCommon {
   clockDriftDeviations: number;
 }
 
-const missing = Number.NaN;
 const leakS = 30;
 const accelS = 20;
 /** Far above any noise, and far below the 300 km of a receiver's own clock reset. */
@@ -47,68 +44,53 @@ const resetM = 30_000;
 const longestRateStepS = 3;
 const steps: number[] = [];
 
-export function newRanging(wavelengthM: number): Ranging {
-  return {
-    wavelengthM,
-    codeM: missing,
-    carrierM: missing,
-    rateMps: missing,
-    accelMps2: missing,
-    codeStepM: missing,
-    rateStepMps: missing,
-    carrierSlipMps: missing,
-  };
-}
-
 export function newRangingCommon(): RangingCommon {
   const drift = (): Drift => ({ stepNow: 0, sum: 0, usual: newUsual(), deviations: 0 });
-  const clock = { clockBiasM: missing, clockDriftMps: missing, clockSlipMps: 0, clockDriftDeviations: 0 };
+  const clock = { clockBiasM: Number.NaN, clockDriftMps: Number.NaN, clockSlipMps: 0, clockDriftDeviations: 0 };
   return { code: drift(), rate: drift(), ...clock, usualClockDrift: newUsual() };
 }
 
-/** `stepS` is NaN for a signal that was not tracked at the last row. */
-export function measureRanging(ranging: Ranging, signal: Signal, stepS: number): void {
-  const codeM = signal.pseudorangeM ?? missing;
-  const carrierM = (signal.carrierPhaseCycles ?? missing) * ranging.wavelengthM;
-  const rateMps = -(signal.dopplerHz ?? missing) * ranging.wavelengthM;
-  const carrierStepM = signal.slipped || Number.isNaN(stepS) ? missing : carrierM - ranging.carrierM;
+/** Sets the `changes` at `place` from the channel at `at`. `stepS` is NaN for a signal not tracked at the last row. */
+export function measureRanging(values: number[], at: number, signal: Signal, place: number, stepS: number): void {
+  const wavelengthM = values[at + field.wavelengthM];
+  const lastRateMps = values[at + field.rateMps];
+  const usualAccelMps2 = values[at + field.accelMps2];
+  const codeM = signal.pseudorangeM ?? Number.NaN;
+  const carrierM = (signal.carrierPhaseCycles ?? Number.NaN) * wavelengthM;
+  const rateMps = -(signal.dopplerHz ?? Number.NaN) * wavelengthM;
+  const carrierStepM = signal.slipped || Number.isNaN(stepS) ? Number.NaN : carrierM - values[at + field.carrierM];
   const brief = stepS <= longestRateStepS;
-  const accelMps2 = brief ? (rateMps - ranging.rateMps) / stepS : missing;
-  ranging.codeStepM = codeM - ranging.codeM - carrierStepM;
-  ranging.carrierSlipMps = brief ? carrierStepM / stepS - (rateMps + ranging.rateMps) / 2 : missing;
-  ranging.rateStepMps = (accelMps2 - ranging.accelMps2) * stepS;
+  const accelMps2 = brief ? (rateMps - lastRateMps) / stepS : Number.NaN;
+  changes.codeStepM[place] = codeM - values[at + field.codeM] - carrierStepM;
+  changes.carrierSlipMps[place] = brief ? carrierStepM / stepS - (rateMps + lastRateMps) / 2 : Number.NaN;
+  changes.rateStepMps[place] = (accelMps2 - usualAccelMps2) * stepS;
   // No satellite accelerates along the line of sight by more than 0.2 m/s^2, so more is not learned.
   if (Math.abs(accelMps2) < 1) {
-    const known = Number.isNaN(ranging.accelMps2) ? 0 : ranging.accelMps2;
-    ranging.accelMps2 = known + smoothing(stepS, accelS) * (accelMps2 - known);
+    const known = Number.isNaN(usualAccelMps2) ? 0 : usualAccelMps2;
+    values[at + field.accelMps2] = known + smoothing(stepS, accelS) * (accelMps2 - known);
   }
-  ranging.codeM = codeM;
-  ranging.carrierM = carrierM;
-  ranging.rateMps = rateMps;
-}
-
-function accumulate(drift: Drift, count: number, stepS: number, floor: number): void {
-  drift.stepNow = count < 4 ? 0 : median(steps, count);
-  drift.sum = drift.sum * (1 - smoothing(stepS, leakS)) + (Math.abs(drift.stepNow) < resetM ? drift.stepNow : 0);
-  drift.deviations = Math.abs(deviations(drift.usual, drift.sum, stepS, floor));
+  values[at + field.codeM] = codeM;
+  values[at + field.carrierM] = carrierM;
+  values[at + field.rateMps] = rateMps;
 }
 
 /** The median of a dozen signals is as good as that of all, and cheaper. */
 const enoughSignals = 13;
 
-/** Finds what the measured signals have in common, and follows the receiver's own clock solution. */
-export function watchCommon(common: RangingCommon, measured: Ranging[], epoch: Epoch, stepS: number): void {
+function accumulate(drift: Drift, measured: number[], signals: number, stepS: number, floor: number): void {
   let count = 0;
-  for (let index = 0; index < measured.length && count < enoughSignals; index++) {
-    if (!Number.isNaN(measured[index].codeStepM)) steps[count++] = measured[index].codeStepM;
+  for (let place = 0; place < signals && count < enoughSignals; place++) {
+    if (!Number.isNaN(measured[place])) steps[count++] = measured[place];
   }
-  accumulate(common.code, count, stepS, 1.5);
-  count = 0;
-  for (let index = 0; index < measured.length && count < enoughSignals; index++) {
-    if (!Number.isNaN(measured[index].rateStepMps)) steps[count++] = measured[index].rateStepMps;
-  }
-  accumulate(common.rate, count, stepS, 1);
+  drift.stepNow = count < 4 ? 0 : median(steps, count);
+  drift.sum = drift.sum * (1 - smoothing(stepS, leakS)) + (Math.abs(drift.stepNow) < resetM ? drift.stepNow : 0);
+  drift.deviations = Math.abs(deviations(drift.usual, drift.sum, stepS, floor));
+}
 
+/** Finds what the `changes` of so many signals have in common, and follows the receiver's own clock solution. */
+export function watchCommon(common: RangingCommon, signals: number, epoch: Epoch, stepS: number): void {
+  accumulate(common.code, changes.codeStepM, signals, stepS, 1.5);
+  accumulate(common.rate, changes.rateStepMps, signals, stepS, 1);
   if (epoch.clockBiasS === null || epoch.clockDriftSps === null) return;
   const biasM = epoch.clockBiasS * speedOfLightMps;
   const driftMps = epoch.clockDriftSps * speedOfLightMps;

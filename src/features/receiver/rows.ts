@@ -3,8 +3,9 @@ import { clamp } from '../../domain/statistics.ts';
 import type { FeatureSet } from '../feature-set.ts';
 import { type FrontEndWatch, newFrontEndWatch, watchFrontEnd } from '../front-end.ts';
 import { compress } from '../usual.ts';
-import { measureRanging, type Ranging, watchCommon } from './ranging.ts';
-import { type Channel, fewestInGroup, type Group, type Sky, startSky, watchSky } from './sky.ts';
+import { field } from './channels.ts';
+import { changes, measureRanging, watchCommon } from './ranging.ts';
+import { fewestInGroup, type Group, type Sky, startSky, watchSky } from './sky.ts';
 
 const groupFeatures = [
   'group-cn0',
@@ -55,14 +56,14 @@ function magnitude(value: number | null, unit: number): number {
 }
 
 function watchRanging(sky: Sky, epoch: Epoch, slots: number[]): void {
-  const measured: Ranging[] = [];
+  const { values, starts } = sky.channels;
   for (let place = 0; place < sky.count; place++) {
     const index = sky.tracked[place];
-    const { ranging, lockedAtS } = sky.channels[slots[index]] as Channel;
-    measureRanging(ranging, epoch.signals[index], lockedAtS < sky.timeS ? sky.stepS : Number.NaN);
-    measured.push(ranging);
+    const at = starts[slots[index]];
+    const stepS = values[at + field.lockedAtS] < sky.timeS ? sky.stepS : Number.NaN;
+    measureRanging(values, at, epoch.signals[index], place, stepS);
   }
-  watchCommon(sky.common, measured, epoch, sky.stepS);
+  watchCommon(sky.common, sky.count, epoch, sky.stepS);
 }
 
 function commonValues({ common }: Sky): number[] {
@@ -79,22 +80,26 @@ function signalRows(sky: Sky, frame: Frame, width: number): number[] | null {
   if (epoch === null || !watchSky(sky, frame)) return null;
   if (width > cn0Features.length) watchRanging(sky, epoch, slots);
   const { common } = sky;
+  const { values, starts } = sky.channels;
   const [codeDrift, dopplerDrift] = commonValues(sky);
   const shared = sky.groups.map((group) => (group.size > 0 ? groupValues(sky, group) : null));
   const rows = new Array<number>(sky.count * width);
   for (let place = 0, next = 0; place < sky.count; place++) {
     const signal = epoch.signals[sky.tracked[place]];
-    const { group, levelDbHz, baselineDbHz, lockedAtS, ranging } = sky.channels[slots[sky.tracked[place]]] as Channel;
-    for (const value of shared[group] as number[]) rows[next++] = value;
+    const at = starts[slots[sky.tracked[place]]];
+    const group = values[at + field.group];
+    const levelDbHz = values[at + field.levelDbHz];
+    const ofGroup = shared[group] as number[];
+    for (let column = 0; column < ofGroup.length; column++) rows[next++] = ofGroup[column];
     rows[next++] = clamp(levelDbHz - sky.groups[group].medianDbHz, -10, 10);
-    rows[next++] = clamp(levelDbHz - baselineDbHz, -10, 15);
+    rows[next++] = clamp(levelDbHz - values[at + field.baselineDbHz], -10, 15);
     if (width === cn0Features.length) continue;
     rows[next++] = codeDrift;
     rows[next++] = dopplerDrift;
-    rows[next++] = Math.min(signal.lockTimeS ?? sky.timeS - lockedAtS, 20);
-    rows[next++] = magnitude(ranging.codeStepM - common.code.stepNow, 2);
-    rows[next++] = magnitude(ranging.rateStepMps - common.rate.stepNow, 0.5);
-    rows[next++] = magnitude(ranging.carrierSlipMps, 0.5);
+    rows[next++] = Math.min(signal.lockTimeS ?? sky.timeS - values[at + field.lockedAtS], 20);
+    rows[next++] = magnitude(changes.codeStepM[place] - common.code.stepNow, 2);
+    rows[next++] = magnitude(changes.rateStepMps[place] - common.rate.stepNow, 0.5);
+    rows[next++] = magnitude(changes.carrierSlipMps[place], 0.5);
     if (width === observableFeatures.length) continue;
     rows[next++] = magnitude(signal.multipathCorrectionM, 0.5);
     rows[next++] = varianceLevel(signal.codeVarianceM2, 0.04, levelDbHz);

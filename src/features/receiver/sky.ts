@@ -3,7 +3,8 @@ import { bandOf, wavelengthM } from '../../domain/signals.ts';
 import { smoothing } from '../../domain/statistics.ts';
 import { rowIntervalS } from '../feature-set.ts';
 import { departure, maxFrozenS, newUsual, type Usual } from '../usual.ts';
-import { newRanging, newRangingCommon, type Ranging, type RangingCommon } from './ranging.ts';
+import { type Channels, channelOf, clearChannel, field, recentChannels, startChannels } from './channels.ts';
+import { newRangingCommon, type RangingCommon } from './ranging.ts';
 
 /** The signals of one constellation and code, which one transmitter would forge together. */
 export interface Group {
@@ -27,21 +28,11 @@ export interface Group {
   levels: number[];
 }
 
-export interface Channel {
-  group: number;
-  seenAtS: number;
-  lockedAtS: number;
-  levelDbHz: number;
-  baselineDbHz: number;
-  ranging: Ranging;
-}
-
 /** What a receiver tracks, once a second. */
 export interface Sky {
   timeS: number;
   stepS: number;
-  /** By slot. */
-  channels: (Channel | undefined)[];
+  channels: Channels;
   groups: Group[];
   /** The indices of the frame's tracked signals; the first `count` hold. */
   tracked: number[];
@@ -66,7 +57,7 @@ export function startSky(): Sky {
   return {
     timeS: -1,
     stepS: 1,
-    channels: [],
+    channels: startChannels(),
     groups: [],
     tracked: [],
     count: 0,
@@ -78,7 +69,7 @@ export function startSky(): Sky {
   };
 }
 
-function openChannel(sky: Sky, signal: Signal, cn0DbHz: number): Channel {
+function openChannel(sky: Sky, at: number, signal: Signal, cn0DbHz: number): void {
   const name = signal.satellite[0] + signal.code;
   let group = sky.groups.findIndex((known) => known.name === name);
   if (group < 0) {
@@ -87,8 +78,11 @@ function openChannel(sky: Sky, signal: Signal, cn0DbHz: number): Channel {
     const forgeable = open && 'GE'.includes(name[0]);
     group = sky.groups.push({ name, open, forgeable, ...measures, usualSpread: newUsual(), levels: [] }) - 1;
   }
-  const ranging = newRanging(wavelengthM(signal) ?? Number.NaN);
-  return { group, seenAtS: -forgetS, lockedAtS: sky.timeS, levelDbHz: cn0DbHz, baselineDbHz: cn0DbHz, ranging };
+  const { values } = sky.channels;
+  clearChannel(sky.channels, at);
+  values[at + field.group] = group;
+  values[at + field.baselineDbHz] = cn0DbHz;
+  values[at + field.wavelengthM] = wavelengthM(signal) ?? Number.NaN;
 }
 
 function insertLevel(group: Group, levelDbHz: number): void {
@@ -127,6 +121,7 @@ export function watchSky(sky: Sky, { epoch, slots, timeS, intervalS }: Frame): b
   sky.stepS = Math.min(timeS - lastS, 5 * Math.max(1, intervalS));
   sky.timeS = timeS;
   const { channels, groups, stepS } = sky;
+  const { values } = channels;
   const unbroken = stepS === timeS - lastS;
   const levelWeight = smoothing(stepS, levelS);
   const baselineWeight = sky.frozenS > 0 && sky.frozenS <= maxFrozenS ? 0 : smoothing(stepS, baselineS);
@@ -137,21 +132,20 @@ export function watchSky(sky: Sky, { epoch, slots, timeS, intervalS }: Frame): b
     const signal = epoch.signals[index];
     const { cn0DbHz } = signal;
     if (cn0DbHz === null || cn0DbHz <= 0) continue;
-    let channel = channels[slots[index]];
-    if (channel === undefined || timeS - channel.seenAtS > forgetS) {
-      channel = openChannel(sky, signal, cn0DbHz);
-      channels[slots[index]] = channel;
-    }
-    if (unbroken && channel.seenAtS === lastS) channel.levelDbHz += levelWeight * (cn0DbHz - channel.levelDbHz);
-    else {
-      channel.levelDbHz = cn0DbHz;
-      channel.lockedAtS = timeS;
-    }
-    channel.seenAtS = timeS;
-    channel.baselineDbHz += baselineWeight * (channel.levelDbHz - channel.baselineDbHz);
-    insertLevel(groups[channel.group], channel.levelDbHz);
-    groups[channel.group].riseDb += channel.levelDbHz - channel.baselineDbHz;
-    riseDb += channel.levelDbHz - channel.baselineDbHz;
+    const at = channelOf(channels, slots[index]);
+    if (!(timeS - values[at + field.seenAtS] <= forgetS)) openChannel(sky, at, signal, cn0DbHz);
+    const locked = unbroken && values[at + field.seenAtS] === lastS;
+    if (!locked) values[at + field.lockedAtS] = timeS;
+    const lastDbHz = locked ? values[at + field.levelDbHz] : cn0DbHz;
+    const levelDbHz = lastDbHz + levelWeight * (cn0DbHz - lastDbHz);
+    values[at + field.seenAtS] = timeS;
+    values[at + field.levelDbHz] = levelDbHz;
+    values[at + field.baselineDbHz] += baselineWeight * (levelDbHz - values[at + field.baselineDbHz]);
+    const ownRiseDb = levelDbHz - values[at + field.baselineDbHz];
+    const group = groups[values[at + field.group]];
+    insertLevel(group, levelDbHz);
+    group.riseDb += ownRiseDb;
+    riseDb += ownRiseDb;
     sky.tracked[count++] = index;
   }
   sky.count = count;
@@ -161,10 +155,7 @@ export function watchSky(sky: Sky, { epoch, slots, timeS, intervalS }: Frame): b
   sky.riseDb = riseDb / count;
   sky.frozenS = Math.abs(sky.riseDb) > suspectDb ? sky.frozenS + stepS : 0;
   if (!epoch.signalsPartial) sky.loss = -departure(sky.usualCount, Math.log(count), stepS, 0.06);
-  if (Math.floor(timeS / forgetS) !== Math.floor(lastS / forgetS)) {
-    sky.channels = Array.from(channels, (channel) =>
-      channel && timeS - channel.seenAtS <= forgetS ? channel : undefined,
-    );
-  }
+  if (Math.floor(timeS / forgetS) !== Math.floor(lastS / forgetS))
+    sky.channels = recentChannels(channels, timeS, forgetS);
   return true;
 }

@@ -181,20 +181,35 @@ export function tanh(values: usize, count: i32): void {
   }
 }
 
+function addSquare(sum: v128, one: v128, other: v128): v128 {
+  const difference = f32x4.sub(one, other);
+  return addProduct(sum, difference, difference);
+}
+
 /**
- * The sum over support vectors of coefficient * exp(-gamma * squared distance). They come in blocks of four:
- * the four values of each input, then the four coefficients.
+ * The sum over support vectors of coefficient * exp(-gamma * squared distance). They come in blocks of 16:
+ * the 16 values of each input, then the 16 coefficients.
  */
 export function radialBasis(input: usize, blocks: usize, blockCount: i32, inputs: i32, gamma: f32): f32 {
   const end = at(input, inputs);
+  const scale = f32x4.splat(-gamma);
   let sums = f32x4.splat(0);
-  for (let block = 0, vectors = blocks; block < blockCount; block++, vectors += 16) {
-    let distances = f32x4.splat(0);
-    for (let place = input; place < end; place += 4, vectors += 16) {
-      const difference = f32x4.sub(v128.load32_splat(place), v128.load(vectors));
-      distances = addProduct(distances, difference, difference);
+  for (let block = 0, vectors = blocks; block < blockCount; block++, vectors += 64) {
+    let first = f32x4.splat(0);
+    let second = first;
+    let third = first;
+    let fourth = first;
+    for (let place = input; place < end; place += 4, vectors += 64) {
+      const value = v128.load32_splat(place);
+      first = addSquare(first, value, v128.load(vectors));
+      second = addSquare(second, value, v128.load(vectors, 16));
+      third = addSquare(third, value, v128.load(vectors, 32));
+      fourth = addSquare(fourth, value, v128.load(vectors, 48));
     }
-    sums = addProduct(sums, v128.load(vectors), exponential(f32x4.mul(distances, f32x4.splat(-gamma))));
+    sums = addProduct(sums, v128.load(vectors), exponential(f32x4.mul(first, scale)));
+    sums = addProduct(sums, v128.load(vectors, 16), exponential(f32x4.mul(second, scale)));
+    sums = addProduct(sums, v128.load(vectors, 32), exponential(f32x4.mul(third, scale)));
+    sums = addProduct(sums, v128.load(vectors, 48), exponential(f32x4.mul(fourth, scale)));
   }
   return (
     f32x4.extract_lane(sums, 0) +
