@@ -29,7 +29,7 @@ const recipes: [string, () => Promise<unknown>][] = [
   recipe('c-svm', 'cn0', trainingReceivers, { ...svm, simulate: 24 }),
   recipe('c-svm', 'observables', trainingReceivers, { ...svm, simulate: 24 }),
   recipe('c-svm', 'septentrio', [], { ...svm, simulate: 30 }),
-  recipe('cnn-lstm', 'receiver', trainingReceivers, { simulate: 24, budget: 2, epochs: 12, maxRows: 15_000 }),
+  recipe('cnn-lstm', 'receiver', trainingReceivers, { simulate: 24, budget: 24, epochs: 12, maxRows: 15_000 }),
   recipe('cnn-lstm', 'vehicle', trainingFlights, { simulate: 30, budget: 24, epochs: 12 }),
   ['convnet', () => trainConvnet({ out: packageFile('models/convnet'), recordings, seed })],
 ];

@@ -82,7 +82,7 @@ export async function train(
     );
   }
 
-  function fit(stage: string, rows: number[]): Promise<Fitted> {
+  function fitTo(stage: string, rows: number[]): Promise<Fitted> {
     const job: Job = { dataset, settings, random, progress: (step) => reporter.progress(stage, step) };
     return (method === 'c-svm' ? fitSvm : fitNetwork)(job, rows);
   }
@@ -91,7 +91,7 @@ export async function train(
 
   const scores = new Float64Array(all.length);
   for (let fold = 0; fold < count; fold++) {
-    const fitted = await fit(
+    const fitted = await fitTo(
       `fold ${fold + 1} of ${count}`,
       all.filter((row) => foldOf[row] !== fold),
     );
@@ -107,7 +107,7 @@ export async function train(
   const folded = validationOf(`${count} ${splitTitles[by]}`, judgements, ({ row }) => fromOtherFolds[foldOf[row]]);
   const threshold = thresholdFor(judgements, budget);
 
-  const fitted = await fit('final model', all);
+  const fitted = await fitTo('final model', all);
   const validations = [folded];
   if (others !== null) {
     const otherScores = Float64Array.from(others.labels, (_, row) => scoreOf(fitted, others, row));

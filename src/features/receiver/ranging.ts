@@ -37,6 +37,8 @@ export interface RangingCommon {
 }
 
 const leakS = 30;
+/** Twice the steps that phones make. */
+const codeJumpM = 60;
 const accelS = 20;
 /** Far above any noise, and far below the 300 km of a receiver's own clock reset. */
 const resetM = 30_000;
@@ -77,19 +79,29 @@ export function measureRanging(values: number[], at: number, signal: Signal, pla
 /** The median of a dozen signals is as good as that of all, and cheaper. */
 const enoughSignals = 13;
 
-function accumulate(drift: Drift, measured: number[], signals: number, stepS: number, floor: number): void {
+function accumulate(
+  drift: Drift,
+  measured: number[],
+  signals: number,
+  stepS: number,
+  floor: number,
+  jump = resetM,
+): void {
   let count = 0;
   for (let place = 0; place < signals && count < enoughSignals; place++) {
     if (!Number.isNaN(measured[place])) steps[count++] = measured[place];
   }
   drift.stepNow = count < 4 ? 0 : median(steps, count);
-  drift.sum = drift.sum * (1 - smoothing(stepS, leakS)) + (Math.abs(drift.stepNow) < resetM ? drift.stepNow : 0);
+  const size = Math.abs(drift.stepNow);
+  // A jump is no drift: it is how a push ends, and its sum would otherwise take minutes to leak away.
+  if (size > jump && size < resetM) drift.sum = 0;
+  else drift.sum = drift.sum * (1 - smoothing(stepS, leakS)) + (size < resetM ? drift.stepNow : 0);
   drift.deviations = Math.abs(deviations(drift.usual, drift.sum, stepS, floor));
 }
 
 /** Finds what the `changes` of so many signals have in common, and follows the receiver's own clock solution. */
 export function watchCommon(common: RangingCommon, signals: number, epoch: Epoch, stepS: number): void {
-  accumulate(common.code, changes.codeStepM, signals, stepS, 1.5);
+  accumulate(common.code, changes.codeStepM, signals, stepS, 1.5, codeJumpM);
   accumulate(common.rate, changes.rateStepMps, signals, stepS, 1);
   if (epoch.clockBiasS === null || epoch.clockDriftSps === null) return;
   const biasM = epoch.clockBiasS * speedOfLightMps;
