@@ -26,6 +26,7 @@ const clearOfLimitDbHz = 33;
 const strongDbHz = 42;
 /** Stragglers this far below the rest are true signals that a spoofer has not covered, or obstructed ones. */
 const stragglerDb = 8;
+const naturalSpreadDb = 1.8;
 const values = new Float64Array(100);
 
 interface Cluster {
@@ -79,14 +80,18 @@ function clusterOf(sky: Sky, group: number): Cluster {
 
 function equalPowerVote(state: PatternState, sky: Sky, timeS: number): Vote {
   let tightest: Cluster | null = null;
+  let naturalDbHz = 0;
   for (let group = 0; group < groupsPerBand; group++) {
     if (sky.tracked[group] < (state.equalConfirmed ? 4 : 5)) continue;
     const cluster = clusterOf(sky, group);
+    if (cluster.spreadDb >= naturalSpreadDb) naturalDbHz = Math.max(naturalDbHz, sky.levelDbHz[group]);
     if (tightest === null || cluster.ratio > tightest.ratio) tightest = cluster;
   }
   if (tightest === null) return equalPower.abstain('needs the C/N0 of five satellites of one constellation');
+  // One transmitter drowns or forges the other constellations. Beside a strong, natural one, chance is likelier.
+  if (naturalDbHz > tightest.meanDbHz - 4 && tightest.spreadDb < naturalSpreadDb) tightest.ratio *= 0.55;
   // Once shown, it stands until the powers spread as a real sky's do.
-  const holds = tightest.ratio >= 1 || (state.equalConfirmed && tightest.spreadDb < 1.8);
+  const holds = tightest.ratio >= 1 || (state.equalConfirmed && tightest.spreadDb < naturalSpreadDb);
   state.equalConfirmed = lasts(state.equal, holds, timeS, state.equalConfirmed || tightest.ratio >= 2 ? 2 : confirmS);
   const vote = confirmedVote(equalPower, tightest.ratio, 1, state.equalConfirmed);
   if (!state.equalConfirmed) return vote;
