@@ -1,4 +1,13 @@
+import { FixwatchError } from '../domain/errors.ts';
 import type { InputRecord } from '../domain/records.ts';
+
+export const defaultMaxDevices = 10_000;
+/** Several times what a receiver of all constellations and bands tracks. */
+export const maxSignalsPerEpoch = 1024;
+
+export function tooManyDevices(limit: number): FixwatchError {
+  return new FixwatchError('limit-exceeded', `the file names more than ${limit} devices; split it`);
+}
 
 export interface Arrival {
   monotonicS: number;

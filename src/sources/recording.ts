@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { FixwatchError } from '../domain/errors.ts';
 import type { InputRecord } from '../domain/records.ts';
-import type { ReaderContext } from '../formats/format.ts';
+import { defaultMaxDevices, type ReaderContext, tooManyDevices } from '../formats/format.ts';
 import { formats, headBytes, recognizeFormat } from '../formats/registry.ts';
 import { fileBytes, peek } from './bytes.ts';
 
@@ -10,6 +10,8 @@ export interface ReadOptions {
   /** UTC milliseconds near the data, for formats with no full date. */
   date?: number;
   mapping?: string;
+  /** A file that names more is refused. */
+  maxDevices?: number;
   progress?(bytes: number): void;
 }
 
@@ -64,7 +66,13 @@ export async function* readRecording(
   notes: ReadNotes = newReadNotes(),
 ): AsyncGenerator<InputRecord[]> {
   let batch: InputRecord[] = [];
-  const context = readerContext(options.device ?? deviceOfFile(path), options, notes, (record) => batch.push(record));
+  const { maxDevices = defaultMaxDevices } = options;
+  const devices = new Set<string>();
+  const context = readerContext(options.device ?? deviceOfFile(path), options, notes, (record) => {
+    if (record.device !== batch.at(-1)?.device && devices.add(record.device).size > maxDevices)
+      throw tooManyDevices(maxDevices);
+    batch.push(record);
+  });
   const [start, chunks] = await peek(await fileBytes(path, context.warn, options.progress), headBytes);
   if (start.length === 0) throw new FixwatchError('bad-input', [...notes.warnings][0] ?? 'the file is empty');
   const head = start.subarray(0, headBytes);

@@ -70,6 +70,15 @@ it('names the receivers of one gpsd apart, whichever reports first', async () =>
   expect(records.map(({ device }) => device)).toEqual(['rx/ttyUSB1', 'rx/ttyACM0']);
 });
 
+it('counts no source of corrections as a second receiver', async () => {
+  const devices = [
+    { path: '/dev/ttyACM0' },
+    { path: 'ntrip://caster/MOUNT' },
+    { path: '/dev/ttyS1', driver: 'RTCM104V3' },
+  ];
+  expect((await readBytes(lines({ class: 'DEVICES', devices }, tpv(0)))).records).toMatchObject([{ device: 'rx' }]);
+});
+
 it("reads the receiver's own bytes where gpsd only greets before them", async () => {
   expect((await readBytes(lines({ class: 'VERSION', release: '3.22' }) + nmeaLog(3))).epochs).toHaveLength(3);
 });

@@ -39,3 +39,18 @@ it('a file cut in its last line gives the rest and a warning', async () => {
 it('a line past the limit is refused', async () => {
   await expect(readAll(scratchFile('a', `${epoch}\n${'x'.repeat(2 ** 21)}`))).rejects.toThrow('line 2 is longer than');
 });
+
+it.each([
+  [epoch.replace('G07', 'g7'), 'such as G07 and 1C'],
+  [epoch.replace('1C', 'L1'), 'such as G07 and 1C'],
+  [epoch.replace(/\[(.*)\]/, (_, signal) => `[${Array(1025).fill(signal)}]`), 'more than 1024 entries'],
+])('a line whose signals no detector could use is skipped, with the reason (%#)', async (text, reason) => {
+  const notes = newReadNotes();
+  expect(await readAll(scratchFile('a', `${epoch}\n${text}\n`), {}, notes)).toHaveLength(1);
+  expect([...notes.warnings]).toEqual([expect.stringContaining(reason)]);
+});
+
+it('a file of more devices than the limit is refused', async () => {
+  const lines = Array.from({ length: 10_001 }, (_, index) => `{"device":"rx${index}","fix":null}\n`);
+  await expect(readAll(scratchFile('a', lines.join('')))).rejects.toThrow('more than 10000 devices');
+});

@@ -1,10 +1,12 @@
 import { appendFileSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { AlertQueue } from '../../src/sinks/alerts/queue.ts';
 import { jsonLines, scratchFolder } from '../support/pipeline.ts';
-import { capturedLog, deskWith, eventually, line, testReceiver } from './support.ts';
+import { capturedLog, deskWith, eventually, line, listening, testReceiver } from './support.ts';
 
 const story = [line(), line({ revision: 1, cause: 'meaconing' }), line({ revision: 2, state: 'resolved' })];
 const revisions = (receiver) => receiver.taken.map(({ body }) => body.revision);
@@ -160,3 +162,21 @@ it('a queue on disk holds the same lines as one in memory, whenever it is reopen
   });
   fc.assert(same, { seed: 1, numRuns: 40 });
 });
+
+it.each(['/am', '/am/api/v2/alerts'])(
+  'reaches Alertmanager at %s through a proxy that passes only its API',
+  async (path) => {
+    const date = 'Sat, 31 Jan 2026 12:00:00 GMT';
+    const posted = [];
+    const proxy = createServer(async (request, response) => {
+      const passes = request.url === '/am/api/v2/alerts';
+      if (passes) posted.push(...(await json(request)));
+      response.writeHead(passes ? 200 : 403, { date, connection: 'close' }).end();
+    });
+    const desk = await deskWith({
+      alerts: [{ type: 'alertmanager', url: `http://127.0.0.1:${await listening(proxy)}${path}` }],
+    });
+    desk.publish({ alerts: [line()] });
+    await eventually(() => expect(posted[0]).toMatchObject({ startsAt: new Date(date).toISOString() }));
+  },
+);

@@ -30,32 +30,34 @@ it('a large incident fits one message, and says how many devices it has', () => 
   expect(message).toContain('deviceCount="5000" device="device-0"');
 });
 
-it('over UDP, a line is one datagram', async () => {
+it('over UDP, a line is one datagram of at most 2,048 bytes', async () => {
   const socket = createSocket('udp4');
   onTestFinished(() => socket.close());
   await once(socket.bind(0, '127.0.0.1'), 'listening');
   const desk = await deskWith({
     alerts: [{ type: 'syslog', transport: 'udp', host: '127.0.0.1', port: socket.address().port }],
   });
-  desk.publish({ alerts: [line()] });
-  expect(String((await once(socket, 'message'))[0])).toMatch(grammar);
+  desk.publish({ alerts: [line({ scope: 'area', devices: Array.from({ length: 500 }, (_, index) => `rx${index}`) })] });
+  const [datagram] = await once(socket, 'message');
+  expect(String(datagram)).toMatch(grammar);
+  expect(datagram.length).toBeLessThanOrEqual(2048);
 });
 
 describeWith([program('openssl')], 'over TLS', () => {
-  it('lines go only to a server whose certificate is trusted', async () => {
+  it('lines go only to a server whose certificate is trusted, and name it', async () => {
     const log = capturedLog();
     const [key, ca] = ['key.pem', 'cert.pem'].map((name) => join(scratchFolder(), name));
-    const request = 'req -x509 -newkey ed25519 -nodes -subj /CN=siem -addext subjectAltName=IP:127.0.0.1'.split(' ');
+    const request = 'req -x509 -newkey ed25519 -nodes -subj /CN=siem -addext subjectAltName=DNS:localhost'.split(' ');
     execFileSync('openssl', [...request, '-keyout', key, '-out', ca], { stdio: 'ignore' });
     let received = '';
     const server = createServer({ key: readFileSync(key), cert: readFileSync(ca) }, (socket) => {
       socket
         .on('data', (chunk) => {
-          received += chunk;
+          if (socket.servername === 'localhost') received += chunk;
         })
         .on('error', () => {});
     });
-    const sink = { type: 'syslog', transport: 'tls', host: '127.0.0.1', port: await listening(server) };
+    const sink = { type: 'syslog', transport: 'tls', host: 'localhost', port: await listening(server) };
     const desk = await deskWith({
       alerts: [
         { ...sink, ca },

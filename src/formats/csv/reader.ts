@@ -1,6 +1,6 @@
 import { FixwatchError } from '../../domain/errors.ts';
 import { type InputRecord, newEpoch, newInputRecord, type Signal } from '../../domain/records.ts';
-import type { Reader, ReaderContext } from '../format.ts';
+import { defaultMaxDevices, maxSignalsPerEpoch, type Reader, type ReaderContext, tooManyDevices } from '../format.ts';
 import { gpsWeekTimeMs, known } from '../vehicle/values.ts';
 import { Columns } from './columns.ts';
 import { HeldFixes } from './held-fixes.ts';
@@ -9,8 +9,6 @@ import { clockOffsetPart, epochPart, samplePart, signalPart } from './row-parts.
 import { type RowHandler, rowReader } from './rows.ts';
 import { findTable, type Table } from './table.ts';
 
-const maxDevices = 10_000;
-const maxSignals = 1024;
 const clocks: Quantity[] = ['uptime_s', 'gnss_time', 'gps_tow_s', 'received_at'];
 const receiverData: Quantity[] = ['satellite', 'clock_bias_s', 'reference_offset_s'];
 
@@ -63,15 +61,15 @@ function recordRows(context: ReaderContext, table: Table, columns: Columns): Row
 
   function deviceOf(name: string): Device {
     const device = devices.get(name) ?? { heldFixes: new HeldFixes(), gathering: null };
-    if (devices.set(name, device).size <= maxDevices) return device;
-    throw new FixwatchError('limit-exceeded', `the file names more than ${maxDevices} devices; split it`);
+    if (devices.set(name, device).size <= defaultMaxDevices) return device;
+    throw tooManyDevices(defaultMaxDevices);
   }
 
   function take(record: InputRecord, signal: Signal | null): void {
     const device = deviceOf(record.device);
     const open = device.gathering;
     if (open?.epoch && signal !== null && sameInstant(open, record)) {
-      if (open.epoch.signals.length < maxSignals) open.epoch.signals.push(signal);
+      if (open.epoch.signals.length < maxSignalsPerEpoch) open.epoch.signals.push(signal);
       else context.reject('too many signals in an epoch');
       return;
     }

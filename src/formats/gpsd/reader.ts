@@ -9,7 +9,12 @@ import { Report } from './report.ts';
 
 /** gpsd itself serves about six. */
 const maxReceivers = 64;
-const isPulseDevice = (path: string): boolean => /^\/dev\/pps\d*$/.test(path);
+
+/** gpsd also lists its pulse inputs, its sources of corrections, and AIS receivers. */
+function isReceiver(device: Report): boolean {
+  const otherPath = /^(\/dev\/pps\d*$|ntrip:|dgpsip:)/.test(device.text('path') ?? '');
+  return !otherPath && !/^(PPS|RTCM|AIVDM)/.test(device.text('driver') ?? '');
+}
 
 /** A gpsd's receivers. Its only one has the link's name; where there are several, the device file tells them apart. */
 class Receivers {
@@ -27,9 +32,7 @@ class Receivers {
 
   take(report: Report, type: string): void {
     const path = report.text('device') ?? '';
-    if (type === 'DEVICES')
-      this.#several =
-        (report.list('devices') ?? []).filter((each) => !isPulseDevice(each.text('path') ?? '')).length > 1;
+    if (type === 'DEVICES') this.#several = (report.list('devices') ?? []).filter(isReceiver).length > 1;
     // A client that watches one device gets no other's reports.
     else if (type === 'WATCH' && path !== '') this.#several = false;
     else if (type === 'TPV') this.#mappingOf(path)?.tpv(report);

@@ -1,9 +1,9 @@
 import { FixwatchError, messageOf } from '../../domain/errors.ts';
 import { readSchemas } from '../../domain/package-files.ts';
-import { constructors, type InputRecord } from '../../domain/records.ts';
+import { constructors, type InputRecord, type Signal } from '../../domain/records.ts';
 import type { FieldType } from '../../domain/schema.ts';
 import { parseTime } from '../../domain/time.ts';
-import type { Reader, ReaderContext } from '../format.ts';
+import { maxSignalsPerEpoch, type Reader, type ReaderContext } from '../format.ts';
 import { lineReader } from '../lines.ts';
 
 type Json = Record<string, unknown>;
@@ -77,6 +77,14 @@ function timeOf(line: Json, name: string): number | null {
   return timeMs;
 }
 
+/** A satellite or code that is spelt otherwise would be passed over by every detector. */
+function checkSignals(signals: Signal[]): void {
+  if (signals.length > maxSignalsPerEpoch)
+    throw new FixwatchError('limit-exceeded', `"signals" has more than ${maxSignalsPerEpoch} entries`);
+  if (!signals.every(({ satellite, code }) => /^[GRECJIS]\d\d$/.test(satellite) && /^\d[A-Z]?$/.test(code)))
+    throw new FixwatchError('bad-input', '"satellite" and "code" must be written as in RINEX 3, such as G07 and 1C');
+}
+
 /** Throws a FixwatchError that names the field, for a value that is not a record. */
 export function recordFromJson(value: unknown, impliedDevice: string): InputRecord {
   const line = anObject(value, 'the line') as Json;
@@ -96,6 +104,7 @@ export function recordFromJson(value: unknown, impliedDevice: string): InputReco
     },
     'the line',
   ) as InputRecord;
+  if (record.epoch !== null) checkSignals(record.epoch.signals);
   const fix = record.epoch?.fix;
   if (fix && Math.abs(fix.latitudeDeg) > 90)
     throw new FixwatchError('bad-input', '"latitudeDeg" must be from -90 to 90');

@@ -111,7 +111,9 @@ export class NmeaMapping {
       }
       case 'GST': {
         const timeS = sentence.timeOfDayS(1);
-        const { fix } = (this.#isBesideFix(timeS) ? epochs.join(sentence.address) : this.#timed(timeS)).textFix;
+        // Some receivers open each epoch with it.
+        const late = this.#isBesideFix(timeS) && (timeS as number) < (this.#fixTimeS as number);
+        const { fix } = (late ? epochs.join(sentence.address) : this.#timed(timeS)).textFix;
         fix.horizontalAccuracyM = Math.hypot(sentence.number(6) ?? 0, sentence.number(7) ?? 0) || null;
         fix.verticalAccuracyM = sentence.number(8) || null;
         break;

@@ -8,7 +8,7 @@ import {
   standingAfter,
   urgencies,
 } from './alertmanager-alerts.ts';
-import { type Endpoint, request } from './http.ts';
+import { type Endpoint, request, serverTimeMs } from './http.ts';
 import type { Reminders, Sink } from './sink.ts';
 
 export interface AlertmanagerTiming {
@@ -160,10 +160,9 @@ export class AlertmanagerSink implements Sink {
 
   async #post(entries: Entry[], nowMs: number, signal: AbortSignal): Promise<void> {
     const { url, headers } = this.#endpoint;
-    const at = (path: string): URL => new URL(url.pathname.replace(/\/*$/, path), url);
+    const at = (path: string): URL => new URL(url.pathname.replace(/(\/api\/v2\/alerts)?\/*$/, path), url);
     // This host's clock may follow the spoofed receiver, so the times are Alertmanager's own.
-    const answer = await request(at('/-/healthy'), { headers, signal });
-    const theirNowMs = Date.parse(answer.get('date') ?? '') || Date.now();
+    const theirNowMs = await serverTimeMs(at('/-/healthy'), { headers, signal });
     const over = new Set(entries.filter((entry) => this.#isOver(entry, nowMs)));
     const sent = entries.map((entry) => entry.postable);
     const alerts = entries.map((entry) => ({

@@ -22,11 +22,21 @@ export function endpointOf(address: string, token: string | null): Endpoint {
   return { url, headers };
 }
 
-/** Gives the answer's headers. A redirect is not followed, because it would turn a POST into a GET. */
-export async function request(url: URL, init: RequestInit): Promise<Headers> {
+/** A redirect is not followed, because it would turn a POST into a GET. */
+async function answerTo(url: URL, init: RequestInit): Promise<Response> {
   const response = await fetch(url, { ...init, redirect: 'manual' });
   await response.body?.cancel();
-  if (response.ok) return response.headers;
-  const problem = `HTTP status ${response.status}`;
-  throw init.body && refusals.has(response.status) ? new Refusal(problem) : new Error(problem);
+  return response;
+}
+
+/** Any answer has the date, also that of a proxy which lets only the API through. */
+export async function serverTimeMs(url: URL, init: RequestInit): Promise<number> {
+  return Date.parse((await answerTo(url, init)).headers.get('date') ?? '') || Date.now();
+}
+
+export async function request(url: URL, init: RequestInit): Promise<void> {
+  const { ok, status } = await answerTo(url, init);
+  if (ok) return;
+  const problem = `HTTP status ${status}`;
+  throw refusals.has(status) ? new Refusal(problem) : new Error(problem);
 }

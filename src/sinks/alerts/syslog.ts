@@ -1,6 +1,6 @@
 import { createSocket } from 'node:dgram';
 import { lookup } from 'node:dns/promises';
-import { connect as connectTcp } from 'node:net';
+import { connect as connectTcp, isIP } from 'node:net';
 import { hostname } from 'node:os';
 import { finished } from 'node:stream/promises';
 import { connect as connectTls } from 'node:tls';
@@ -24,13 +24,15 @@ const severityCodes = { critical: 2, warning: 4, resolved: 5, info: 6 };
 const structuredId = 'fixwatch@32473';
 /** rsyslog cuts messages at 8 KiB by default. */
 const maxMessageBytes = 8000;
+/** What receivers of datagrams should take (RFC 5426, section 3.2). */
+const maxDatagramBytes = 2048;
 
 function oneLine(text: string, maxLength: number): string {
   return text.slice(0, maxLength).replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, '\uFFFD');
 }
 
 /** An RFC 5424 message. Fields are structured data, and the text is the summary. */
-export function syslogMessage(alert: Alert, host: string): string {
+export function syslogMessage(alert: Alert, host: string, maxBytes = maxMessageBytes): string {
   const { id, revision, state, severity, scope, site, affects, devices } = alert;
   const priority = localUse0 * 8 + severityCodes[state === 'resolved' ? state : severity];
   const gnssTime = formatTime(alert.gnssTimeMs);
@@ -46,7 +48,7 @@ export function syslogMessage(alert: Alert, host: string): string {
   // A parameter may repeat (section 6.3.3).
   for (const device of devices) {
     const longer = head + parameter(['device', device]);
-    if (Buffer.byteLength(longer + text) > maxMessageBytes) break;
+    if (Buffer.byteLength(longer + text) > maxBytes) break;
     head = longer;
   }
   return head + text;
@@ -63,7 +65,10 @@ async function sendDatagram({ host, port = 514 }: SyslogTarget, message: string)
 /** Syslog has no acknowledgement. A connection per batch, closed by both ends, is the nearest thing to one. */
 async function sendStream(target: SyslogTarget, messages: string[], signal: AbortSignal): Promise<void> {
   const { host, port, transport, ca } = target;
-  const socket = transport === 'tls' ? connectTls({ host, port: port ?? 6514, ca }) : connectTcp(port ?? 514, host);
+  // Unlike https, tls names no server unless it is told to.
+  const servername = isIP(host) ? undefined : host;
+  const socket =
+    transport === 'tls' ? connectTls({ host, port: port ?? 6514, ca, servername }) : connectTcp(port ?? 514, host);
   // Octet counting: RFC 5425, section 4.3, and RFC 6587, section 3.4.1.
   socket.resume().end(messages.map((message) => `${Buffer.byteLength(message)} ${message}`).join(''));
   await finished(socket, { signal }).finally(() => socket.destroy());
@@ -73,8 +78,10 @@ export function syslogSink(target: SyslogTarget): Sink {
   return {
     batchSize: target.transport === 'udp' ? 1 : 200,
     send(lines, signal): Promise<void> {
+      if (target.transport === 'udp')
+        return sendDatagram(target, syslogMessage(lines[0], hostname(), maxDatagramBytes));
       const messages = lines.map((line) => syslogMessage(line, hostname()));
-      return target.transport === 'udp' ? sendDatagram(target, messages[0]) : sendStream(target, messages, signal);
+      return sendStream(target, messages, signal);
     },
   };
 }

@@ -40,7 +40,9 @@ export async function replayFile(source: Source, navigation: Navigation[], outle
   const feed = new NavigationFeed(navigation);
   const pace = Number.isFinite(source.speed) ? new Pace(source.speed) : null;
   try {
-    for await (const batch of readRecording(source.path, { ...outlet.readOptions, device: source.device }, notes)) {
+    // The feed has a limit of its own, past which it skips devices and goes on.
+    const options = { ...outlet.readOptions, device: source.device, maxDevices: Number.POSITIVE_INFINITY };
+    for await (const batch of readRecording(source.path, options, notes)) {
       for (const record of feed.serve(batch)) {
         const waitMs = pace?.waitMs(record) ?? 0;
         if (waitMs > shortestSleepMs) await setTimeout(waitMs, undefined, { signal }).catch(() => {});

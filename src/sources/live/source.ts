@@ -1,6 +1,7 @@
 import { existsSync, fstatSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { FixwatchError } from '../../domain/errors.ts';
+import { defaultMaxDevices } from '../../formats/format.ts';
 import { readSecret } from '../../topology/secret.ts';
 import type { SourceEntry } from '../../topology/sections/sources.ts';
 import { deviceOfFile } from '../recording.ts';
@@ -81,7 +82,7 @@ function plainSource(scheme: Scheme, path: string): Source {
     mayBeRecording: scheme === 'stdin',
     speed: Number.POSITIVE_INFINITY,
     silenceS: null,
-    maxDevices: 10_000,
+    maxDevices: defaultMaxDevices,
     uncertaintyS: null,
   };
 }

@@ -23,6 +23,7 @@ const habits = {
   'a ZDA that names the moment of sending': (second) =>
     afterFix(second, nmea(`GPZDA,${clock(second + 0.13)},12,09,2024,,`)),
   'a GST of the previous fix': (second) => afterFix(second, nmea(`GPGST,${clock(second - 1)},1,1,1,0,1.2,1.6,3`)),
+  'a GST before the fix': (second) => [nmea(`GPGST,${clock(second)},1,1,1,0,1.2,1.6,3`), ...nmeaEpoch(second)],
   'a GLL of the previous fix': (second) =>
     afterFix(second, nmea(`GPGLL,4807.038,N,01131.000,E,${clock(second - 1)},A`)),
   "a plotter's late copy of the fix": (second) =>
