@@ -70,6 +70,16 @@ it('names the receivers of one gpsd apart, whichever reports first', async () =>
   expect(records.map(({ device }) => device)).toEqual(['rx/ttyUSB1', 'rx/ttyACM0']);
 });
 
+it('takes no accuracy or dilution that is left over from an outage, which would hide a jump', async () => {
+  const { epochs } = await readBytes(
+    lines(tpv(0, { eph: 2.5 }), { ...sky(g07), hdop: 99.99 }, tpv(4, { eph: 474.952 })),
+  );
+  expect(epochs.map(({ fix }) => [fix.horizontalAccuracyM, fix.hdop])).toEqual([
+    [2.5, null],
+    [null, null],
+  ]);
+});
+
 it('counts no source of corrections as a second receiver', async () => {
   const devices = [
     { path: '/dev/ttyACM0' },

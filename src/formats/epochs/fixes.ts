@@ -31,8 +31,8 @@ export function setEcefVelocity({ fix }: FixDraft, [xMps, yMps, zMps]: Ecef): vo
   fix.velDownMps = -zMps * Math.sin(latitudeRad) - outwardMps * Math.cos(latitudeRad);
 }
 
-/** What receivers in time mode write for a dilution that they no longer compute. */
-const noDilution = 99;
+/** What receivers write for a dilution that they do not compute: without a fix, or in time mode. */
+export const noDilution = 99;
 
 /** Tells time mode in NMEA, where the surveyed position is sent as an ordinary fix. */
 export class TimeMode {

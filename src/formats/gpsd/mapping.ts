@@ -1,8 +1,9 @@
 import { type AntennaState, type FixMode, newFrontEnd, newSignal, type Signal } from '../../domain/records.ts';
 import { parseTime, secondsPerDay } from '../../domain/time.ts';
 import type { EpochAssembler } from '../epochs/assembler.ts';
+import { unwrap } from '../epochs/clock.ts';
 import { type Draft, type FixDraft, healthOf } from '../epochs/draft.ts';
-import { setGroundVelocity } from '../epochs/fixes.ts';
+import { noDilution, setGroundVelocity } from '../epochs/fixes.ts';
 import { primaryCode } from '../epochs/satellites.ts';
 import { numberingOfSystem } from '../nmea/satellites.ts';
 import { codeOf, glonassChannelOf, satelliteOf } from '../ubx/satellites.ts';
@@ -28,6 +29,11 @@ function timeMsOf(report: Report): number | null {
   return parseTime(report.text('time') ?? '') || null;
 }
 
+/** Where the receiver gives none, gpsd multiplies an earlier HDOP, of two decimals, by 4.75 m or 19 m. */
+function statedAccuracyM(ephM: number | null): number | null {
+  return ephM === null || Math.abs(unwrap(ephM, 0.0475, 0)) < 0.0006 ? null : ephM;
+}
+
 function setFix(draft: FixDraft, report: Report, mode: number): void {
   const latitudeDeg = report.number('lat');
   const longitudeDeg = report.number('lon');
@@ -40,7 +46,7 @@ function setFix(draft: FixDraft, report: Report, mode: number): void {
   fix.mode = modeOfStatus[report.number('status') ?? 0] ?? (mode === 2 ? 'fix2d' : 'fix3d');
   fix.altitudeM = report.number('altMSL') ?? report.number('alt') ?? fix.altitudeM;
   fix.geoidSeparationM = report.number('geoidSep') ?? fix.geoidSeparationM;
-  fix.horizontalAccuracyM = report.number('eph') ?? fix.horizontalAccuracyM;
+  fix.horizontalAccuracyM = statedAccuracyM(report.number('eph')) ?? fix.horizontalAccuracyM;
   fix.verticalAccuracyM = report.number('epv') ?? fix.verticalAccuracyM;
   setGroundVelocity(fix, report.number('speed'), report.number('track'));
   fix.velNorthMps = report.number('velN') ?? fix.velNorthMps;
@@ -110,9 +116,11 @@ export class GpsdMapping {
     const begins = leadMs > 0 && (leadMs <= skyLeadMs || this.epochs.count('TPV') === 0);
     const draft = this.#draftAt(entries === null ? 'SKY without satellites' : 'SKY', begins ? timeMs : null);
     const { fix } = draft.binaryFix;
-    fix.hdop = report.number('hdop') ?? fix.hdop;
+    // A view without a time can be that of the next epoch, whose loss of the fix must not make this one look poor.
+    const hdop = report.number('hdop') ?? noDilution;
+    if (hdop < noDilution) fix.hdop = hdop;
     if (entries === null) return;
-    fix.satellites = report.integer('uSat') ?? entries.filter((entry) => entry.flag('used')).length;
+    fix.satellites = (report.integer('uSat') ?? entries.filter((entry) => entry.flag('used')).length) || null;
     draft.inView = entries.map(signalOf).filter((signal) => signal !== null);
     // A view that gpsd builds from NMEA lacks whole constellations when sentences were lost.
     draft.reports = new Map([['SKY', false], ...draft.inView.map(({ satellite }) => [satellite[0], false] as const)]);
