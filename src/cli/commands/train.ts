@@ -27,7 +27,7 @@ export function addTrain(program: Command): void {
     )
     .option('--only <text...>', 'from a list, train only on the files whose name holds one of these')
     .option('--inject', 'inject attacks even though some recordings have labelled ones')
-    .option('--simulate <n>', 'add simulated devices', wholeNumberIn(0, 500))
+    .option('--simulate <n>', 'add simulated devices', wholeNumberIn(0, 100))
 
     .optionsGroup('Tables:')
     .option('--label <column>', 'the column that tells attacks (1) from clean rows (0)')

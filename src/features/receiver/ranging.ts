@@ -106,7 +106,9 @@ export function watchCommon(common: RangingCommon, signals: number, epoch: Epoch
   if (epoch.clockBiasS === null || epoch.clockDriftSps === null) return;
   const biasM = epoch.clockBiasS * speedOfLightMps;
   const driftMps = epoch.clockDriftSps * speedOfLightMps;
-  const slipM = biasM - common.clockBiasM - (stepS * (driftMps + common.clockDriftMps)) / 2;
+  // Across an outage `stepS` is cut short, so the bias cannot be foreseen.
+  const unbroken = changes.codeStepM.some((stepM, place) => place < signals && !Number.isNaN(stepM));
+  const slipM = unbroken ? biasM - common.clockBiasM - (stepS * (driftMps + common.clockDriftMps)) / 2 : 0;
   common.clockSlipMps += smoothing(stepS, 5) * ((Math.abs(slipM) < resetM ? slipM / stepS : 0) - common.clockSlipMps);
   common.clockDriftDeviations = Math.abs(deviations(common.usualClockDrift, driftMps, stepS, 1));
   common.clockBiasM = biasM;
