@@ -54,6 +54,7 @@ function remedyFor(error: unknown, failingS: number): string | null {
     return failingS > newTopicS ? 'create the topics with `fixwatch topics`, or check the prefix' : null;
   if (type === 'INVALID_SESSION_TIMEOUT') return "set kafka.sessionTimeoutS within the broker's limits";
   if (/AUTHORIZATION_FAILED/.test(type)) return 'give this user access to the topics and groups under the prefix';
+  if (/TOO_LARGE/.test(type)) return 'raise max.message.bytes of the topics to what `fixwatch topics` sets';
   if (/INVALID_REPLICATION_FACTOR|POLICY_VIOLATION/.test(type)) return 'check --replicas and --partitions';
   if (/SASL/.test(type + message)) return 'check kafka.sasl';
   return /certificate|PEM/i.test(message) ? 'check kafka.tls' : null;

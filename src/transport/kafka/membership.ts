@@ -18,6 +18,7 @@ interface Joined {
 
 /** The requests that kafkajs's own types leave out. */
 interface Coordinator extends Broker {
+  findGroupCoordinator(request: object): Promise<{ coordinator: { nodeId: number } }>;
   joinGroup(request: object): Promise<Joined>;
   syncGroup(request: object): Promise<{ memberAssignment: Buffer }>;
   heartbeat(request: object): Promise<unknown>;
@@ -94,8 +95,12 @@ export class KafkaMembership implements Membership {
   async #coordinator(cluster: Cluster): Promise<Coordinator> {
     const known = this.#coordinators.get(cluster);
     if (known) return known;
-    for (const topic of this.#topics) await leadersOf(cluster, this.#prefix + topic);
-    const found = (await cluster.findGroupCoordinator({ groupId: this.#groupId })) as Coordinator;
+    let leaders: number[] = [];
+    for (const topic of this.#topics) leaders = await leadersOf(cluster, this.#prefix + topic);
+    // The cluster's own search hides the broker's reason, such as a missing permission for the group.
+    const anyBroker = (await cluster.findBroker({ nodeId: String(leaders[0]) })) as Coordinator;
+    const { coordinator } = await anyBroker.findGroupCoordinator({ groupId: this.#groupId, coordinatorType: 0 });
+    const found = (await cluster.findBroker({ nodeId: String(coordinator.nodeId) })) as Coordinator;
     this.#coordinators.set(cluster, found);
     return found;
   }

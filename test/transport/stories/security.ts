@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import kafkajs from 'kafkajs';
 import { expect, it, onTestFinished } from 'vitest';
 import { startLocal } from '../../../scripts/broker/local.ts';
 import { missingForJars } from '../../../scripts/broker/maven.ts';
@@ -9,9 +10,24 @@ import { openDeployment } from '../../support/kafka.ts';
 import { describeWith } from '../../support/needs.ts';
 import { alarmed } from './operating.ts';
 
+async function denyGroups(brokers, prefix) {
+  const admin = new kafkajs.Kafka({ brokers, logLevel: kafkajs.logLevel.NOTHING }).admin();
+  const rule = {
+    resourceType: kafkajs.AclResourceTypes.GROUP,
+    resourceName: prefix,
+    resourcePatternType: kafkajs.ResourcePatternTypes.PREFIXED,
+    principal: 'User:*',
+    host: '*',
+    operation: kafkajs.AclOperationTypes.ALL,
+    permissionType: kafkajs.AclPermissionTypes.DENY,
+  };
+  await admin.connect();
+  await admin.createAcls({ acl: [rule] }).finally(() => admin.disconnect());
+}
+
 export function security(shared) {
   describeWith([missingForJars], 'with TLS and SASL', () => {
-    it('SCRAM and PLAIN get in, a wrong password or an unknown certificate does not, and no secret is printed', async () => {
+    it('SCRAM and PLAIN get in, a wrong password or an unknown certificate does not, a refused group is named, and no secret is printed', async () => {
       const cluster = shared.secure ? shared : await startLocal({ secure: true });
       if (cluster !== shared) onTestFinished(cluster.stop);
       const { brokers, caFile, username, password } = cluster.secure;
@@ -42,6 +58,9 @@ export function security(shared) {
       expect(wrong).toMatchObject({ status: 2, stderr: expect.stringContaining('check kafka.sasl') });
       const stranger = await deployment.command(['topics'], login({}, true), { PASSWORD: password });
       expect(stranger).toMatchObject({ status: 2, stderr: expect.stringContaining('check kafka.tls') });
+      await denyGroups(cluster.brokers, deployment.prefix);
+      const denied = await deployment.command(['run', '--stage', 'correlate', '--port', '0']);
+      expect(denied).toMatchObject({ status: 2, stderr: expect.stringContaining('access to the topics and groups') });
       for (const { stdout, stderr } of [worker, ingest, wrong, stranger])
         expect(stdout + stderr).not.toContain(password);
     });
