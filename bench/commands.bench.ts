@@ -47,8 +47,10 @@ const commands: Record<string, (input: Input) => Spent | Promise<Spent>> = {
   ingest: async (input) => (await ingested(input)).spent,
   run: (input) => worked(input),
   'run --staged': (input) => worked(input, '--staged'),
-  'train c-svm': (input) => timed(input, `train c-svm --features observables --simulate ${input.devices} --out svm`),
-  'train cnn-lstm': (input) => timed(input, `train cnn-lstm --features receiver --simulate ${input.devices} --out net`),
+  'train c-svm': (input) =>
+    timed(input, `train c-svm --features observables --folds 2 --simulate ${input.devices} --out svm`),
+  'train cnn-lstm': (input) =>
+    timed(input, `train cnn-lstm --features receiver --folds 2 --epochs 2 --simulate ${input.devices} --out net`),
 };
 
 async function writeInput(folder: string, file: string, copies: number): Promise<string> {

@@ -10,8 +10,8 @@ import { cpuSecondsOf } from './support/process.ts';
 
 /** Checks start once they have their baselines, and drones once they have taken off. */
 const warmUpS = 60;
-/** As a Kafka worker slices its input. */
-const batchRecords = 256;
+/** About as a Kafka worker slices its input. */
+const batchRecords = { receiver: 48, vehicle: 768 };
 
 async function measure(kind: DeviceKind, devices: number, seconds: number): Promise<(string | number)[]> {
   const pipeline = (await compileTopology(loadTopology()))();
@@ -20,8 +20,8 @@ async function measure(kind: DeviceKind, devices: number, seconds: number): Prom
     let cpuS = 0;
     for (const records of stepsOf(load, fromS, toS)) {
       cpuS += await cpuSecondsOf(() => {
-        for (let at = 0; at < records.length; at += batchRecords)
-          pipeline.process(records.slice(at, at + batchRecords));
+        for (let at = 0; at < records.length; at += batchRecords[kind])
+          pipeline.process(records.slice(at, at + batchRecords[kind]));
       });
     }
     return cpuS;

@@ -19,27 +19,19 @@ def spelled_out(schema, seen):
     if isinstance(schema, list):
         return [spelled_out(branch, seen) for branch in schema]
     if isinstance(schema, dict):
-        return {
-            key: value if key == "type" else spelled_out(value, seen)
-            for key, value in schema.items()
-        }
+        return {key: value if key == "type" else spelled_out(value, seen) for key, value in schema.items()}
     if schema not in NAMED or schema in seen:
         return schema
     seen.add(schema)
     named = dict(NAMED[schema])
     if "fields" in named:
-        named["fields"] = [
-            {**field, "type": spelled_out(field["type"], seen)}
-            for field in named["fields"]
-        ]
+        named["fields"] = [{**field, "type": spelled_out(field["type"], seen)} for field in named["fields"]]
     return named
 
 
 def encoder(name):
     schema = parse_schema(spelled_out(name, set()))
-    header = b"\xc3\x01" + bytes.fromhex(
-        fingerprint(to_parsing_canonical_form(schema), "CRC-64-AVRO")
-    )
+    header = b"\xc3\x01" + bytes.fromhex(fingerprint(to_parsing_canonical_form(schema), "CRC-64-AVRO"))
 
     def encode(record):
         out = BytesIO()
@@ -66,7 +58,5 @@ def decode_all(values):
     """Reads the messages as one array, so that fastavro sets up once for all of them."""
     count = BytesIO()
     schemaless_writer(count, "long", len(values))
-    array = b"".join(
-        [count.getvalue(), *[value[HEADER_BYTES:] for value in values], b"\0"]
-    )
+    array = b"".join([count.getvalue(), *[value[HEADER_BYTES:] for value in values], b"\0"])
     return schemaless_reader(BytesIO(array), BATCH)["records"]

@@ -50,9 +50,7 @@ def departure(usuals, rows, value, step_s, floor, wanted=slice(None), suspect=Fa
     limit = np.where(warm, 4 * scatter, np.inf)
     frozen_s = np.where(suspect | (abs(difference) > limit), frozen_s + step_s, 0)
     learns = (frozen_s == 0) | (frozen_s > MAX_FROZEN_S)
-    weight = learns * smoothing(
-        step_s, np.minimum(learned_s + step_s, np.maximum(90, 20 * step_s))
-    )
+    weight = learns * smoothing(step_s, np.minimum(learned_s + step_s, np.maximum(90, 20 * step_s)))
     limited = np.clip(difference, -limit, limit)
     after = [
         mean + weight * limited,

@@ -9,9 +9,7 @@ CLEAR_S, SUPPORT_S, STATUS_S = 15, 5, 5
 LEARNED = {"cnn-lstm", "c-svm"}
 
 Check = namedtuple("Check", "detector check aspect unit weight cause")
-Vote = namedtuple(
-    "Vote", "check statistic threshold abstains", defaults=(0.0, 1.0, None)
-)
+Vote = namedtuple("Vote", "check statistic threshold abstains", defaults=(0.0, 1.0, None))
 
 
 class Fuser:
@@ -40,29 +38,17 @@ def hold_evidence(evidence, frame):
         elif evidence and vote.check in evidence:
             evidence[vote.check][2] += min(frame.step_s, 2 * frame.interval_s)
     for check, (_, crossed_at_s, clear_for_s) in list(evidence.items()):
-        if (
-            frame.time_s - crossed_at_s > SUPPORT_S
-            if check.weight == "supporting"
-            else clear_for_s >= CLEAR_S
-        ):
+        if frame.time_s - crossed_at_s > SUPPORT_S if check.weight == "supporting" else clear_for_s >= CLEAR_S:
             del evidence[check]
 
 
 def agree(one, other):
-    return (
-        one.cause == other.cause
-        and one.detector != other.detector
-        and not {one.detector, other.detector} <= LEARNED
-    )
+    return one.cause == other.cause and one.detector != other.detector and not {one.detector, other.detector} <= LEARNED
 
 
 def next_line(fuser, frame):
     checks = fuser.evidence
-    counting = [
-        one
-        for one in checks
-        if one.weight != "supporting" or any(agree(one, other) for other in checks)
-    ]
+    counting = [one for one in checks if one.weight != "supporting" or any(agree(one, other) for other in checks)]
     if bool(counting) == (fuser.alert is not None):
         return None
     if not counting:
@@ -92,11 +78,7 @@ def status_of(fuser, frame):
     device, record = frame.device, frame.record
     checked = {vote.check.aspect for vote in frame.votes if vote.abstains is None}
     trust = {
-        aspect: "untrusted"
-        if fuser.alert
-        else "trusted"
-        if aspect in checked
-        else "unknown"
+        aspect: "untrusted" if fuser.alert else "trusted" if aspect in checked else "unknown"
         for aspect in ("position", "time", "signal")
     }
     return {
@@ -132,7 +114,7 @@ def fuse(frame, emit):
                 "uptimeS": frame.record["uptimeS"],
                 "source": "gnss",
             }
-            emit("tracks", device.name, {**fix, **point})
+            emit("tracks", device.name, {**fix, **point, "revision": 0})
     if line is not None or frame.time_s - fuser.status_at_s >= STATUS_S:
         fuser.status_at_s = frame.time_s
         emit("status", device.name, status_of(fuser, frame))

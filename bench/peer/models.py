@@ -36,29 +36,18 @@ class Graph:
     def add(self, operator, *inputs, unused_outputs=0, **attributes):
         names = [self.last, *map(self.name_of, inputs)]
         self.last = f"n{len(self.nodes)}"
-        self.nodes.append(
-            helper.make_node(
-                operator, names, [""] * unused_outputs + [self.last], **attributes
-            )
-        )
+        self.nodes.append(helper.make_node(operator, names, [""] * unused_outputs + [self.last], **attributes))
         return self.last
 
     def compiled(self):
-        ends = [
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None)]
-            for name in ("x", self.last)
-        ]
+        ends = [[helper.make_tensor_value_info(name, TensorProto.FLOAT, None)] for name in ("x", self.last)]
         graph = helper.make_graph(self.nodes, "model", *ends, self.constants)
-        model = helper.make_model(
-            graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8
-        )
+        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
         options = onnxruntime.SessionOptions()
         # More threads would spin, which costs CPU time.
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        session = onnxruntime.InferenceSession(
-            model.SerializeToString(), options, ["CPUExecutionProvider"]
-        )
+        session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
         return lambda rows: session.run(None, {"x": rows})[0].ravel()
 
 
@@ -88,11 +77,7 @@ def export_network(folder):
     graph = Graph()
     for layer in saved["modelTopology"]["config"]["layers"]:
         kind, config = layer["class_name"], layer["config"]
-        own = {
-            name.split("/")[1]: array
-            for name, array in weights.items()
-            if name.startswith(config["name"] + "/")
-        }
+        own = {name.split("/")[1]: array for name, array in weights.items() if name.startswith(config["name"] + "/")}
         if kind == "Dense" or config.get("kernel_size") == [1]:
             graph.add("MatMul", own["kernel"].reshape(own["kernel"].shape[-2:]))
             graph.add("Add", own["bias"])
@@ -101,9 +86,7 @@ def export_network(folder):
         elif kind == "LSTM":
             # Keras orders the gates input, forget, cell, output; ONNX input, output, forget, cell.
             kernel, recurrent, bias = (
-                np.concatenate(
-                    [np.split(own[name].T, 4)[gate] for gate in (0, 3, 1, 2)]
-                )[None]
+                np.concatenate([np.split(own[name].T, 4)[gate] for gate in (0, 3, 1, 2)])[None]
                 for name in ("kernel", "recurrent_kernel", "bias")
             )
             graph.add("Transpose", perm=[1, 0, 2])
@@ -137,19 +120,13 @@ class Model:
             manifest["settings"]["window"],
         )
         self.check = Check(detector, "score", aspect, "score", **manifest["vote"])
-        self.score = (
-            export_svm(folder) if detector == "c-svm" else export_network(folder)
-        )
+        self.score = export_svm(folder) if detector == "c-svm" else export_network(folder)
 
     def prepare(self, columns):
         """Normalization and PCA: from an array for each feature's name to rows of the model's inputs."""
-        scores = (
-            np.array([columns[name] for name in self.features]) - self.means
-        ) / self.deviations
+        scores = (np.array([columns[name] for name in self.features]) - self.means) / self.deviations
         scores[np.isnan(scores)] = 0
-        return (scores if self.axes is None else self.axes @ scores).T.astype(
-            np.float32, order="C"
-        )
+        return (scores if self.axes is None else self.axes @ scores).T.astype(np.float32, order="C")
 
 
 def logistic(score):
@@ -177,17 +154,11 @@ class Decision:
 def score_windows(model, decisions, rows, resting_rows):
     """Slides each device's window on by its row, and scores in one call those that are not resting."""
     for decision, row in zip(decisions, rows):
-        decision.window = (
-            [row] * model.window
-            if decision.window is None
-            else [*decision.window[1:], row]
-        )
+        decision.window = [row] * model.window if decision.window is None else [*decision.window[1:], row]
         decision.resting -= 1
     awake = [decision for decision in decisions if decision.resting < 0]
     if not awake:
         return
-    for decision, score in zip(
-        awake, model.score(np.array([decision.window for decision in awake])).tolist()
-    ):
+    for decision, score in zip(awake, model.score(np.array([decision.window for decision in awake])).tolist()):
         decision.take_score(score)
         decision.resting = resting_rows if score < model.threshold - FAR_BELOW else 0

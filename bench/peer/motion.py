@@ -16,9 +16,7 @@ class Sensors:
     def __init__(self):
         self.axes = (1 + 0j, 1j, 0j)
         self.attitude_at_s, self.accel_at_s = -2.0 * STALE_S, 0.0
-        self.accel = self.sustained = self.gained = self.drag = self.tilt = (
-            self.tilt_gained
-        ) = self.heading = 0j
+        self.accel = self.sustained = self.gained = self.drag = self.tilt = self.tilt_gained = self.heading = 0j
         self.airspeed = self.shock = 0.0
         self.baro_m = None
         self.grounded = False
@@ -43,9 +41,7 @@ class Sensors:
         self.axes = forward, complex(sin_roll * sin_pitch, cos_roll) * turn, down
         step_s = min(time_s - self.attitude_at_s, STALE_S)
         weight = step_s / (step_s + LAG_S)
-        self.tilt += weight * (
-            -GRAVITY_MPS2 / max(cos_roll * cos_pitch, 0.5) * down - self.tilt
-        )
+        self.tilt += weight * (-GRAVITY_MPS2 / max(cos_roll * cos_pitch, 0.5) * down - self.tilt)
         self.tilt_gained += step_s * self.tilt
         self.heading += weight * (forward - self.heading)
         self.attitude_at_s = time_s
@@ -97,9 +93,7 @@ class Regression:
         axes = np.array(regressors, complex).view(float).reshape(-1, 2)
         self.lean = self.covariance @ axes
         self.doubt = (axes.T @ self.lean).tolist()
-        return complex(*(self.gains @ axes).tolist()), (
-            self.doubt[0][0] + self.doubt[1][1]
-        ) / 2
+        return complex(*(self.gains @ axes).tolist()), (self.doubt[0][0] + self.doubt[1][1]) / 2
 
     def learn(self, residual, noise):
         (north, shared), (_, east) = self.doubt
@@ -113,13 +107,7 @@ class Regression:
 
 
 def next_noise(noise, residual, doubt, weight):
-    return noise * (
-        1
-        + weight
-        * noise
-        / (noise + doubt)
-        * (min(square(residual) / 2 / (noise + doubt), 9) - 1)
-    )
+    return noise * (1 + weight * noise / (noise + doubt) * (min(square(residual) / 2 / (noise + doubt), 9) - 1))
 
 
 class Airflow:
@@ -144,13 +132,8 @@ class Airflow:
             sensors.heading,
         ]
         weight = smoothing(step_s, self.SMOOTH_S)
-        self.once = [
-            old + weight * (new - old) for old, new in zip(self.once or inputs, inputs)
-        ]
-        self.twice = [
-            old + weight * (new - old)
-            for old, new in zip(self.twice or inputs, self.once)
-        ]
+        self.once = [old + weight * (new - old) for old, new in zip(self.once or inputs, inputs)]
+        self.twice = [old + weight * (new - old) for old, new in zip(self.twice or inputs, self.once)]
 
     def acceleration(self):
         return (self.once[0] - self.twice[0]) / self.SMOOTH_S
@@ -167,9 +150,7 @@ class Airflow:
             self.acceleration(),
             self.noise,
         )
-        predicted, doubt = self.regression.predict(
-            [1, 1j, drag, tilt - accel, airspeed, heading, 1j * heading], step_s
-        )
+        predicted, doubt = self.regression.predict([1, 1j, drag, tilt - accel, airspeed, heading, 1j * heading], step_s)
         known = self.FLOOR_MPS2 + 0.4**2 * square(accel) + 0.05**2 * square(velocity)
         self.residual, self.scatter = velocity - predicted, sqrt(noise + doubt + known)
         if step_held:
@@ -177,9 +158,7 @@ class Airflow:
         suspect = abs(self.residual) > 3.5 * self.scatter
         self.suspect_s = max(0, self.suspect_s + (step_s if suspect else -step_s / 4))
         weight = smoothing(step_s, 120 if suspect else 30)
-        self.noise = max(
-            self.FLOOR_MPS2, next_noise(noise, self.residual, doubt + known, weight)
-        )
+        self.noise = max(self.FLOOR_MPS2, next_noise(noise, self.residual, doubt + known, weight))
         if not suspect:
             self.regression.learn(self.residual, 4 * (noise + known))
 
@@ -208,6 +187,11 @@ class VelocitySteps:
     def release(self):
         self.held, self.held_deviations, self.held_for_s = 0j, 0.0, 0.0
 
+    def take_jump(self, jump):
+        if dot(self.held, jump) < 0:
+            self.release()
+        self.marks, self.last_tilt = [], None
+
     def takes_back(self, size):
         return abs(self.held + size) < 0.5 * abs(self.held)
 
@@ -222,10 +206,7 @@ class VelocitySteps:
         marks.append(
             (
                 time_s,
-                [
-                    was + step_s * speed
-                    for was, speed in zip(before, (velocity, self.felt, self.leaned))
-                ],
+                [was + step_s * speed for was, speed in zip(before, (velocity, self.felt, self.leaned))],
             )
         )
         ends = [marks[-1]]
@@ -241,10 +222,7 @@ class VelocitySteps:
             time_s - middle_s,
             middle_s - first_s,
         )
-        return span_s, *[
-            ((c - b) / later_s - (b - a) / earlier_s) / span_s
-            for a, b, c in zip(first, middle, last)
-        ]
+        return span_s, *[((c - b) / later_s - (b - a) / earlier_s) / span_s for a, b, c in zip(first, middle, last)]
 
     def watch(self, time_s, step_s, velocity, smoothed, sensors):
         if self.held:
@@ -257,9 +235,7 @@ class VelocitySteps:
             0j if self.last_tilt is None else (tilt - self.last_tilt) / step_s,
             tilt,
         )
-        predicted, doubt = self.regression.predict(
-            [1, 1j, felt, tilt, tilt_rate, smoothed, self.recent], step_s
-        )
+        predicted, doubt = self.regression.predict([1, 1j, felt, tilt, tilt_rate, smoothed, self.recent], step_s)
         size, turn = (
             (reported - predicted) * span_s,
             span_s**2 * max(square(tilt), square(self.recent), self.FLOOR_MPS2),
@@ -280,7 +256,7 @@ class VelocitySteps:
                 )
         if time_s < self.quiet_until_s:
             return
-        stands = abs(size) > 1.4 and deviations > (2.5 if self.takes_back(size) else 4)
+        stands = deviations > 3.5 if self.takes_back(size) else deviations > 4 and abs(size) > 2
         if self.rising or (stands and self.learned_s > 3):
             self.rising = (
                 size,
@@ -289,14 +265,11 @@ class VelocitySteps:
             )
         self.noise = max(
             self.FLOOR_MPS2,
-            next_noise(
-                noise, size, doubt, smoothing(step_s, min(1 + self.learned_s, 15))
-            ),
+            next_noise(noise, size, doubt, smoothing(step_s, min(1 + self.learned_s, 15))),
         )
         self.manoeuvre_noise = max(
             0.08**2,
-            next_noise(manoeuvre, size, noise + doubt - manoeuvre, smoothing(step_s, 6))
-            / turn,
+            next_noise(manoeuvre, size, noise + doubt - manoeuvre, smoothing(step_s, 6)) / turn,
         )
         self.learned_s += step_s
         if self.rising is None:

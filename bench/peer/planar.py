@@ -31,16 +31,12 @@ def metres_per_degree(latitude_deg):
     latitude = radians(latitude_deg)
     stretch = 1 / sqrt(1 - ECCENTRICITY_SQUARED * sin(latitude) ** 2)
     degree_m = radians(EQUATOR_RADIUS_M * stretch)
-    return degree_m * (1 - ECCENTRICITY_SQUARED) * stretch * stretch, degree_m * cos(
-        latitude
-    )
+    return degree_m * (1 - ECCENTRICITY_SQUARED) * stretch * stretch, degree_m * cos(latitude)
 
 
 def offset_from(origin, place):
     north_m, east_m = metres_per_degree(origin[0])
-    return complex(
-        (place[0] - origin[0]) * north_m, wrap_deg(place[1] - origin[1]) * east_m
-    )
+    return complex((place[0] - origin[0]) * north_m, wrap_deg(place[1] - origin[1]) * east_m)
 
 
 def moved(origin, offset):

@@ -13,9 +13,7 @@ CARRIERS_MHZ = {
     "7": 1207.14,
     "8": 1191.795,
 }
-RANGING_CHANNEL = dict.fromkeys(
-    ["wavelength_m", "code_m", "carrier_m", "rate_mps", "accel_mps2"], np.nan
-)
+RANGING_CHANNEL = dict.fromkeys(["wavelength_m", "code_m", "carrier_m", "rate_mps", "accel_mps2"], np.nan)
 RANGING_SKY = {
     **dict.fromkeys(["code_sum", "rate_sum", "slip_mps"], 0.0),
     **dict.fromkeys(["bias_m", "drift_mps"], np.nan),
@@ -33,25 +31,18 @@ def magnitude(value, unit):
 
 
 def variance_level(variance, at_45_db_hz, level):
-    return np.nan_to_num(
-        np.clip(np.log10(variance / at_45_db_hz) + (level - 45) / 10, -1.5, 1.5)
-    )
+    return np.nan_to_num(np.clip(np.log10(variance / at_45_db_hz) + (level - 45) / 10, -1.5, 1.5))
 
 
-def common_drift(sums, usuals, steps, floor, each, owner):
+def common_drift(sums, usuals, steps, floor, jump, each, owner):
     """Gives each signal's step less the one that all share, and how unusual the leaky sum of the shared ones is."""
     known, rows = ~np.isnan(steps), np.arange(len(each.sky))
     table = sorted_by_owner(steps[known], owner[known], len(rows), ENOUGH_SIGNALS)
     count = np.minimum(np.bincount(owner[known], minlength=len(rows)), ENOUGH_SIGNALS)
-    shared = np.where(
-        count < 4, 0, (table[rows, (count - 1) >> 1] + table[rows, count >> 1]) / 2
-    )
-    total = sums[each.sky] = sums[each.sky] * (
-        1 - smoothing(each.step_s, 30)
-    ) + shared * (abs(shared) < RESET_M)
-    return steps - shared[owner], compress(
-        abs(departure(usuals, each.sky, total, each.step_s, floor)[1]), 30
-    )
+    shared = np.where(count < 4, 0, (table[rows, (count - 1) >> 1] + table[rows, count >> 1]) / 2)
+    leaked = sums[each.sky] * (1 - smoothing(each.step_s, 30)) + shared * (abs(shared) < RESET_M)
+    total = sums[each.sky] = np.where((abs(shared) > jump) & (abs(shared) < RESET_M), 0, leaked)
+    return steps - shared[owner], compress(abs(departure(usuals, each.sky, total, each.step_s, floor)[1]), 30)
 
 
 def clock_features(skies, each):
@@ -62,13 +53,9 @@ def clock_features(skies, each):
         each.drift_sps * LIGHT_MPS,
     )
     given = ~np.isnan(bias_m + drift_mps)
-    slip_m = (
-        bias_m - skies.bias_m[sky] - step_s * (drift_mps + skies.drift_mps[sky]) / 2
-    )
+    slip_m = bias_m - skies.bias_m[sky] - step_s * (drift_mps + skies.drift_mps[sky]) / 2
     slip_mps = np.where(abs(slip_m) < RESET_M, slip_m / step_s, 0)
-    skies.slip_mps[sky] += (
-        given * smoothing(step_s, 5) * (slip_mps - skies.slip_mps[sky])
-    )
+    skies.slip_mps[sky] += given * smoothing(step_s, 5) * (slip_mps - skies.slip_mps[sky])
     skies.bias_m[sky[given]], skies.drift_mps[sky[given]] = (
         bias_m[given],
         drift_mps[given],
@@ -113,11 +100,9 @@ def ranging_features(skies, channels, each, signals):
         channels.rate_mps[channel],
     ) = code_m, carrier_m, rate_mps
 
-    own_code, code_drift = common_drift(
-        skies.code_sum, skies.usual_code, code_step, 1.5, each, owner
-    )
+    own_code, code_drift = common_drift(skies.code_sum, skies.usual_code, code_step, 1.5, 60, each, owner)
     own_rate, rate_drift = common_drift(
-        skies.rate_sum, skies.usual_rate, (accel - usual_accel) * step_s, 1, each, owner
+        skies.rate_sum, skies.usual_rate, (accel - usual_accel) * step_s, 1, RESET_M, each, owner
     )
     return {
         "common-code-drift": code_drift,
@@ -130,15 +115,9 @@ def ranging_features(skies, channels, each, signals):
         ),
         "code-step": magnitude(own_code, 2),
         "doppler-step": magnitude(own_rate, 0.5),
-        "carrier-slip": magnitude(
-            carrier_step / brief_s - (rate_mps + last_rate) / 2, 0.5
-        ),
+        "carrier-slip": magnitude(carrier_step / brief_s - (rate_mps + last_rate) / 2, 0.5),
         "multipath-correction": magnitude(signals.multipathCorrectionM, 0.5),
         "code-variance": variance_level(signals.codeVarianceM2, 0.04, signals.level),
-        "carrier-variance": variance_level(
-            signals.carrierVarianceCycles2, 1e-5, signals.level
-        ),
-        "carrier-multipath-correction": magnitude(
-            signals.carrierMultipathCorrectionCycles, 0.02
-        ),
+        "carrier-variance": variance_level(signals.carrierVarianceCycles2, 1e-5, signals.level),
+        "carrier-multipath-correction": magnitude(signals.carrierMultipathCorrectionCycles, 0.02),
     }

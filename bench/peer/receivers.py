@@ -31,38 +31,24 @@ def gain_db(health):
     if not health or not health["frontEnds"]:
         return None
     path = health["frontEnds"][0]
-    return (
-        path["agcPercent"] and 0.6 * path["agcPercent"]
-        if path["agcDb"] is None
-        else path["agcDb"]
-    )
+    return path["agcPercent"] and 0.6 * path["agcPercent"] if path["agcDb"] is None else path["agcDb"]
 
 
 def has_range(signal):
-    return (
-        signal["pseudorangeM"] is not None
-        and (signal["carrierPhaseCycles"] or signal["dopplerHz"]) is not None
-    )
+    return signal["pseudorangeM"] is not None and (signal["carrierPhaseCycles"] or signal["dopplerHz"]) is not None
 
 
 def feature_set_of(epoch):
     ranged = next(filter(has_range, epoch["signals"]), None)
     if ranged is None:
         return "cn0"
-    return (
-        "observables"
-        if epoch["clockBiasS"] is None or ranged["multipathCorrectionM"] is None
-        else "septentrio"
-    )
+    return "observables" if epoch["clockBiasS"] is None or ranged["multipathCorrectionM"] is None else "septentrio"
 
 
 class Receivers:
     def __init__(self):
         self.network = Model("cnn-lstm", "receiver", "signal")
-        self.svms = {
-            name: Model("c-svm", name, "signal")
-            for name in ("cn0", "observables", "septentrio")
-        }
+        self.svms = {name: Model("c-svm", name, "signal") for name in ("cn0", "observables", "septentrio")}
         self.skies = Columns(
             time_s=-1.0,
             frozen_s=0.0,
@@ -83,9 +69,7 @@ class Receivers:
 
     def start(self):
         decisions = {"network": Decision(), "svm": Decision(), "feature_set": "cn0"}
-        return SimpleNamespace(
-            sky=self.skies.add(), channels={}, groups={}, **decisions
-        )
+        return SimpleNamespace(sky=self.skies.add(), channels={}, groups={}, **decisions)
 
     def open_channel(self, state, signal):
         constellation, code = signal["satellite"][0], signal["code"]
@@ -109,25 +93,16 @@ class Receivers:
             own = list(map(state.channels.get, map(NAME_OF, signals)))
             if None in own:
                 own = [
-                    self.open_channel(state, signal) if known is None else known
-                    for known, signal in zip(own, signals)
+                    self.open_channel(state, signal) if known is None else known for known, signal in zip(own, signals)
                 ]
             listed += signals
             channels += own
-        values = np.fromiter(
-            chain.from_iterable(map(FIELDS_OF, listed)), float
-        ).reshape(-1, len(FIELDS))
-        owner = np.repeat(
-            np.arange(len(frames)), [len(frame.epoch["signals"]) for frame in frames]
-        )
+        values = np.fromiter(chain.from_iterable(map(FIELDS_OF, listed)), float).reshape(-1, len(FIELDS))
+        owner = np.repeat(np.arange(len(frames)), [len(frame.epoch["signals"]) for frame in frames])
         tracked = values[:, 0] > 0
-        signals = SimpleNamespace(
-            owner=owner[tracked], channel=np.array(channels)[tracked]
-        )
+        signals = SimpleNamespace(owner=owner[tracked], channel=np.array(channels)[tracked])
         vars(signals).update(zip(FIELDS, values[tracked].T.copy()))
-        each = SimpleNamespace(
-            sky=np.array([frame.device.detectors.sky for frame in frames])
-        )
+        each = SimpleNamespace(sky=np.array([frame.device.detectors.sky for frame in frames]))
         facts = [
             (
                 f.time_s,
@@ -159,22 +134,16 @@ class Receivers:
             signals.owner,
         )
         last_s, frozen_s, cn0 = skies.time_s[sky], skies.frozen_s[sky], signals.cn0DbHz
-        each.step_s = step_s = np.minimum(
-            each.time_s - last_s, 5 * np.maximum(1, each.interval_s)
-        )
+        each.step_s = step_s = np.minimum(each.time_s - last_s, 5 * np.maximum(1, each.interval_s))
         signals.time_s, seen_at_s = each.time_s[owner], channels.seen_at_s[channel]
-        signals.kept = (step_s == each.time_s - last_s)[owner] & (
-            seen_at_s == last_s[owner]
-        )
+        signals.kept = (step_s == each.time_s - last_s)[owner] & (seen_at_s == last_s[owner])
         signals.fresh = signals.time_s - seen_at_s > FORGET_S
         level = channels.level[channel]
-        signals.level = level = np.where(
-            signals.kept, level + smoothing(step_s, 3)[owner] * (cn0 - level), cn0
-        )
+        signals.level = level = np.where(signals.kept, level + smoothing(step_s, 3)[owner] * (cn0 - level), cn0)
         baseline = np.where(signals.fresh, cn0, channels.baseline[channel])
-        baseline += np.where(
-            (frozen_s > 0) & (frozen_s <= MAX_FROZEN_S), 0, smoothing(step_s, 60)
-        )[owner] * (level - baseline)
+        baseline += np.where((frozen_s > 0) & (frozen_s <= MAX_FROZEN_S), 0, smoothing(step_s, 60))[owner] * (
+            level - baseline
+        )
         signals.rise = level - baseline
         (
             channels.level[channel],
@@ -194,16 +163,12 @@ class Receivers:
             each.time_s,
             np.where(abs(each.rise) > 2, frozen_s + step_s, 0),
         )
-        loss = -departure(
-            skies.usual_count, sky, np.log(count), step_s, 0.06, each.partial == 0
-        )[0]
+        loss = -departure(skies.usual_count, sky, np.log(count), step_s, 0.06, each.partial == 0)[0]
         each.loss = skies.loss[sky] = np.where(each.partial, skies.loss[sky], loss)
 
     def group_features(self, each, signals):
         """Gives the features of each group, each signal's group, and each receiver's most suspect one."""
-        group, first, member, size = np.unique(
-            self.channels.group[signals.channel], True, True, True
-        )
+        group, first, member, size = np.unique(self.channels.group[signals.channel], True, True, True)
         owner, rows, by_group = (
             signals.owner[first],
             np.arange(len(group)),
@@ -229,26 +194,18 @@ class Receivers:
             self.groups.rival[group] & (size >= 3),
         )
         np.minimum.at(weakest, owner[rivals], (median + spread)[rivals])
-        lead = np.maximum(0, median - spread - weakest[owner]) * (
-            self.groups.forgeable[group] & full
-        )
+        lead = np.maximum(0, median - spread - weakest[owner]) * (self.groups.forgeable[group] & full)
         features = {
             "group-cn0": np.clip(median, 25, 52),
             "group-spread": compress(spread, 6),
-            "group-quartile-range": compress(
-                levels[rows, size - 1 - (size >> 2)] - levels[rows, size >> 2], 10
-            ),
+            "group-quartile-range": compress(levels[rows, size - 1 - (size >> 2)] - levels[rows, size >> 2], 10),
             "group-size": np.log(np.minimum(size, 12)),
             "group-narrowing": np.clip(-widening * full, 0, 1.5),
-            "group-rise": compress(
-                np.maximum(0, np.bincount(member, signals.rise) / size), 12
-            ),
+            "group-rise": compress(np.maximum(0, np.bincount(member, signals.rise) / size), 12),
             "group-lead": np.clip(lead, 2, 14),
             "signals-lost": np.clip(each.loss, 0, 1)[owner],
         }
-        suspicion = (
-            median - 6 * spread + np.minimum(size, 10) + 3 * np.maximum(0, lead - 6)
-        )
+        suspicion = median - 6 * spread + np.minimum(size, 10) + 3 * np.maximum(0, lead - 6)
         order = np.lexsort((-np.where(full, suspicion, size - 1000), owner))
         return (
             features,
@@ -260,9 +217,7 @@ class Receivers:
         each, signals = self.gather(frames)
         self.follow_levels(each, signals)
         of_group, member, suspect = self.group_features(each, signals)
-        of_receiver, of_signal = ranging_features(
-            self.skies, self.channels, each, signals
-        )
+        of_receiver, of_signal = ranging_features(self.skies, self.channels, each, signals)
         states = [frame.device.detectors for frame in frames]
 
         gain = departure(
@@ -273,9 +228,7 @@ class Receivers:
             0.7,
             ~np.isnan(each.gain_db),
         )[0]
-        columns = {
-            name: values[suspect] for name, values in of_group.items()
-        } | of_receiver
+        columns = {name: values[suspect] for name, values in of_group.items()} | of_receiver
         columns |= {
             "common-rise": compress(each.rise, 12),
             "gain-drop": compress(np.fmax(0, -gain), 20),
@@ -287,9 +240,7 @@ class Receivers:
             resting_rows=2,
         )
 
-        columns = {
-            name: values[member] for name, values in of_group.items()
-        } | of_signal
+        columns = {name: values[member] for name, values in of_group.items()} | of_signal
         columns |= {name: values[signals.owner] for name, values in of_receiver.items()}
         columns |= {
             "cn0-over-group": np.clip(signals.over_group, -10, 10),
@@ -302,15 +253,9 @@ class Receivers:
         for name, svm in self.svms.items():
             own = np.flatnonzero((sets == name)[signals.owner])
             if len(own):
-                scores[own] = svm.score(
-                    svm.prepare(
-                        {feature: columns[feature][own] for feature in svm.features}
-                    )
-                )
+                scores[own] = svm.score(svm.prepare({feature: columns[feature][own] for feature in svm.features}))
         reached = np.fmax(
-            -sorted_by_owner(-scores, signals.owner, len(frames))[
-                :, FORGED_SIGNALS - 1
-            ],
+            -sorted_by_owner(-scores, signals.owner, len(frames))[:, FORGED_SIGNALS - 1],
             -700,
         )
         for state, score in zip(states, reached.tolist()):
@@ -320,9 +265,7 @@ class Receivers:
         due = []
         for frame in frames:
             state = frame.device.detectors = frame.device.detectors or self.start()
-            tracks = frame.epoch and any(
-                signal["cn0DbHz"] for signal in frame.epoch["signals"]
-            )
+            tracks = frame.epoch and any(signal["cn0DbHz"] for signal in frame.epoch["signals"])
             if tracks and frame.time_s - state.svm.row_at_s >= ROW_INTERVAL_S:
                 state.svm.row_at_s = state.network.row_at_s = frame.time_s
                 state.feature_set = feature_set_of(frame.epoch)

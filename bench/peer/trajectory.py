@@ -35,9 +35,7 @@ ABSTENTIONS = [Vote(check, abstains="needs fixes") for check in CHECKS]
 
 
 def lean_mps2(angle_deg):
-    return copysign(
-        GRAVITY_MPS2 * tan(radians(min(abs(wrap_deg(angle_deg)), 75))), angle_deg
-    )
+    return copysign(GRAVITY_MPS2 * tan(radians(min(abs(wrap_deg(angle_deg)), 75))), angle_deg)
 
 
 def heads_for(place, velocity, waypoint):
@@ -67,12 +65,8 @@ class Manoeuvre:
                     frame.time_s,
                 )
         if forces:
-            self.thrust += smoothing(min(frame.step_s, forces * 0.03), 0.3) * (
-                forward / forces - self.thrust
-            )
-            self.trim_thrust += smoothing(frame.step_s, TRIM_S) * (
-                self.thrust - self.trim_thrust
-            )
+            self.thrust += smoothing(min(frame.step_s, forces * 0.03), 0.3) * (forward / forces - self.thrust)
+            self.trim_thrust += smoothing(frame.step_s, TRIM_S) * (self.thrust - self.trim_thrust)
         if attitude is None or frame.time_s - self.attitude_at_s <= 0.05:
             return
         step_s, yaw_deg = (
@@ -80,17 +74,9 @@ class Manoeuvre:
             attitude["yawDeg"],
         )
         right = lean_mps2(attitude["rollDeg"])
-        lean = (
-            complex(-lean_mps2(attitude["pitchDeg"]), right)
-            * rect(1, radians(yaw_deg or 0))
-            - self.trim
-        )
+        lean = complex(-lean_mps2(attitude["pitchDeg"]), right) * rect(1, radians(yaw_deg or 0)) - self.trim
         unknown = yaw_deg is None or self.yaw_deg is None
-        turning = (
-            abs(right)
-            if unknown
-            else speed * radians(abs(wrap_deg(yaw_deg - self.yaw_deg))) / step_s
-        )
+        turning = abs(right) if unknown else speed * radians(abs(wrap_deg(yaw_deg - self.yaw_deg))) / step_s
         fading = self.shown * (1 - smoothing(step_s, fade_s))
         self.shown = max(
             abs(lean) + abs(self.thrust - self.trim_thrust),
@@ -138,25 +124,15 @@ class Coast:
         self.place, self.velocity = point.place, point.velocity
         self.start_s = self.time_s = point.time_s
         self.steady_s = max(4, 2 * (point.time_s - steady_since_s))
-        self.cruise_mps = (
-            abs(point.velocity)
-            if heads_for(point.place, point.velocity, waypoint)
-            else 0
-        )
+        self.cruise_mps = abs(point.velocity) if heads_for(point.place, point.velocity, waypoint) else 0
 
     def advance(self, time_s, waypoint):
         step_s, self.time_s = time_s - self.time_s, time_s
         if self.cruise_mps > 0:
             ahead = offset_from(self.place, waypoint)
-            self.place = moved(
-                self.place, ahead * min(1, self.cruise_mps * step_s / (abs(ahead) or 1))
-            )
+            self.place = moved(self.place, ahead * min(1, self.cruise_mps * step_s / (abs(ahead) or 1)))
         else:
-            gone_s = (
-                self.steady_s
-                * exp((self.start_s - time_s) / self.steady_s)
-                * expm1(step_s / self.steady_s)
-            )
+            gone_s = self.steady_s * exp((self.start_s - time_s) / self.steady_s) * expm1(step_s / self.steady_s)
             self.place = moved(self.place, gone_s * self.velocity)
 
 
@@ -178,19 +154,9 @@ class Trajectory:
         velocity, ahead_s = start.velocity, point.time_s - start.time_s
         miss = point.on_map - start.on_map - velocity * ahead_s
         allowed_m = bound_mps2 * ahead_s * (ahead_s + start.fit_s) / 2
-        size_m = abs(
-            miss
-            - velocity
-            * clamp(
-                dot(miss, velocity) / (abs(velocity) ** 2 or 1), -TIMING_S, TIMING_S
-            )
-        )
+        size_m = abs(miss - velocity * clamp(dot(miss, velocity) / (abs(velocity) ** 2 or 1), -TIMING_S, TIMING_S))
         learned = self.thresholds[which]
-        limit_m = allowed_m + (
-            WIDEST_M
-            if self.learned_s < LEARN_S
-            else clamp(MARGIN * learned.largest, 1, WIDEST_M)
-        )
+        limit_m = allowed_m + (WIDEST_M if self.learned_s < LEARN_S else clamp(MARGIN * learned.largest, 1, WIDEST_M))
         if self.departure is None and size_m < limit_m:
             learned.learn(size_m - allowed_m / 2, point.time_s)
         elif self.departure is None:
@@ -207,9 +173,7 @@ class Trajectory:
         point.velocity = self.velocity
         if len(points) < 2:
             return
-        fitted = [
-            other for other in points[:-2] if point.time_s - other.time_s <= FIT_S
-        ] + points[-2:]
+        fitted = [other for other in points[:-2] if point.time_s - other.time_s <= FIT_S] + points[-2:]
         mean_s = sum([other.time_s for other in fitted]) / len(fitted)
         moments, squares = 0j, 0.0
         for other in fitted:
@@ -260,9 +224,7 @@ class Trajectory:
     def judge(self, frame):
         """Without a fix it abstains; it offers no positions for the track."""
         manoeuvre, time_s = self.manoeuvre, frame.time_s
-        manoeuvre.follow(
-            frame, abs(self.velocity), max(2, 2 * STEPS * frame.interval_s)
-        )
+        manoeuvre.follow(frame, abs(self.velocity), max(2, 2 * STEPS * frame.interval_s))
         fix = frame.epoch and frame.epoch["fix"]
         if not fix or fix["mode"] in ("fix2d", "deadReckoning", "held"):
             return ABSTENTIONS

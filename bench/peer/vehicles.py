@@ -41,9 +41,7 @@ class Flight:
         self.fix = self.velocity = self.baro_m = None
         self.airflow, self.steps = Airflow(), VelocitySteps()
         self.pull = self.pull_bias = self.slip = self.slow_residual = 0j
-        self.height_slip_m = self.worst_height_slip_m = self.confirmed = (
-            self.confirmed_now
-        ) = 0.0
+        self.height_slip_m = self.worst_height_slip_m = self.confirmed = self.confirmed_now = 0.0
 
     def take_fix(self, fix, time_s, sensors):
         step_s, velocity = (
@@ -51,31 +49,20 @@ class Flight:
             complex(fix["velNorthMps"], fix["velEastMps"]),
         )
         if self.fix is not None and step_s <= 3:
-            self.steps.watch(time_s, step_s, velocity, self.airflow.once[0], sensors)
-            pull = (velocity - self.velocity - sensors.gained) / step_s
-            self.pull += smoothing(step_s, 4) * (pull - self.pull)
-            self.pull_bias += smoothing(step_s, min(self.steps.learned_s, 60)) * (
-                pull - self.pull_bias
-            )
-            slip = (
-                offset_from(place_of(self.fix), place_of(fix)) / step_s
-                - (velocity + self.velocity) / 2
-            )
-            if abs(slip) < 25:
-                self.slip += smoothing(step_s, 2.5) * (slip - self.slip)
-            slip_m = (
-                fix["altitudeM"]
-                - self.fix["altitudeM"]
-                - (sensors.baro_m - self.baro_m)
-                if self.baro_m
-                else 0
-            )
-            self.height_slip_m = self.height_slip_m * (
-                1 - smoothing(step_s, 10)
-            ) + clamp(slip_m, -50, 50)
+            track = offset_from(place_of(self.fix), place_of(fix)) / step_s
+            if abs(track - velocity) > 25:
+                self.steps.take_jump(track - velocity)
+            else:
+                self.steps.watch(time_s, step_s, velocity, self.airflow.once[0], sensors)
+                pull = (velocity - self.velocity - sensors.gained) / step_s
+                self.pull += smoothing(step_s, 4) * (pull - self.pull)
+                self.pull_bias += smoothing(step_s, min(self.steps.learned_s, 60)) * (pull - self.pull_bias)
+                self.slip += smoothing(step_s, 2.5) * (track - (velocity + self.velocity) / 2 - self.slip)
+            slip_m = fix["altitudeM"] - self.fix["altitudeM"] - (sensors.baro_m - self.baro_m) if self.baro_m else 0
+            self.height_slip_m = self.height_slip_m * (1 - smoothing(step_s, 10)) + clamp(slip_m, -50, 50)
         else:
-            self.airflow.once = self.airflow.twice = self.steps.last_tilt = None
-            self.steps.marks = []
+            self.airflow.once = self.airflow.twice = None
+            self.steps.take_jump(0j)
         self.airflow.smooth(velocity, sensors, step_s)
         self.fix, self.fix_at_s, self.velocity, self.baro_m = (
             fix,
@@ -93,9 +80,7 @@ class Flight:
         telling = square(steps.held) / (square(steps.held) + airflow.scatter**2)
         share = clamp(dot(airflow.residual, steps.held) / square(steps.held), -1, 3)
         self.confirmed_now = 1 + telling * (share - 1)
-        learned = self.confirmed + telling * smoothing(step_s, 4) * (
-            share - self.confirmed
-        )
+        learned = self.confirmed + telling * smoothing(step_s, 4) * (share - self.confirmed)
         self.confirmed = 1.0 if steps.held_for_s <= 2 else learned
         if abs(self.confirmed - 1) > 0.75 or steps.held_for_s > MAX_FROZEN_S:
             steps.release()
@@ -107,9 +92,7 @@ class Flight:
         self.rows += 1
         if time_s - sensors.attitude_at_s < STALE_S:
             airflow.fit(step_s, bool(steps.held))
-        self.slow_residual += smoothing(step_s, 4) * (
-            airflow.residual - self.slow_residual
-        )
+        self.slow_residual += smoothing(step_s, 4) * (airflow.residual - self.slow_residual)
         self.confirm_step(step_s)
         self.worst_height_slip_m = max(
             abs(self.height_slip_m),
@@ -153,9 +136,7 @@ class Vehicles:
     def __init__(self):
         self.network = Model("cnn-lstm", "vehicle", "position")
         self.front_ends = Columns(noise=USUAL, rise=0.0)
-        usuals = dict.fromkeys(
-            ["pull", "slip", "satellites", "accuracy", "shock"], USUAL
-        )
+        usuals = dict.fromkeys(["pull", "slip", "satellites", "accuracy", "shock"], USUAL)
         self.flights = Columns(satellites_lost=0.0, accuracy_lost=0.0, **usuals)
 
     def watch_front_ends(self, frames):
@@ -168,9 +149,7 @@ class Vehicles:
         ]
         if readings:
             index, level, interval_s = map(np.array, zip(*readings))
-            self.front_ends.rise[index] = departure(
-                self.front_ends.noise, index, np.log(level), interval_s, 0.02
-            )[0]
+            self.front_ends.rise[index] = departure(self.front_ends.noise, index, np.log(level), interval_s, 0.02)[0]
 
     def score(self, due):
         frames, measures = zip(*due)
@@ -181,8 +160,7 @@ class Vehicles:
         )
         step_s, columns = (
             measured["step"],
-            measured
-            | {name: compress(measured[name], most) for name, most in LIMITS.items()},
+            measured | {name: compress(measured[name], most) for name, most in LIMITS.items()},
         )
         for name, usuals, floor in (
             ("inertial-pull", flights.pull, 0.05),
@@ -204,30 +182,17 @@ class Vehicles:
         ):
             worst, now = (
                 getattr(flights, f"{name}_lost"),
-                departure(getattr(flights, name), index, measured[name], step_s, floor)[
-                    0
-                ],
+                departure(getattr(flights, name), index, measured[name], step_s, floor)[0],
             )
-            worst[index] = np.maximum(
-                sign * now, worst[index] * (1 - smoothing(step_s, 40))
-            )
+            worst[index] = np.maximum(sign * now, worst[index] * (1 - smoothing(step_s, 40)))
             columns[f"{name}-lost"] = np.minimum(worst[index], most)
-        columns["noise-rise"] = np.clip(
-            self.front_ends.rise[[vehicle.index for vehicle in vehicles]], 0, 0.5
-        )
+        columns["noise-rise"] = np.clip(self.front_ends.rise[[vehicle.index for vehicle in vehicles]], 0, 0.5)
         columns["shock"] = compress(
-            np.maximum(
-                0, departure(flights.shock, index, measured["shock"], step_s, 2)[0]
-            )
-            / 10,
+            np.maximum(0, departure(flights.shock, index, measured["shock"], step_s, 2)[0]) / 10,
             5,
         )
 
-        warm = [
-            place
-            for place, vehicle in enumerate(vehicles)
-            if vehicle.flight.rows > WARM_UP_ROWS
-        ]
+        warm = [place for place, vehicle in enumerate(vehicles) if vehicle.flight.rows > WARM_UP_ROWS]
         for place in warm:
             vehicles[place].decision.row_at_s = frames[place].time_s
         score_windows(
@@ -240,22 +205,16 @@ class Vehicles:
     def judge(self, frames):
         due = []
         for frame in frames:
-            vehicle = frame.device.detectors = frame.device.detectors or Vehicle(
-                self.front_ends.add()
-            )
+            vehicle = frame.device.detectors = frame.device.detectors or Vehicle(self.front_ends.add())
             vehicle.sensors.take(frame.samples)
             if vehicle.sensors.grounded:
                 vehicle.flight, vehicle.moved_s = None, 0.0
             elif frame.epoch and frame.epoch["fix"]:
                 if vehicle.launches(frame.interval_s) or vehicle.flight is None:
                     vehicle.flight = Flight(self.flights.add())
-                vehicle.flight.take_fix(
-                    frame.epoch["fix"], frame.time_s, vehicle.sensors
-                )
+                vehicle.flight.take_fix(frame.epoch["fix"], frame.time_s, vehicle.sensors)
                 if frame.time_s - vehicle.flight.row_at_s >= ROW_INTERVAL_S:
-                    due.append(
-                        (frame, vehicle.flight.measure(frame.time_s, vehicle.sensors))
-                    )
+                    due.append((frame, vehicle.flight.measure(frame.time_s, vehicle.sensors)))
         self.watch_front_ends(frames)
         if due:
             self.score(due)

@@ -33,9 +33,7 @@ def rounds_of(frames):
 class Worker:
     def __init__(self, brokers, prefix):
         self.prefix = prefix
-        self.producer = Producer(
-            {"bootstrap.servers": brokers, "compression.type": "lz4", "linger.ms": 100}
-        )
+        self.producer = Producer({"bootstrap.servers": brokers, "compression.type": "lz4", "linger.ms": 100})
         self.encoders = {
             "status": encoder("Status"),
             "tracks": encoder("TrackPoint"),
@@ -77,9 +75,7 @@ def main(brokers, prefix, mode="judge"):
     )
     consumer.subscribe(
         [prefix + topic for topic in BATCH_MESSAGES],
-        on_assign=lambda _, places: print(
-            f"holds {len(places)} partitions", file=sys.stderr, flush=True
-        ),
+        on_assign=lambda _, places: print(f"holds {len(places)} partitions", file=sys.stderr, flush=True),
     )
     # Records hold no cycles, so counting references frees them all.
     gc.disable()

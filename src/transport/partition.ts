@@ -19,7 +19,7 @@ export interface PartitionContext {
 }
 
 /** Small enough that heartbeats get their turn, and that decoded records die young. */
-const sliceMessages = 256;
+const sliceBytes = 2 ** 17;
 const maxDeadLetterBytes = 2 ** 20;
 /** A partition that has just been taken over is late already, so it saves less often until it is current. */
 const catchingUpPace = 0.1;
@@ -32,6 +32,20 @@ function checkpointOf(commit: Commit | null): Checkpoint | null {
   if (numbers === null) return null;
   const [input, stateFrom, stateTo, keys] = numbers.slice(1).map(Number);
   return { input, stateFrom, stateTo, keys };
+}
+
+function slicesOf(messages: Message[]): Message[][] {
+  const slices: Message[][] = [];
+  let bytes = sliceBytes;
+  for (const message of messages) {
+    if (bytes >= sliceBytes) {
+      slices.push([]);
+      bytes = 0;
+    }
+    slices[slices.length - 1].push(message);
+    bytes += message.value?.length ?? 0;
+  }
+  return slices;
 }
 
 /** One task on one partition: its position, its saved state and the outputs that it has yet to write. */
@@ -145,9 +159,9 @@ export class Partition implements Out {
 
   async #process(all: Message[], replaying: boolean): Promise<void> {
     const { fleetWide } = this.#role;
-    for (let from = 0; from < all.length; from += sliceMessages) {
-      if (from > 0) await breathe();
-      let messages = all.slice(from, from + sliceMessages);
+    for (const [index, slice] of slicesOf(all).entries()) {
+      if (index > 0) await breathe();
+      let messages = slice;
       if (this.#log.isAhead(messages[0].offset)) {
         messages = messages.filter(({ key, offset }) => !this.#log.holds(fleetWide ? fleetKey : String(key), offset));
       }

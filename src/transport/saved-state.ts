@@ -60,10 +60,37 @@ export function snapshotOf(stages: StatefulStage[], key: string): Buffer | null 
   return saved.length === 0 ? null : pack({ key, stages: saved } satisfies Snapshot);
 }
 
+/**
+ * V8 reads every list back as one of objects, which boxes each number that is stored in it ever after, and would slow
+ * a restored device down by half. Lists of numbers that are built anew hold them plainly. `done` keeps shared parts shared.
+ */
+function withPlainNumbers(value: unknown, done: Map<object, object>): unknown {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return value;
+  const known = done.get(value);
+  if (known !== undefined) return known;
+  if (Array.isArray(value) && value.length > 0 && value.every((item) => typeof item === 'number')) {
+    const list: number[] = [];
+    value.forEach((item, index) => {
+      list[index] = item;
+    });
+    done.set(value, list);
+    return list;
+  }
+  done.set(value, value);
+  if (value instanceof Map) for (const [key, item] of value) value.set(key, withPlainNumbers(item, done));
+  else {
+    const parts = value as Record<string, unknown>;
+    for (const key of Object.keys(parts)) parts[key] = withPlainNumbers(parts[key], done);
+  }
+  return value;
+}
+
 /** A stage that is new or has changed starts afresh; the others carry on. */
 export function restoreSnapshot(stages: StatefulStage[], snapshot: Snapshot): void {
   for (const [name, fingerprint, state] of snapshot.stages) {
-    stages.find((stage) => stage.name === name && stage.fingerprint === fingerprint)?.states.set(snapshot.key, state);
+    stages
+      .find((stage) => stage.name === name && stage.fingerprint === fingerprint)
+      ?.states.set(snapshot.key, withPlainNumbers(state, new Map()));
   }
 }
 

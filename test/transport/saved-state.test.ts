@@ -40,6 +40,17 @@ describe('saved state', () => {
     expect(after.map(({ states }) => states.get('roof'))).toEqual([undefined, undefined, 'same']);
   });
 
+  it('comes back equal, with its shared lists still shared', () => {
+    const shared = [0.5, Number.NaN, -0];
+    const sparse = Object.assign([], { 0: 1, 5: 2 });
+    const state = { shared, sparse, bySlot: new Map([[3, { shared }]]), mixed: [1, null, 'G07'], set: new Set([1]) };
+    const after = [stage('clock', '1')];
+    restoreSnapshot(after, unpack(snapshotOf([stage('clock', '1', [['roof', state]])], 'roof')));
+    const restored = after[0].states.get('roof');
+    expect(restored).toStrictEqual(state);
+    expect(restored.bySlot.get(3).shared).toBe(restored.shared);
+  });
+
   it('notices any damage to its content, and refuses a newer format', () => {
     const bytes = pack({ baseline: new Float32Array(20).fill(41) });
     const property = fc.property(

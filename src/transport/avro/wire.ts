@@ -27,6 +27,17 @@ function headerBytes(value: Buffer): number {
   return value[0] === 0 && value.length >= confluentBytes ? confluentBytes : 0;
 }
 
+let lastHeader = '';
+
+/** As text. Nearly every message has that of the one before, and comparing is cheaper than decoding. */
+function headerOf(value: Buffer): string {
+  const bytes = headerBytes(value);
+  let same = bytes === lastHeader.length;
+  for (let index = 0; same && index < bytes; index++) same = value[index] === lastHeader.charCodeAt(index);
+  if (!same) lastHeader = value.toString('latin1', 0, bytes);
+  return lastHeader;
+}
+
 /** Avro messages that name their schema: by registry id where there is a registry, or else by fingerprint. */
 export class Wire {
   readonly #fingerprints: Directory;
@@ -62,7 +73,7 @@ export class Wire {
     const { type, readers } = this.#wire(topic);
     const unknown = new Set<string>();
     for (const { value } of messages) {
-      const name = value?.toString('latin1', 0, headerBytes(value));
+      const name = value && headerOf(value);
       if (name && !readers.has(name)) unknown.add(name);
     }
     for (const [directory, bytes] of [
@@ -80,7 +91,7 @@ export class Wire {
   /** Throws the reason why the message cannot be used. */
   decode<T extends AvroTopic>(topic: T, value: Buffer): TopicRecords[T] {
     const bytes = headerBytes(value);
-    const reader = this.#wire(topic).readers.get(value.toString('latin1', 0, bytes)) ?? this.#whyUnknown(value, bytes);
+    const reader = this.#wire(topic).readers.get(headerOf(value)) ?? this.#whyUnknown(value, bytes);
     if (typeof reader === 'string') throw new Error(reader);
     const tap = new GuardedTap(value, bytes);
     const record = reader._read(tap) as TopicRecords[T];
