@@ -1,3 +1,5 @@
+// What /metrics and the console cost, for a fleet of copies of one simulated receiver: [RECEIVERS].
+
 import { launchChromium } from '../scripts/chromium.ts';
 import { openDesk } from '../src/app/desk.ts';
 import { moved } from '../src/domain/geodesy.ts';
@@ -8,14 +10,15 @@ import { simulateReceiver } from '../src/simulation/receiver/receiver.ts';
 import { compileTopology } from '../src/topology/pipeline.ts';
 import { loadTopology } from '../src/topology/topology.ts';
 import { programPath } from '../test/support/needs.ts';
+import { cpuSecondsOf } from './support/process.ts';
 
 const rounds = 10;
 
 async function cpuMs(work: () => unknown): Promise<number> {
-  const before = process.cpuUsage();
-  for (let round = 0; round < rounds; round++) await work();
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / 1000 / rounds;
+  const cpuS = await cpuSecondsOf(async () => {
+    for (let round = 0; round < rounds; round++) await work();
+  });
+  return (1000 * cpuS) / rounds;
 }
 
 /** Scrolls the list on every frame for ten seconds, while the fleet refreshes, and gives the gaps between frames. */
@@ -28,7 +31,6 @@ const scrollScript = `new Promise((resolve) => {
   });
 })`;
 
-/** What metrics and the console cost, for a fleet of copies of one simulated receiver. Argument: its size. */
 export async function run([size = '5000']: string[]): Promise<void> {
   const topology = loadTopology();
   const seen: Outputs[] = [];

@@ -1,5 +1,5 @@
 // The default topology on real flights: as recorded, and with attacks injected all along the clean ones.
-import { join } from 'node:path';
+
 import { isAlarm } from '../src/domain/alerts.ts';
 import { median } from '../src/domain/statistics.ts';
 import { table } from '../src/domain/table.ts';
@@ -9,8 +9,9 @@ import { type Aimed, drift, type FlightAttack, positionStep, pull } from '../src
 import { readLabelledSet } from '../src/sources/labelled-set.ts';
 import { readAll } from '../src/sources/recording.ts';
 import type { Pipeline } from '../src/topology/pipeline.ts';
-import { branches, familyOf, imuHzOf, isMultirotor, pipelines } from './flight-branches.ts';
-import { cleanFlights } from './flight-frames.ts';
+import { branches, familyOf, imuHzOf, isMultirotor, pipelines } from './flights/branches.ts';
+import { cleanFlights } from './flights/frames.ts';
+import { recordingPath } from './support/files.ts';
 
 const attacks: { title: string; withinS: number; make(aim: Aimed): FlightAttack }[] = [
   { title: '30 m step in 2 s', withinS: 2, make: positionStep },
@@ -20,7 +21,7 @@ const attacks: { title: string; withinS: number; make(aim: Aimed): FlightAttack 
 ];
 
 async function asRecorded(make: () => Pipeline): Promise<void> {
-  const set = readLabelledSet(join(process.env.FIXWATCH_RECORDINGS ?? '', 'index.json'));
+  const set = readLabelledSet(recordingPath('index.json'));
   const rows: (string | number)[][] = [];
   for (const { name, file, kind } of set.filter((entry) => entry.name.startsWith('flights/'))) {
     let closest = 0;

@@ -6,8 +6,8 @@ import { mean, median } from '../src/domain/statistics.ts';
 import { table } from '../src/domain/table.ts';
 import { outage } from '../src/simulation/flight/attacks.ts';
 import { convnetFlights } from '../src/training/convnet.ts';
-import { type Branch, branches, familyOf, imuHzOf, isMultirotor, pipelines, uptimeOf } from './flight-branches.ts';
-import { cleanFlights } from './flight-frames.ts';
+import { type Branch, branches, familyOf, imuHzOf, isMultirotor, pipelines, uptimeOf } from './flights/branches.ts';
+import { cleanFlights } from './flights/frames.ts';
 
 const outageS = 30;
 const movingM = 30;

@@ -10,8 +10,8 @@ import { falseAlarms, scoreAttack } from '../src/evaluation/scoring.ts';
 import { eastwardDrift, leaderFollowerGame, outageRoute, spoofedMission } from '../src/simulation/flight/scenarios.ts';
 import { imuGrades } from '../src/simulation/flight/sensors.ts';
 import type { Pipeline } from '../src/topology/pipeline.ts';
-import { pipelines, uptimeOf } from './flight-branches.ts';
-import { plotTracks } from './track-plot.ts';
+import { pipelines, uptimeOf } from './flights/branches.ts';
+import { plotTracks } from './flights/track-plot.ts';
 
 /** Neither training nor tuning has used these. */
 const seeds = Array.from({ length: 20 }, (_, index) => 2001 + index);

@@ -3,7 +3,7 @@ import { flightMotion } from '../src/detectors/flight/motion/detector.ts';
 import { type InputRecord, newEpoch, newFix } from '../src/domain/records.ts';
 import { table } from '../src/domain/table.ts';
 import { positionStep } from '../src/simulation/flight/attacks.ts';
-import { cleanFlights, create, framesOf, trials } from './flight-frames.ts';
+import { cleanFlights, create, framesOf, trials } from './flights/frames.ts';
 
 /** Only the fixes, at most one per interval. */
 function thinned(records: InputRecord[], intervalS: number, velocity: boolean): InputRecord[] {

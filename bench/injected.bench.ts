@@ -1,6 +1,5 @@
-// Attacks written into the clean 1 Hz recordings: `npm run bench -- injected [ATTACK_PATTERN] [FILE_PATTERN]`.
-import { join } from 'node:path';
-import { FixwatchError } from '../src/domain/errors.ts';
+// Attacks written into the clean 1 Hz recordings: [ATTACK_PATTERN] [FILE_PATTERN].
+
 import type { InputRecord } from '../src/domain/records.ts';
 import { median } from '../src/domain/statistics.ts';
 import { table } from '../src/domain/table.ts';
@@ -19,6 +18,7 @@ import { NavigationFeed } from '../src/sources/navigation-feed.ts';
 import { readAll } from '../src/sources/recording.ts';
 import { compileTopology, type Pipeline } from '../src/topology/pipeline.ts';
 import { loadTopology } from '../src/topology/topology.ts';
+import { recordingPath } from './support/files.ts';
 
 interface Target {
   kind: ReceiverAttackKind;
@@ -137,13 +137,11 @@ function rowOf({ name }: Target, trials: Trial[]): string[] {
 }
 
 export async function run([attackPattern = '', filePattern = '']: string[]): Promise<void> {
-  const folder = process.env.FIXWATCH_RECORDINGS;
-  if (!folder) throw new FixwatchError('bad-argument', 'set FIXWATCH_RECORDINGS to the folder of recordings');
   const newPipeline = await compileTopology(loadTopology());
   const results = new Map(
     targets.filter(({ kind }) => kind.match(attackPattern)).map((target) => [target, [] as Trial[]]),
   );
-  for (const recording of readLabelledSet(join(folder, 'index.json'))) {
+  for (const recording of readLabelledSet(recordingPath('index.json'))) {
     const { kind, name } = recording;
     const clip =
       kind === 'clean' && name.startsWith('receivers/') && name.match(filePattern) ? await clipOf(recording) : null;

@@ -8,7 +8,7 @@ import { mean, median } from '../src/domain/statistics.ts';
 import { table } from '../src/domain/table.ts';
 import { drift, outage, positionStep } from '../src/simulation/flight/attacks.ts';
 import { loadTensorflow } from '../src/training/tensorflow.ts';
-import { cleanFlights, create, framesOf, type Trial, trials } from './flight-frames.ts';
+import { cleanFlights, create, framesOf, type Trial, trials } from './flights/frames.ts';
 
 // Section 5.4.3 of the paper: 10 steps of 0.2 s in, 5 out, 16 units.
 const [stepsIn, stepsOut, units] = [10, 5, 16];

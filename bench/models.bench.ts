@@ -1,4 +1,4 @@
-// The shipped models on devices that they never saw: `npm run bench -- models [PART...]`.
+// The shipped models on devices that they never saw: [PART...].
 import { contribution } from './models/contribution.ts';
 import { injectedFlights } from './models/flights.ts';
 import { cleanReceivers, spoofedReceivers } from './models/receivers.ts';

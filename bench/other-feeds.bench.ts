@@ -1,5 +1,5 @@
-// False alarms on clean recordings cut down to what other devices send: `other-feeds [FILE_PATTERN] [VARIANT_PATTERN]`.
-import { join } from 'node:path';
+// False alarms on clean recordings cut down to what other devices send: [FILE_PATTERN] [VARIANT_PATTERN].
+
 import type { InputRecord, Sample, Signal } from '../src/domain/records.ts';
 import { table } from '../src/domain/table.ts';
 import { replay } from '../src/evaluation/replay.ts';
@@ -10,6 +10,7 @@ import { sortFiles } from '../src/sources/navigation-files.ts';
 import { readAll } from '../src/sources/recording.ts';
 import { compileTopology } from '../src/topology/pipeline.ts';
 import { loadTopology } from '../src/topology/topology.ts';
+import { recordingPath } from './support/files.ts';
 
 type Variant = (records: InputRecord[]) => InputRecord[];
 
@@ -71,7 +72,7 @@ const variants: Record<InputRecord['kind'], Record<string, Variant>> = {
 
 export async function run([filePattern = '', variantPattern = '']: string[]): Promise<void> {
   const newPipeline = await compileTopology(loadTopology());
-  const recordings = readLabelledSet(join(process.env.FIXWATCH_RECORDINGS ?? '', 'index.json'));
+  const recordings = readLabelledSet(recordingPath('index.json'));
   const totals = new Map<string, [runs: number, alarmed: number]>();
   for (const { file, name, kind, navigation, fixed } of recordings) {
     if (kind !== 'clean' || !new RegExp(filePattern).test(name)) continue;

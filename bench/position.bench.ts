@@ -1,11 +1,9 @@
-// Position attacks injected into the clean 1 Hz recordings, judged by the position detectors alone, and what those
-// detectors cost: `npm run bench -- position`. It needs FIXWATCH_RECORDINGS.
+// Position attacks injected into the clean 1 Hz recordings, judged by the position detectors alone.
+
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { serialize } from 'node:v8';
 import { positionDetectors } from '../src/detectors/position/index.ts';
-import { defaultsOf } from '../src/domain/parameters.ts';
 import { type Frame, type InputRecord, newSite } from '../src/domain/records.ts';
 import { median } from '../src/domain/statistics.ts';
 import { table } from '../src/domain/table.ts';
@@ -13,12 +11,12 @@ import { replay } from '../src/evaluation/replay.ts';
 import { scoreAttack } from '../src/evaluation/scoring.ts';
 import { frameRecord, startFraming } from '../src/features/framing.ts';
 import { injectAttack, type ReceiverAttack, takesHoldS } from '../src/simulation/attacks/receiver-attacks.ts';
-import { simulateReceiver } from '../src/simulation/receiver/receiver.ts';
 import { type LabelledRecording, readLabelledSet } from '../src/sources/labelled-set.ts';
 import { NavigationFeed } from '../src/sources/navigation-feed.ts';
 import { readAll } from '../src/sources/recording.ts';
 import { compileTopology, type Pipeline } from '../src/topology/pipeline.ts';
 import { loadTopology } from '../src/topology/topology.ts';
+import { recordingPath } from './support/files.ts';
 
 const cases = [
   { name: '500 m step, fixed', kind: 'position-step', fixed: true, withinS: 3, lastsS: 60 },
@@ -36,7 +34,7 @@ interface Feed {
 }
 
 async function* usableFeeds(): AsyncGenerator<Feed> {
-  for (const recording of readLabelledSet(join(process.env.FIXWATCH_RECORDINGS ?? '.', 'index.json'))) {
+  for (const recording of readLabelledSet(recordingPath('index.json'))) {
     if (recording.kind !== 'clean' || !recording.name.startsWith('receivers/')) continue;
     const files = await Promise.all(recording.navigation.map((file) => readAll(file)));
     const navigation = new NavigationFeed(files.flat().flatMap((record) => record.navigation ?? []));
@@ -62,7 +60,7 @@ async function positionPipeline(): Promise<() => Pipeline> {
   return compileTopology(topology);
 }
 
-async function printDetection(): Promise<void> {
+export async function run(): Promise<void> {
   const newPipeline = await positionPipeline();
   const tallies = cases.map(() => ({ delaysS: [] as number[], inTime: 0, held: 0, ended: 0, recovered: 0 }));
   for await (const { recording, records, durationS } of usableFeeds()) {
@@ -97,28 +95,4 @@ async function printDetection(): Promise<void> {
     `${recovered} of ${ended}`,
   ]);
   console.log(table(['attack', 'runs', 'in time', 'median delay, s', 'held', 'resolved in 120 s'], rows));
-}
-
-async function printCost(): Promise<void> {
-  const records = [...simulateReceiver({ durationS: 5000 })];
-  const feeds = [true, false].map((fixed) => framesOf(records, fixed));
-  const rows: string[][] = [];
-  for (const definition of positionDetectors) {
-    const detector = await definition.create(defaultsOf(definition.parameters));
-    const measure = (frames: Frame[]): { epochUs: number; state: unknown } => {
-      const state = detector.start();
-      const before = process.cpuUsage();
-      for (const frame of frames) detector.judge(state, frame, null);
-      return { epochUs: process.cpuUsage(before).user / frames.length, state };
-    };
-    const costsUs = feeds.map((frames) => median(Array.from({ length: 9 }, () => measure(frames).epochUs)));
-    const stateKb = serialize(measure(feeds[0]).state).length / 1000;
-    rows.push([definition.name, ...[...costsUs, stateKb].map((value) => value.toFixed(1))]);
-  }
-  console.log(table(['detector', 'us per epoch, fixed', 'not fixed', 'state, KB'], rows));
-}
-
-export async function run(): Promise<void> {
-  await printCost();
-  await printDetection();
 }

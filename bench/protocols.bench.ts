@@ -1,7 +1,9 @@
 // The papers' row-wise folds against whole recordings, for both methods and the CNN-LSTM paper's 14 rivals.
 // `npm run bench -- protocols [DATASET...]`. FIXWATCH_PYTHON needs scikit-learn, lightgbm and xgboost.
+
 import { execFileSync } from 'node:child_process';
 import type { layers } from '@tensorflow/tfjs';
+import { packageFile } from '../src/domain/package-files.ts';
 import { Random } from '../src/domain/random.ts';
 import { table } from '../src/domain/table.ts';
 import { auditColumns, overviewOf } from '../src/training/audit.ts';
@@ -15,6 +17,7 @@ import { type Job, type TrainingSettings, withDefaults } from '../src/training/s
 import { fitSvm } from '../src/training/svm/fit.ts';
 import { loadTensorflow } from '../src/training/tensorflow.ts';
 import { datasets } from './protocols/data.ts';
+import { python } from './support/process.ts';
 
 // Small enough for 16 models, 3 datasets and 2 protocols to take minutes.
 const trainingRows = 1000;
@@ -83,8 +86,8 @@ async function validate(dataset: Dataset, split: TrainingSettings['split']): Pro
       heldOut.map((row) => Number(svm.score(inputOf(dataset, row, 1, svm.preprocessing)) > 0)),
     );
   }
-  const script = `${import.meta.dirname}/protocols/rivals.py`;
-  const answer = execFileSync(process.env.FIXWATCH_PYTHON ?? 'python3', [script], {
+  const script = packageFile('bench/protocols/rivals.py');
+  const answer = execFileSync(python, [script], {
     input: JSON.stringify(folds),
     maxBuffer: 2 ** 28,
   });

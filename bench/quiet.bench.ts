@@ -1,4 +1,4 @@
-// False alarms on simulated healthy receivers: `npm run bench -- quiet [DEVICE_DAYS] [FIRST_SEED]`.
+// False alarms on simulated healthy receivers: [DEVICE_DAYS] [FIRST_SEED].
 import { Random } from '../src/domain/random.ts';
 import { table } from '../src/domain/table.ts';
 import { secondsPerDay } from '../src/domain/time.ts';

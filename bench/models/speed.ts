@@ -2,6 +2,7 @@ import { learnedDetectors } from '../../src/detectors/learned/index.ts';
 import { table } from '../../src/domain/table.ts';
 import { simulateFlight } from '../../src/simulation/flight/simulator.ts';
 import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
+import { cpuSecondsOf } from '../support/process.ts';
 import { framesOf, stageOf } from './votes.ts';
 
 const durationS = 600;
@@ -21,10 +22,10 @@ export async function servingCost(): Promise<void> {
     for (const definition of learnedDetectors) {
       const run = await stageOf(definition);
       for (let warmUp = 0; warmUp < repeats; warmUp++) run(frames);
-      const before = process.cpuUsage();
-      for (let repeat = 0; repeat < repeats; repeat++) run(frames);
-      const { user, system } = process.cpuUsage(before);
-      costs.push(definition.kinds.includes(frames[0].kind) ? ((user + system) / repeats / durationS).toFixed(0) : null);
+      const cpuS = await cpuSecondsOf(() => {
+        for (let repeat = 0; repeat < repeats; repeat++) run(frames);
+      });
+      costs.push(definition.kinds.includes(frames[0].kind) ? ((1e6 * cpuS) / repeats / durationS).toFixed(0) : null);
     }
     rows.push([name, frames[frames.length >> 1].slots.length || null, ...costs]);
   }

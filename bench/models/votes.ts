@@ -5,6 +5,7 @@ import { crossed } from '../../src/domain/votes.ts';
 import { frameRecord, startFraming } from '../../src/features/framing.ts';
 import { type LabelledRecording, readLabelledSet } from '../../src/sources/labelled-set.ts';
 import { compileDetector, driver } from '../../src/topology/pipeline.ts';
+import { recordingPath } from '../support/files.ts';
 
 export interface Voted {
   frame: Frame;
@@ -12,11 +13,9 @@ export interface Voted {
   crossed: boolean | null;
 }
 
-export const recordingsFolder: string = process.env.FIXWATCH_RECORDINGS ?? '';
-
 /** The recordings in a folder of the set that the shipped models did not learn from. */
 export function unseen(folder: string, learned: string[] = []): LabelledRecording[] {
-  return readLabelledSet(`${recordingsFolder}/index.json`).filter(
+  return readLabelledSet(recordingPath('index.json')).filter(
     ({ name, kind }) =>
       name.startsWith(folder) && kind !== 'unverified' && !learned.some((part) => name.includes(part)),
   );

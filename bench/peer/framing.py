@@ -1,4 +1,4 @@
-"""Records to frames. Time is the device's uptime or else the arrival, with none of fixwatch's checks of claimed time."""
+"""Records to frames. Time is the uptime or else the arrival, with none of fixwatch's checks of claimed time."""
 
 from fusion import Fuser
 

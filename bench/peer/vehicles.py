@@ -1,4 +1,4 @@
-"""cnn-lstm and lr-trajectory for a round of vehicles. Each is followed at its fix rate; the rows are scored together."""
+"""cnn-lstm and lr-trajectory for a round of vehicles. Each is followed by itself, and all scored together."""
 
 from math import inf, log
 

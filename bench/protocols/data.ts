@@ -7,10 +7,11 @@ import { clean, Dataset, type Series } from '../../src/training/dataset.ts';
 import { labelsOf } from '../../src/training/sources/flight-takes.ts';
 import { seriesOf } from '../../src/training/sources/series.ts';
 import { readTables, type TableOptions } from '../../src/training/sources/tables.ts';
-import { recordingsFolder, unseen } from '../models/votes.ts';
+import { unseen } from '../models/votes.ts';
+import { recordingPath } from '../support/files.ts';
 
 async function tables(names: string[], options: TableOptions): Promise<Dataset> {
-  const paths = names.map((name) => `${recordingsFolder}/tables/${name}.csv.gz`);
+  const paths = names.map((name) => recordingPath(`tables/${name}.csv.gz`));
   return (await readTables([paths], options, () => {}))[0];
 }
 

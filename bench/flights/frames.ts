@@ -1,13 +1,14 @@
 // What the flight benchmarks share: the clean flights as frames, and attacks that branch off them.
-import { join } from 'node:path';
-import type { Detector, DetectorDefinition } from '../src/detectors/detector.ts';
-import { defaultsOf } from '../src/domain/parameters.ts';
-import type { Frame, InputRecord, Vote } from '../src/domain/records.ts';
-import { crossed } from '../src/domain/votes.ts';
-import { frameRecord, startFraming } from '../src/features/framing.ts';
-import type { FlightAttack } from '../src/simulation/flight/attacks.ts';
-import { readLabelledSet } from '../src/sources/labelled-set.ts';
-import { readAll } from '../src/sources/recording.ts';
+
+import type { Detector, DetectorDefinition } from '../../src/detectors/detector.ts';
+import { defaultsOf } from '../../src/domain/parameters.ts';
+import type { Frame, InputRecord, Vote } from '../../src/domain/records.ts';
+import { crossed } from '../../src/domain/votes.ts';
+import { frameRecord, startFraming } from '../../src/features/framing.ts';
+import type { FlightAttack } from '../../src/simulation/flight/attacks.ts';
+import { readLabelledSet } from '../../src/sources/labelled-set.ts';
+import { readAll } from '../../src/sources/recording.ts';
+import { recordingPath } from '../support/files.ts';
 
 export function framesOf(records: Iterable<InputRecord>): Frame[] {
   const framing = startFraming();
@@ -16,9 +17,7 @@ export function framesOf(records: Iterable<InputRecord>): Frame[] {
 
 /** One at a time, since all of them together fill a gigabyte. */
 export async function* cleanFlights(): AsyncGenerator<{ name: string; records: InputRecord[] }> {
-  const folder = process.env.FIXWATCH_RECORDINGS;
-  if (!folder) throw new Error('set FIXWATCH_RECORDINGS to the folder of recordings');
-  for (const { name, file, kind } of readLabelledSet(join(folder, 'index.json'))) {
+  for (const { name, file, kind } of readLabelledSet(recordingPath('index.json'))) {
     if (kind === 'clean' && name.startsWith('flights/')) yield { name, records: await readAll(file) };
   }
 }

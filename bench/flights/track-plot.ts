@@ -1,4 +1,4 @@
-import { type LatLon, offsetFrom } from '../src/domain/geodesy.ts';
+import { type LatLon, offsetFrom } from '../../src/domain/geodesy.ts';
 
 export interface PlottedTrack {
   label: string;

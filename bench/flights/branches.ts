@@ -1,10 +1,10 @@
 // Runs a real flight through a topology, and branches off it for trials.
-import { isAlarm } from '../src/domain/alerts.ts';
-import type { Alert, InputRecord, TrackPoint } from '../src/domain/records.ts';
-import { addToTrack } from '../src/fusion/track.ts';
-import { type FlightAttack, injectFlight } from '../src/simulation/flight/attacks.ts';
-import { compileTopology, type Pipeline } from '../src/topology/pipeline.ts';
-import { loadTopology } from '../src/topology/topology.ts';
+import { isAlarm } from '../../src/domain/alerts.ts';
+import type { Alert, InputRecord, TrackPoint } from '../../src/domain/records.ts';
+import { addToTrack } from '../../src/fusion/track.ts';
+import { type FlightAttack, injectFlight } from '../../src/simulation/flight/attacks.ts';
+import { compileTopology, type Pipeline } from '../../src/topology/pipeline.ts';
+import { loadTopology } from '../../src/topology/topology.ts';
 
 /** The default topology, with another velocity model if one is named. */
 export function pipelines(velocityModel?: string): Promise<() => Pipeline> {
