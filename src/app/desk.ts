@@ -35,6 +35,8 @@ export interface DeskOptions {
   stateFolder?: string;
   /** False when the caller keeps the queues, and feeds `Desk.sinks` itself. */
   sinks?: boolean;
+  /** False when no statuses will come, so that an empty fleet is not taken for a quiet one. */
+  seesFleet?: boolean;
   probes?: Probes;
   /** Where to register the metrics. By default the desk has its own. */
   registry?: Registry;
@@ -94,12 +96,15 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
   });
   const stuck = (): string | null => probes.stuck?.() ?? null;
   const unready = (): string | null => stuck() ?? probes.unready?.() ?? null;
+  const blind =
+    options.seesFleet === false ? 'This worker sees no devices; ask one that runs the `console` stage' : null;
   const warnings = (): string[] =>
     [
+      blind,
       unready() && `This view is not current: ${unready()}`,
       ...couriers.map(({ name, trouble }) => trouble && `Alerts are not reaching the sink ${name}: ${trouble}`),
     ].filter((warning) => warning !== null);
-  const routes = routesOf({ fleet, book, registry, stuck, unready, warnings });
+  const routes = routesOf({ fleet, book, registry, stuck, unready, blind, warnings });
   const server = port === undefined ? null : await serve(routes, port, host);
 
   async function close(): Promise<void> {

@@ -3,7 +3,7 @@ import { Recorder } from '../console/recorder.ts';
 import { reportPage } from '../console/report-page.ts';
 import type { ReportedFile } from '../console/views.ts';
 import { isAlarm } from '../domain/alerts.ts';
-import { FixwatchError, messageOf } from '../domain/errors.ts';
+import { FixwatchError, problemOf } from '../domain/errors.ts';
 import type { Outputs } from '../domain/outputs.ts';
 import { packageFile } from '../domain/package-files.ts';
 import type { FileResult } from './scan-file.ts';
@@ -19,7 +19,7 @@ function writing(path: string, write: () => void): void {
   try {
     write();
   } catch (error) {
-    throw new FixwatchError('bad-argument', `cannot write the report ${path}: ${messageOf(error)}`);
+    throw new FixwatchError('bad-argument', `cannot write the report ${path}: ${problemOf(error)}`);
   }
 }
 

@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { FixwatchError, messageOf } from '../domain/errors.ts';
+import { FixwatchError, problemOf } from '../domain/errors.ts';
 
 export interface FoundFiles {
   files: string[];
@@ -30,7 +30,7 @@ function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder).filter((name) => !name.startsWith('.'));
   } catch (error) {
-    throw new FixwatchError('unreadable', `${folder}: cannot be listed (${messageOf(error)}); check its permissions`);
+    throw new FixwatchError('unreadable', `${folder}: cannot be listed: ${problemOf(error)}`);
   }
 }
 

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { FixwatchError, messageOf } from '../domain/errors.ts';
+import { join, resolve } from 'node:path';
+import { FixwatchError, problemOf } from '../domain/errors.ts';
 
 /** A holder renews its lock well within this time; after a crash, the next one waits it out. */
 const lockLastsMs = 6000;
@@ -11,10 +11,15 @@ export function stateRoot(): string {
   return join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'fixwatch');
 }
 
-/** The same for the same sources, so that a restart finds its state and two processes do not share one. */
-export function defaultStateFolder(command: 'watch' | 'ingest', sources: string[]): string {
-  const digest = createHash('sha256').update(JSON.stringify(sources.toSorted())).digest('hex');
+/** The same for the same names, so that a restart finds its state and two processes do not share one. */
+export function defaultStateFolder(command: 'watch' | 'ingest', names: string[]): string {
+  const digest = createHash('sha256').update(JSON.stringify(names.toSorted())).digest('hex');
   return join(stateRoot(), `${command}-${digest.slice(0, 12)}`);
+}
+
+/** A topology that lists the sources stands for them, so that adding one does not cost the others their state. */
+export function namesOfSources(given: string[], labels: string[], topologyFile: string): string[] {
+  return given.length > 0 ? labels : [resolve(topologyFile)];
 }
 
 export async function isHeld(folder: string): Promise<boolean> {
@@ -38,7 +43,7 @@ export async function holdFolder(folder: string): Promise<() => Promise<void>> {
     return () => release().catch(() => {});
   } catch (error) {
     const held = (error as NodeJS.ErrnoException).code === 'ELOCKED';
-    const problem = held ? 'another fixwatch is using this folder; give each its own' : messageOf(error);
+    const problem = held ? 'another fixwatch is using this folder; give each its own' : problemOf(error);
     throw new FixwatchError('unavailable', `${folder}: ${problem}`);
   }
 }

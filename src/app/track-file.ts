@@ -1,6 +1,6 @@
 import { closeSync, openSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { FixwatchError, messageOf } from '../domain/errors.ts';
+import { FixwatchError, problemOf } from '../domain/errors.ts';
 import type { TrackPoint } from '../domain/records.ts';
 import { addToTrack } from '../fusion/track.ts';
 
@@ -46,7 +46,7 @@ function geoJsonOf(points: TrackPoint[]): string {
 }
 
 function unwritable(path: string, cause: unknown): FixwatchError {
-  return new FixwatchError('bad-argument', `cannot write the track to ${path}: ${messageOf(cause)}`, { cause });
+  return new FixwatchError('bad-argument', `cannot write the track to ${path}: ${problemOf(cause)}`, { cause });
 }
 
 /** One device's trusted track, as GeoJSON for `.geojson` or `.json` and as CSV otherwise. It is written on `close`. */

@@ -8,7 +8,7 @@ import { loadInventory, type SiteOptions } from '../topology/inventory.ts';
 import { loadTopology } from '../topology/topology.ts';
 import { openCapture } from './capture.ts';
 import { openMonitor } from './monitor.ts';
-import { defaultStateFolder } from './state-folder.ts';
+import { defaultStateFolder, namesOfSources } from './state-folder.ts';
 import { stopSignal } from './stop-signal.ts';
 import { describeAlert, print, printNotes, printProblem } from './terminal.ts';
 
@@ -29,7 +29,9 @@ export async function watch(given: string[], options: WatchOptions): Promise<num
   const sources = resolveSources(given, topology);
   // A recording must give the same alerts each time, so it starts from nothing.
   const live = sources.filter(({ scheme }) => scheme !== 'file' && scheme !== 'stdin').map(({ label }) => label);
-  const stateFolder = options.state ?? (live.length > 0 ? defaultStateFolder('watch', live) : undefined);
+  const stateFolder =
+    options.state ??
+    (live.length > 0 ? defaultStateFolder('watch', namesOfSources(given, live, topology.file)) : undefined);
   const show = (alert: Alert): Promise<void> =>
     print(`${options.json ? JSON.stringify(alertJson(alert)) : describeAlert(alert)}\n`);
   const monitor = await openMonitor({ topology, port: options.port, host: options.host, stateFolder, onAlert: show });

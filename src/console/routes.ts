@@ -14,6 +14,8 @@ export interface Shown {
   stuck(): string | null;
   /** Why its answers are not current, or null. */
   unready(): string | null;
+  /** Why it knows no device, or null. */
+  blind: string | null;
   warnings(): string[];
 }
 
@@ -30,12 +32,13 @@ function probe(problem: string | null): Reply {
 }
 
 /** Only a yes has status 200, so `curl --fail` is a complete client. */
-function trust({ fleet, unready }: Shown, query: URLSearchParams): Reply {
+function trust({ fleet, unready, blind }: Shown, query: URLSearchParams): Reply {
   const device = query.get('device');
   const aspect = query.has('aspect') ? aspects.find((name) => name === query.get('aspect')) : null;
   if (device === null || aspect === undefined)
     return json(400, { trusted: false, reason: `give device=NAME, and optionally aspect=${aspects.join('|')}` });
   const answer = fleet.answer(device, aspect);
+  if (blind !== null) return json(503, { ...answer, trusted: false, reason: blind });
   const problem = unready();
   if (problem !== null) return json(503, { ...answer, trusted: false, reason: `fixwatch is not ready: ${problem}` });
   if (answer.trusted) return json(200, answer);

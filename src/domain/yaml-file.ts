@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import * as z from 'zod';
-import { FixwatchError, messageOf } from './errors.ts';
+import { FixwatchError, problemOf } from './errors.ts';
 import type { Parameter, Parameters, Settings } from './parameters.ts';
 
 function explain(issue: z.core.$ZodRawIssue): string | undefined {
@@ -30,7 +30,7 @@ export function readYaml<Schema extends z.ZodType>(file: string, schema: Schema)
   try {
     value = parse(readFileSync(file, 'utf8'));
   } catch (error) {
-    throw new FixwatchError('bad-config', `${file}: ${messageOf(error)}`, { cause: error });
+    throw new FixwatchError('bad-config', `${file}: ${problemOf(error)}`, { cause: error });
   }
   return validate(file, value ?? {}, schema);
 }

@@ -1,7 +1,7 @@
 import { createReadStream, statSync } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { FixwatchError, messageOf } from '../domain/errors.ts';
+import { FixwatchError, messageOf, problemOf } from '../domain/errors.ts';
 import { clamp } from '../domain/statistics.ts';
 import { LzwDecoder } from './unix-compress.ts';
 
@@ -119,12 +119,6 @@ const otherPackings: Record<string, RegExp> = {
   '7z': /^377abcaf/,
 };
 
-const reasons: Record<string, string> = {
-  ENOENT: 'no such file',
-  EISDIR: 'it is a folder',
-  EACCES: 'permission denied',
-};
-
 async function* rawBytes(path: string, progress?: (bytes: number) => void): Chunks {
   try {
     for await (const chunk of path === '-' ? process.stdin : createReadStream(path, { highWaterMark: chunkBytes })) {
@@ -132,8 +126,7 @@ async function* rawBytes(path: string, progress?: (bytes: number) => void): Chun
       yield chunk;
     }
   } catch (error) {
-    const reason = reasons[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
-    throw new FixwatchError('unreadable', `cannot be read: ${reason}`, { cause: error });
+    throw new FixwatchError('unreadable', `cannot be read: ${problemOf(error)}`, { cause: error });
   }
 }
 

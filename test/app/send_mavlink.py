@@ -16,6 +16,8 @@ while True:
             link.mav.srcSystem = system
             link.mav.heartbeat_send(2, 3, 128, 0, 4)
             link.mav.attitude_send(boot_ms, 0, 0, 0, 0, 0, 0)
-            link.mav.gps_raw_int_send(1000 * boot_ms, 3, 470_000_000 + 10_000 * system, 80_000_000, 500_000, 80, 120, 0, 0, 14)
+            link.mav.gps_raw_int_send(
+                1000 * boot_ms, 3, 470_000_000 + 10_000 * system, 80_000_000, 500_000, 80, 120, 0, 0, 14
+            )
         time.sleep(0.1)
     link.close()

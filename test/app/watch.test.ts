@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { scratchFile } from '../support/files.ts';
@@ -48,6 +48,29 @@ it('remembers a device through a restart, and says when it does not come back', 
   const second = startWatch([`tcp://127.0.0.1:${port}?silence=1#roof`], state);
   await until(() => second.stdout.endsWith('\n'));
   expect(jsonLines(second.stdout)).toMatchObject([{ cause: 'silent', devices: ['roof'] }]);
+});
+
+it('keeps its state when a source is added to the topology', async () => {
+  const roof = `tcp://127.0.0.1:${await serve((socket, count) => count === 1 && socket.write(jumping))}#roof`;
+  const mast = `tcp://127.0.0.1:${await serve(() => {})}#mast`;
+  const state = scratchFolder();
+  const topology = scratchFile('site.yaml', JSON.stringify({ fixed: true, sources: [roof] }));
+  const first = startWatch(['--topology', topology], state);
+  await until(() => first.stdout.includes('critical'));
+  await first.stop();
+  writeFileSync(topology, JSON.stringify({ fixed: true, sources: [roof, mast] }));
+  const second = startWatch(['--topology', topology, '--port', '0'], state);
+  await until(() => second.stderr.includes('/metrics'));
+  const metrics = await (await fetch(`${/http:\S+/.exec(second.stderr)[0]}/metrics`)).text();
+  expect(metrics).toMatch(/^fixwatch_alerts_open\{.*critical.*\} 1$/m);
+});
+
+it.each([
+  [['watch', 'udpin:127.0.0.1:14550'], 'udp://:PORT'],
+  [['decode', '.'], 'name a file in it'],
+  [['scan', '--inventory', 'no-such.yaml', 'a'], 'check the path'],
+])('%j says what to do', (args, advice) => {
+  expect(fixwatch(args)).toMatchObject({ status: 2, stderr: expect.stringContaining(advice) });
 });
 
 it('replays a file to the lines of scan, and reads a pipe to its end', () => {

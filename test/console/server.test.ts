@@ -16,6 +16,11 @@ afterEach(() => {
 });
 
 describe('the trust endpoint', () => {
+  it('of a worker that sees no devices says where to ask', async () => {
+    const answer = await ask(await deskWith({}, { seesFleet: false }));
+    expect(answer).toMatchObject({ status: 503, trusted: false, reason: expect.stringContaining('`console` stage') });
+  });
+
   it.each([
     ['checks pass', {}, 200, 'its checks pass'],
     ['it is spoofed', { alert: line() }, 503, 'Spoofing on roof: the clock stepped.'],

@@ -1,4 +1,5 @@
 """Reads {inputs, labels} as JSON, and answers with what SciPy, scikit-learn and imbalanced-learn make of them."""
+
 import json
 import sys
 
@@ -24,7 +25,7 @@ origins = {}
 scaled = StandardScaler().fit_transform(inputs)
 pca = PCA(n_components=0.91, svd_solver="full").fit(scaled)
 made = [
-    WatchedSmote(k_neighbors=5, m_neighbors=10, random_state=seed).fit_resample(scaled, labels)[0][len(labels):]
+    WatchedSmote(k_neighbors=5, m_neighbors=10, random_state=seed).fit_resample(scaled, labels)[0][len(labels) :]
     for seed in range(20)
 ]
 json.dump(

@@ -23,7 +23,7 @@ function listCounts(counts: Map<string, number>): string {
 }
 
 function describeSource({ source, notes }: SourceResult): string[] {
-  const lines = [`${source.label}: ${notes.format ?? 'nothing of a known format'}`];
+  const lines = [`${source.label}: ${notes.format ?? 'nothing came, or nothing of a known format'}`];
   if (notes.messages.size > 0) lines.push(`  Messages: ${listCounts(new Map([...notes.messages].sort()))}`);
   if (notes.rejects.size > 0) lines.push(`  Skipped: ${listCounts(notes.rejects)}`);
   return lines;
@@ -107,7 +107,11 @@ export async function doctor(given: string[], options: DoctorOptions): Promise<n
   const hasData = devices.some(
     ({ contents }) => contents.has('fixes') || contents.has('C/N0') || contents.has('pseudoranges'),
   );
-  if (!hasData) lines.push('', 'No GNSS fixes or signals came. docs/inputs.md lists the messages that fixwatch reads.');
+  if (!hasData)
+    lines.push(
+      '',
+      'No GNSS fixes or signals came. Check the source and its settings; docs/inputs.md lists the messages that fixwatch reads.',
+    );
   await print(`${lines.map(printable).join('\n')}\n`);
   return hasData && !results.some(({ failed }) => failed) ? 0 : 2;
 }

@@ -8,7 +8,7 @@ import { loadTopology } from '../../topology/topology.ts';
 import { BufferedSender, type Send } from '../../transport/buffered-sender.ts';
 import { DiskBuffer, type Dropped } from '../../transport/disk-buffer.ts';
 import { type Desk, openDesk } from '../desk.ts';
-import { defaultStateFolder, holdFolder } from '../state-folder.ts';
+import { defaultStateFolder, holdFolder, namesOfSources } from '../state-folder.ts';
 import { stopSignal } from '../stop-signal.ts';
 import { printNotes, printProblem } from '../terminal.ts';
 import { afterGrace, commandPatienceS, connect, type KafkaOptions, unlessAbandoned } from './connect.ts';
@@ -121,7 +121,11 @@ export async function ingest(given: string[], options: IngestOptions): Promise<n
     const names = [
       transport.fullName(''),
       options.brokers ?? String(topology.kafka.brokers),
-      ...sources.map(({ label }) => label),
+      ...namesOfSources(
+        given,
+        sources.map(({ label }) => label),
+        topology.file,
+      ),
     ];
     const folder = options.buffer ?? defaultStateFolder('ingest', names);
     const release = await holdFolder(folder);

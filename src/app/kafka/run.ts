@@ -54,6 +54,7 @@ export async function run(options: RunOptions): Promise<void> {
     port: options.port,
     host: options.host,
     sinks: false,
+    seesFleet: stages.includes('console'),
     probes: {
       stuck: () => first(workers.map((worker) => worker.stuck())),
       unready: () =>

@@ -5,7 +5,7 @@ export function addDoctor(program: Command): void {
   const command = program
     .command('doctor')
     .description('say what a feed carries, which checks can work on it, and what to switch on')
-    .argument('<source...>', 'a file or a source URL, as for watch; a navigation file or reference clock may follow')
+    .argument('[source...]', 'files or source URLs, as for watch; by default those of the topology')
     .option('--seconds <number>', 'how long to listen to a live source', numberIn(0.1, 86_400), 15)
     .action(async (sources, options) => {
       process.exitCode = await (await import('../../app/doctor/doctor.ts')).doctor(sources, options);

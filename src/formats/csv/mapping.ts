@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import * as z from 'zod';
 import { FixwatchError } from '../../domain/errors.ts';
 import { packageFile } from '../../domain/package-files.ts';
@@ -33,7 +33,9 @@ function readyNames(): string[] {
 }
 
 function readMapping(name: string): z.output<typeof mappingSchema> {
-  return readYaml(readyNames().includes(name) ? packageFile('mappings', `${name}.yaml`) : name, mappingSchema);
+  if (readyNames().includes(name)) return readYaml(packageFile('mappings', `${name}.yaml`), mappingSchema);
+  if (existsSync(name)) return readYaml(name, mappingSchema);
+  throw new FixwatchError('bad-config', `no mapping "${name}"; give a YAML file or one of: ${readyNames().join(', ')}`);
 }
 
 function hasColumn(table: Table, name: string): boolean {

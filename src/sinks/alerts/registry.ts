@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
-import { FixwatchError, messageOf } from '../../domain/errors.ts';
+import { FixwatchError, problemOf } from '../../domain/errors.ts';
 import { readSecret, type Secret } from '../../topology/secret.ts';
 import { type AlertSinkSettings, sinkName } from '../../topology/sections/sinks.ts';
 import type { LinkBases } from '../links.ts';
@@ -46,7 +46,7 @@ export function openQueue(name: string, stateFolder: string | undefined): AlertQ
   try {
     return new AlertQueue(stateFolder === undefined ? null : join(stateFolder, 'sinks', `${name}.jsonl`));
   } catch (error) {
-    throw new FixwatchError('bad-state', `the queue of the sink ${name} cannot be kept: ${messageOf(error)}`);
+    throw new FixwatchError('bad-state', `the queue of the sink ${name} cannot be kept: ${problemOf(error)}`);
   }
 }
 

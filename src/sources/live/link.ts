@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { messageOf } from '../../domain/errors.ts';
+import { problemOf } from '../../domain/errors.ts';
 import type { ReaderContext } from '../../formats/format.ts';
 import { readerContext } from '../recording.ts';
 import { LinkReader } from './link-reader.ts';
@@ -16,14 +16,14 @@ const steadyMs = 10_000;
 const baudRates = [115_200, 9600, 38_400, 57_600, 4800, 230_400, 460_800, 921_600, 19_200];
 const giveUpFormatS = 3;
 
-const reasons: Record<string, string> = {
-  ECONNREFUSED: 'connection refused',
-  ECONNRESET: 'connection reset',
-  ENOTFOUND: 'no such host',
-  EADDRINUSE: 'another program listens on this port',
-  ENOENT: 'no such file',
-  EACCES: 'permission denied',
-};
+function reasonOf(error: unknown, { scheme }: Source): string {
+  const reason = problemOf(error).replace(/^Error:? /, '');
+  if (scheme !== 'serial') return reason;
+  if (/permission denied/i.test(reason)) return "permission denied; add this user to the port's group, often `dialout`";
+  if (/cannot find (package|module)|no native build/i.test(reason))
+    return 'the optional package serialport is not installed; install it, or read the port through gpsd';
+  return reason;
+}
 
 function bytesOf(source: Source, baud: number, { signal, reject }: Outlet): AsyncIterable<Datagram> {
   switch (source.scheme) {
@@ -115,7 +115,7 @@ export class Link {
       }
       return 'the connection has ended';
     } catch (error) {
-      return reasons[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error).replace(/^Error:? /, '');
+      return reasonOf(error, source);
     } finally {
       await reader.end();
     }

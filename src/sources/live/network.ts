@@ -47,9 +47,9 @@ function ntripHeaderLength(answer: string): number | null {
   if (status === null) return null;
   const [line, protocol, code] = status;
   if (code === '401' || code === '403')
-    throw new FixwatchError('unavailable', 'the caster refuses the user name or password');
+    throw new FixwatchError('unavailable', 'the caster refuses the user name or password; check both');
   if (protocol === 'SOURCETABLE' || code === '404' || /^content-type: *gnss\/sourcetable/im.test(answer))
-    throw new FixwatchError('unavailable', 'the caster has no such mountpoint');
+    throw new FixwatchError('unavailable', 'the caster has no such mountpoint; check its source table');
   if (code !== '200') throw new FixwatchError('unavailable', `the caster answers with status ${code}`);
   if (protocol === 'ICY') return line.length;
   const end = /\r?\n\r?\n/.exec(answer);
@@ -74,7 +74,8 @@ export async function* ntripBytes(source: Source, signal: AbortSignal): AsyncGen
     if (headerLength !== null) {
       if (answer.length > headerLength) yield answer.subarray(headerLength);
       answer = null;
-    } else if (answer.length > maxHeaderBytes) throw new FixwatchError('unavailable', 'this is no NTRIP caster');
+    } else if (answer.length > maxHeaderBytes)
+      throw new FixwatchError('unavailable', 'this is no NTRIP caster; check the port, or use tcp://');
   }
 }
 

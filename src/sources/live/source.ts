@@ -94,6 +94,8 @@ function withDevice(source: Source, device: string): Source {
 function sourceOfPath(path: string): Source {
   if (path === '-') return plainSource(fstatSync(0).isFile() ? 'file' : 'stdin', path);
   const stats = existsSync(path) ? statSync(path) : null;
+  if (stats === null && /^[\w.:-]+:\d+(#.*)?$/.test(path))
+    refuse(path, 'write a network source as tcp://HOST:PORT, udp://:PORT (to listen) or gpsd://HOST');
   if (stats?.isFIFO()) return plainSource('stdin', path);
   return plainSource(stats?.isCharacterDevice() ? 'serial' : 'file', path);
 }

@@ -102,8 +102,8 @@ it('says why a caster refuses, without the password', async () => {
   const feed = startFeed([`ntrip://me:hunter3@127.0.0.1:${port}/MOUNT`, `ntrip://me:hunter2@127.0.0.1:${port}/OTHER`]);
   await until(() => feed.notices.length === 2);
   expect(feed.notices.sort()).toEqual([
-    `ntrip://127.0.0.1:${port}/MOUNT: the caster refuses the user name or password; trying again`,
-    `ntrip://127.0.0.1:${port}/OTHER: the caster has no such mountpoint; trying again`,
+    `ntrip://127.0.0.1:${port}/MOUNT: the caster refuses the user name or password; check both; trying again`,
+    `ntrip://127.0.0.1:${port}/OTHER: the caster has no such mountpoint; check its source table; trying again`,
   ]);
 });
 
