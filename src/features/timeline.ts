@@ -13,7 +13,7 @@ export interface Timeline {
   receivedAtMs: number | null;
   /** How far arrival has run ahead of the timeline: records that were held up may still fill this. */
   backlogS: number;
-  /** Rises while epochs take as long to arrive as they claim. At 0 the feed may be a replay, and is read as a file. */
+  /** Rises while epochs take as long to arrive as they claim. From 0 down the feed may be a replay, and is read as a file. */
   paced: number;
   claimedS: number | null;
   claimedAtS: number;
@@ -164,20 +164,27 @@ function takeClaim(line: Timeline, record: InputRecord, claimedS: number, claime
   line.dated = record.gnssTimeMs !== null;
 }
 
+/** A stall counts once, however many epochs it held up, so that it does not make a replay pass for a live feed. */
+function judgePace(line: Timeline, stepS: number, arrivalStepS: number): void {
+  const leastS = 0.6 * stepS;
+  line.paced = clamp(line.paced + (line.backlogS <= leastS ? -1 : Number(arrivalStepS > leastS)), -5, 5);
+}
+
 function move(line: Timeline, stepS: number): void {
   line.timeS += stepS;
   line.backlogS = Math.max(0, line.backlogS - stepS);
 }
 
 /** Moves a timeline that has no uptime to go by. False for a repeated or late epoch, which leaves it where it is. */
-function followClaim(line: Timeline, record: InputRecord, epoch: Epoch, arrivalKnown: boolean): boolean {
+function followClaim(line: Timeline, record: InputRecord, epoch: Epoch, arrivalStepS: number | null): boolean {
+  const arrivalKnown = arrivalStepS !== null && line.paced > 0;
   const claimedS = claimedSecondsOf(record);
   const claimedStepS = claimedStepOf(line, record, claimedS);
   const behind = claimedS !== null && claimedStepS !== null && claimedStepS <= 0;
   const stalled = arrivalKnown && claimedStepS === 0 && line.backlogS > line.intervalS + arrivalJitterS;
   if (behind && !stalled && isOutOfTurn(line.order, claimedS, epoch, -claimedStepS, line.intervalS)) return false;
   const stepS = stepByClaim(line, epoch, claimedStepS, arrivalKnown);
-  if (stepS > 0) line.paced = clamp(line.paced + (line.backlogS > 0.6 * stepS ? 1 : -1), 0, 5);
+  if (stepS > 0) judgePace(line, stepS, arrivalStepS ?? 0);
   move(line, stepS);
   if (claimedS === null) line.guessed = true;
   else rememberEpoch(line.order, claimedS, epoch);
@@ -197,7 +204,7 @@ export function advance(line: Timeline, record: InputRecord): void {
   if (uptimeS !== null) move(line, stepByUptime(line, uptimeS));
   else if (line.uptimeS === null) {
     if (record.sample !== null && arrivalStepS !== null) move(line, line.backlogS);
-    else if (epoch !== null && !followClaim(line, record, epoch, arrivalStepS !== null && line.paced > 0)) return;
+    else if (epoch !== null && !followClaim(line, record, epoch, arrivalStepS)) return;
   }
   if (epoch === null) return;
   const first = line.epochAtS === null;

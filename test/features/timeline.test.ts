@@ -78,6 +78,18 @@ it('reads a recording that is replayed in a rush as the file that it is', () => 
   expect(follow(records)).toEqual({ timesS: [0, 30, 60, 90, 600, 630], offsetS: 0 });
 });
 
+it('takes no gap of a rushed recording for a jump when the link has just stalled', () => {
+  const rushed = (fromS, count, atS) =>
+    Array.from({ length: count }, (_, index) => epochAt(fromS + index, { monotonicS: atS + index / 1000 }));
+  const { timesS, offsetS } = follow([...rushed(0, 50, 0), ...rushed(50, 3, 4), ...rushed(900, 5, 4.1)]);
+  expect([timesS.at(-1), offsetS]).toEqual([904, 0]);
+});
+
+it('still limits a jump on a live feed that comes in batches', () => {
+  const batched = Array.from({ length: 30 }, (_, index) => epochAt(index, { monotonicS: 3 * Math.floor(index / 3) }));
+  expect(follow([...batched, epochAt(630, { monotonicS: 30 })]).offsetS).toBe(600);
+});
+
 it("ignores another host's clock on a control record", () => {
   const accept = newInputRecord({ device: 'one', control: 'accept', receivedAtMs: startMs + 1e9 });
   const [first, second, third] = [0, 1, -900].map((claimedS, index) =>

@@ -69,6 +69,12 @@ describe('the telemetry CSV', () => {
     expect((await held(() => 47)).fixes).toHaveLength(10);
   });
 
+  it("passes over a comment, and reports a row that begins with a spreadsheet's error", async () => {
+    expect((await readLog(`${clean}# landed\n`)).warnings).toBe('');
+    expect((await readLog(`${clean}#N/A,47,8,1,3,,,\n`)).warnings).toMatch(/line 6 was skipped/);
+    expect((await readLog(`${clean}#DIV/0!,47,8,1,3,,,\n`)).warnings).toMatch(/line 6 was skipped/);
+  });
+
   itReadsRobustly('a flight', Buffer.from(`${header}\n${`${rows.join('\n')}\n`.repeat(10)}`));
 });
 

@@ -9,6 +9,9 @@ export interface RowHandler {
   end?(): void;
 }
 
+/** A spreadsheet's errors, such as #N/A and #DIV/0!, begin as a comment does. */
+const commentOrEmpty = /^(#(?!N\/A|[A-Z/0]+[!?])|[\s,;|"]*$)/;
+
 function cellsOf(line: string, delimiter: string): string[] {
   // The parser is slow to start, so it gets only the lines whose quotes matter.
   const plain = line.includes('"') ? line.replace(/"([^",;|\t]+)"|(?<![^,;|\t])""(?!")/g, '$1') : line;
@@ -27,7 +30,7 @@ export function rowReader(table: Table, handler: RowHandler): Reader {
   const lines = lineReader({
     line(text: string, lineNumber: number, complete: boolean): void {
       if (lineNumber === table.headerLine) header = text;
-      if (lineNumber <= table.headerLine || text === header || /^(#|[\s,;|"]*$)/.test(text)) return;
+      if (lineNumber <= table.headerLine || text === header || commentOrEmpty.test(text)) return;
       handler.row(cellsOf(text, table.separator), lineNumber, complete);
     },
     end: () => handler.end?.(),
