@@ -4,7 +4,7 @@ import { launchChromium } from '../scripts/chromium.ts';
 import { openDesk } from '../src/app/desk.ts';
 import { moved } from '../src/domain/geodesy.ts';
 import type { Outputs } from '../src/domain/outputs.ts';
-import { newPosition } from '../src/domain/records.ts';
+import { newPosition, type Status } from '../src/domain/records.ts';
 import { replay } from '../src/evaluation/replay.ts';
 import { simulateReceiver } from '../src/simulation/receiver/receiver.ts';
 import { compileTopology } from '../src/topology/pipeline.ts';
@@ -39,7 +39,7 @@ export async function run([size = '5000']: string[]): Promise<void> {
   );
   const [judged, status] = [
     seen.flatMap((outputs) => outputs.judged)[190],
-    seen.flatMap((outputs) => outputs.statuses).at(-1),
+    seen.flatMap((outputs) => outputs.statuses).at(-1) as Status,
   ];
   const statuses = Array.from({ length: Number(size) }, (_, index) => ({
     ...status,
@@ -66,7 +66,7 @@ export async function run([size = '5000']: string[]): Promise<void> {
     );
   }
 
-  const browser = await launchChromium(programPath('chromium'));
+  const browser = await launchChromium(programPath('chromium') as string);
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   const timer = setInterval(publishPeriod, 5000);
   await page.goto(desk.url as string);

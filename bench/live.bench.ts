@@ -1,5 +1,6 @@
 // Lag and latency of `fixwatch run` beside the broker and a fleet that sends at 1 Hz: [RECEIVERS] [SECONDS].
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { InputRecord } from '../src/domain/records.ts';
 import { quantile } from '../src/domain/statistics.ts';
 import { table } from '../src/domain/table.ts';
 import { startWorker, type Topics, untilReady, withKafka } from './support/kafka.ts';
@@ -10,14 +11,19 @@ type Output = 'alerts' | 'status';
 
 /** Arrivals are spread evenly over each second, in this many sends. */
 const sendsPerS = 50;
+/** Devices join over one status period, so that their statuses do not all fall due in the same second. */
+const joiningS = 5;
 const scrapeS = 15;
 const attacksFromS = 120;
 
 /** A record is stamped with the time at which it was due, so that a late sender counts against the result. */
 async function sendLive({ send }: Topics, load: Load, seconds: number, sent: { epochs: number }): Promise<void> {
   const startMs = Date.now();
+  const recent: InputRecord[][][] = [];
   for (let second = 0; second < seconds; second++) {
-    const devices = load.until(second);
+    recent.unshift(load.until(second));
+    recent.splice(joiningS);
+    const devices = recent[0].map((_, number) => recent[number % joiningS]?.[number] ?? []);
     const share = Math.ceil(devices.length / sendsPerS);
     for (let turn = 0; turn < sendsPerS; turn++) {
       const dueMs = startMs + 1000 * (second + turn / sendsPerS);

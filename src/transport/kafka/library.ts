@@ -1,4 +1,4 @@
-// Completes kafkajs, which is no longer maintained: the codecs that it lacks, and one repair.
+// Completes kafkajs, which is no longer maintained: the codecs that it lacks, and two repairs.
 import { createRequire } from 'node:module';
 import kafkajs, { type CompressionTypes } from 'kafkajs';
 import type { KafkaSettings } from './settings.ts';
@@ -10,6 +10,12 @@ interface Encoded {
 interface RequestQueue {
   pending: unknown[];
   scheduleCheckPendingRequests(): void;
+}
+
+interface Encoder {
+  buf: Buffer;
+  offset: number;
+  ensureAvailable(bytes: number): void;
 }
 
 const require = createRequire(import.meta.url);
@@ -40,4 +46,15 @@ const queue: RequestQueue = require('kafkajs/src/network/requestQueue').prototyp
 const schedule = queue.scheduleCheckPendingRequests;
 queue.scheduleCheckPendingRequests = function (this: RequestQueue): void {
   if (this.pending.length > 0) schedule.call(this);
+};
+
+// A request is copied through about ten encoders, each of which would allocate up to twice its size and zero that.
+// An encoder gives out only the bytes that it has written.
+const encoder: Encoder = require('kafkajs/src/protocol/encoder').prototype;
+const trailerBytes = 16;
+encoder.ensureAvailable = function (this: Encoder, bytes: number): void {
+  if (this.offset + bytes <= this.buf.length) return;
+  const larger = Buffer.allocUnsafe(Math.max(this.offset + bytes + trailerBytes, 2 * this.buf.length));
+  this.buf.copy(larger, 0, 0, this.offset);
+  this.buf = larger;
 };
