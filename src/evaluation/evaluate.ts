@@ -3,7 +3,7 @@ import type { Alert, Cause } from '../domain/records.ts';
 import { median } from '../domain/statistics.ts';
 import { secondsPerDay } from '../domain/time.ts';
 import { crossed } from '../domain/votes.ts';
-import { type LabelledRecording, placeIn } from '../sources/labelled-set.ts';
+import { type LabelledRecording, placeIn, startOf } from '../sources/labelled-set.ts';
 import { falseAlarms, poissonUpperBound, type Span, scoreAttack } from './scoring.ts';
 
 export interface AttackResult {
@@ -79,7 +79,12 @@ export class RecordingScorer {
       run.durationS = frame.timeS;
       this.#recording.attacks.forEach((labelled, index) => {
         if (placeIn(labelled, frame) !== 0) return;
-        const attack = run.attacks[index] ?? { cause: labelled.cause, fromS: frame.timeS, toS: 0, seenBy: new Set() };
+        const attack = run.attacks[index] ?? {
+          cause: labelled.cause,
+          fromS: startOf(labelled, frame),
+          toS: 0,
+          seenBy: new Set(),
+        };
         run.attacks[index] = attack;
         attack.toS = frame.timeS;
         for (const { detector, votes } of ballots) if (votes.some(crossed)) attack.seenBy.add(detector);

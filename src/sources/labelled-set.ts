@@ -50,13 +50,23 @@ export function readLabelledSet(listFile: string): LabelledRecording[] {
   }));
 }
 
+type Clocks = Pick<Frame, 'gnssTimeMs' | 'uptimeS' | 'timeS'>;
+
+function readingOf(clock: 'gnssTime' | 'uptimeS' | 'elapsedS', frame: Clocks): number | null {
+  return { gnssTime: frame.gnssTimeMs, uptimeS: frame.uptimeS, elapsedS: frame.timeS }[clock];
+}
+
 /** -1 before the interval, 0 inside it, 1 after it; null when the frame lacks the interval's clock. */
-export function placeIn(
-  labelled: LabelledInterval,
-  frame: Pick<Frame, 'gnssTimeMs' | 'uptimeS' | 'timeS'>,
-): number | null {
+export function placeIn(labelled: LabelledInterval, frame: Clocks): number | null {
   if (labelled.clock === 'whole file') return 0;
-  const at = { gnssTime: frame.gnssTimeMs, uptimeS: frame.uptimeS, elapsedS: frame.timeS }[labelled.clock];
+  const at = readingOf(labelled.clock, frame);
   if (at === null) return null;
   return at < labelled.from ? -1 : Number(at > labelled.to);
+}
+
+/** When the interval began on the timeline, given its first frame. */
+export function startOf(labelled: LabelledInterval, first: Frame): number {
+  if (labelled.clock === 'whole file') return first.timeS;
+  const late = (readingOf(labelled.clock, first) ?? labelled.from) - labelled.from;
+  return first.timeS - Math.min(first.stepS, labelled.clock === 'gnssTime' ? late / 1000 : late);
 }

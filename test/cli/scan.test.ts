@@ -147,12 +147,13 @@ it('evaluate scores detections and false alarms from a labelled list', () => {
       {
         file: scratchFile('jammed', jammed),
         motion: 'static',
-        attacks: [{ cause: 'jamming', clock: 'elapsedS', from: 100, to: 140 }],
+        attacks: [{ cause: 'jamming', clock: 'elapsedS', from: 99.5, to: 140 }],
       },
     ]),
   );
   const scores = JSON.parse(fixwatch(['evaluate', '--json', list], { cwd: dirname(list) }).stdout);
   expect(scores).toMatchObject({ attacks: 1, detected: 1, falseAlarms: 1 });
+  expect(scores.medianDelayS % 1).toBe(0.5);
   // One event allows a Poisson mean of 4.744 at 95%.
   expect(scores.falseAlarmsPerDay.upperBound * scores.cleanDays).toBeCloseTo(4.744, 3);
   expect(scores.contributions).toContainEqual(
