@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { parse } from 'yaml';
+import { parseDocument, visit } from 'yaml';
 import * as z from 'zod';
 import { FixwatchError, problemOf } from './errors.ts';
 import type { Parameter, Parameters, Settings } from './parameters.ts';
@@ -25,10 +25,27 @@ export function validate<Schema extends z.ZodType>(
   throw new FixwatchError('bad-config', `${file}: ${problems.join('; ')}`);
 }
 
+/** A name, which YAML may have taken for a number or a truth value. One that is left empty is an error. */
+export const typedName: z.ZodType<string> = z
+  .union([z.string().min(1), z.number(), z.boolean()], { error: 'give a name, or leave the key out' })
+  .transform(String);
+
+function parseYaml(text: string): unknown {
+  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), { stringKeys: true });
+  if (document.errors.length > 0) throw document.errors[0];
+  visit(document, {
+    // The device 007 is not the device 7.
+    Scalar(_, scalar) {
+      if (/^0\d+$/.test(scalar.source ?? '')) scalar.value = scalar.source;
+    },
+  });
+  return document.toJS();
+}
+
 export function readYaml<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> {
   let value: unknown;
   try {
-    value = parse(readFileSync(file, 'utf8'));
+    value = parseYaml(readFileSync(file, 'utf8'));
   } catch (error) {
     throw new FixwatchError('bad-config', `${file}: ${problemOf(error)}`, { cause: error });
   }

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { newPosition, newSite, type Site } from '../domain/records.ts';
-import { readYaml } from '../domain/yaml-file.ts';
+import { readYaml, typedName } from '../domain/yaml-file.ts';
 import type { Topology } from './topology.ts';
 
 const entry = z.strictObject({
-  site: z.coerce.string().optional(),
+  site: typedName.optional(),
   fixed: z.boolean().optional(),
   surveyed: z
     .strictObject({
@@ -15,7 +15,7 @@ const entry = z.strictObject({
     .optional(),
   timeToleranceS: z.number().positive().optional(),
   positionToleranceM: z.number().positive().optional(),
-  labels: z.record(z.string().regex(/^[a-zA-Z][a-zA-Z0-9_]*$/), z.coerce.string()).optional(),
+  labels: z.record(z.string().regex(/^[a-zA-Z][a-zA-Z0-9_]*$/), typedName).optional(),
 });
 
 const inventoryFile = z.strictObject({

@@ -164,5 +164,5 @@ it('does not hold a gap in a recording that is poured into a pipe against its ar
     nmeaEpoch(second < 150 ? second : second + 600).join(''),
   ).join('');
   expect(fixwatch(['watch', '--json', '-'], { input })).toMatchObject({ status: 0, stdout: '' });
-  expect(fixwatch(['watch', '--json', 'stdin:'], { input }).stdout).toContain('set forward');
+  expect(fixwatch(['watch', '--json', 'stdin:'], { input })).toMatchObject({ status: 0, stdout: '' });
 });

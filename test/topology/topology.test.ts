@@ -49,3 +49,11 @@ devices:
     fixed: false,
   });
 });
+
+it('names keep their leading zeros, and an empty one is refused', () => {
+  const load = (text) => loadInventory(loadTopology(), { inventory: scratchFile('sites.yaml', text) });
+  expect(load('devices:\r  007:\r    site: 042\r').siteOf('007').name).toBe('042');
+  expect(() => load('devices:\n  roof:\n    site:\n')).toThrow('devices.roof.site: give a name');
+  const sources = 'sources:\n  - url: tcp://rooftop:5000\n    device:\n';
+  expect(() => loadTopology(scratchFile('mine.yaml', sources))).toThrow('sources.0');
+});

@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { typedName } from '../../domain/yaml-file.ts';
 import { secret } from '../secret.ts';
 
-const login = { username: z.coerce.string(), password: secret };
+const login = { username: typedName, password: secret };
 
 export const kafkaSection = z
   .strictObject({

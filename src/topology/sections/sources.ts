@@ -1,9 +1,10 @@
 import * as z from 'zod';
+import { typedName } from '../../domain/yaml-file.ts';
 import { secret } from '../secret.ts';
 
 const sourceEntry = z.strictObject({
   url: z.string().min(1),
-  device: z.coerce.string().min(1).optional(),
+  device: typedName.optional(),
   password: secret.optional(),
 });
 
