@@ -43,7 +43,7 @@ export function referencePage(): string {
     '## Parameters',
     table(['key', 'default', 'range', 'meaning'], parameters),
   ];
-  return `${written}${[marker, ...tables].join('\n\n')}\n`.replace(/ +\|/g, ' |').replace(/-{4,}/g, '---');
+  return `${written}${[marker, ...tables].join('\n\n')}\n`;
 }
 
 if (process.argv[1] === import.meta.filename) writeFileSync(referenceFile, referencePage());
