@@ -9,7 +9,7 @@ export interface LiveFleetOptions extends Pick<FleetOptions, 'receivers' | 'dron
 }
 
 /** A clean past that is handed over at once, so that the detectors know their devices when the attacks begin. */
-export const historyS = 120;
+const historyS = 120;
 const tickMs = 200;
 
 /** A simulated fleet that keeps pace with the clock. */

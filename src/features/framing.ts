@@ -26,7 +26,7 @@ export interface FramingState {
 }
 
 /** Several times what a receiver of all constellations and bands meets in a day. */
-export const maxSlots = 4096;
+const maxSlots = 4096;
 const maxPending = 4096;
 const maxSessions = 8;
 /** A little over a second, so that a 1 Hz fix with some jitter still closes its own frame. */

@@ -18,7 +18,7 @@ export function newUsual(): Usual {
   return { mean: 0, variance: 0, learnedS: 0, frozenS: 0 };
 }
 
-export function scatterOf({ variance }: Usual, floor: number): number {
+function scatterOf({ variance }: Usual, floor: number): number {
   return Math.sqrt(variance + floor * floor);
 }
 

@@ -7,7 +7,7 @@ export interface LineHandler {
   end?(): void;
 }
 
-export const maxLineLength = 1_048_576;
+const maxLineLength = 1_048_576;
 
 /** Reads UTF-8 text line by line. */
 export function lineReader(handler: LineHandler): Reader {

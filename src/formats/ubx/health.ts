@@ -6,7 +6,7 @@ import * as ubx from './messages.ts';
 
 /** u-blox's states for jamming and for spoofing. State 0 is "unknown or switched off", which is no all-clear. */
 const flagOfState: readonly (VendorFlag | undefined)[] = [undefined, 'clear', 'indicated', 'critical'];
-export const antennaOfStatus: readonly (AntennaState | undefined)[] = [undefined, undefined, 'ok', 'short', 'open'];
+const antennaOfStatus: readonly (AntennaState | undefined)[] = [undefined, undefined, 'ok', 'short', 'open'];
 const agcRange = 8191;
 /** Firmware that names no band has L2 or L5 in block 1, depending on the model. */
 const bandOfBlock = ['L1', 'L2', 'L5'];
