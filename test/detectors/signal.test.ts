@@ -84,6 +84,13 @@ describe('spoofing', () => {
     expect(alerts.at(-1)).toMatchObject({ state: 'firing', cause: 'spoofing' });
   });
 
+  it('is caught from the first record when GPS towers over Galileo', async () => {
+    const lone = during(0, 400, () => ({ fadeDb: ({ satellite }) => (satellite[0] === 'G' ? -6 : 14) }));
+    expect((await alertsOf(distortAll(receiver('ublox'), lone))).flatMap(checksOf)).toContain(
+      'signal-pattern/lone-gps',
+    );
+  });
+
   it('is caught when all signals rise together', async () => {
     const alerts = await alertsOf(
       distortAll(

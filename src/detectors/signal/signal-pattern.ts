@@ -103,14 +103,16 @@ function equalPowerVote(state: PatternState, sky: Sky, timeS: number): Vote {
 
 /** Galileo shares the GPS carrier, so no antenna, filter or jammer favours one of them by much. */
 function loneGpsVote(state: PatternState, sky: Sky, timeS: number): Vote {
-  const thresholdDb = 14;
+  const thresholdDb = 12;
   if (sky.tracked[gps] < 6) return loneGps.abstain('needs six GPS satellites');
   let othersDbHz = 0;
   for (let group = 1; group < groupsPerBand; group++) othersDbHz = Math.max(othersDbHz, sky.levelDbHz[group]);
   const comparable = sky.tracked[galileo] >= 4;
   if (!comparable && state.lone.sinceS === null) return loneGps.abstain('needs four Galileo satellites');
-  const gapDb = sky.levelDbHz[gps] - othersDbHz;
-  const confirmed = lasts(state.lone, gapDb >= thresholdDb && sky.levelDbHz[gps] >= strongDbHz, timeS, 2 * confirmS);
+  // Behind a window a few satellites are far stronger than the rest; from a spoofer, all are.
+  const { meanDbHz, satellites } = clusterOf(sky, gps);
+  const gapDb = satellites >= 6 ? meanDbHz - othersDbHz : 0;
+  const confirmed = lasts(state.lone, gapDb >= thresholdDb && meanDbHz >= strongDbHz, timeS, 2 * confirmS);
   const vote = confirmedVote(loneGps, gapDb, thresholdDb, confirmed);
   if (!confirmed) return vote;
   vote.finding = `GPS is ${gapDb.toFixed(0)} dB stronger than every other constellation`;

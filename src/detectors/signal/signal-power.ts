@@ -31,7 +31,7 @@ const checks = [fade, rise, balance];
 const sharedBandExtraDb = 4;
 /** Obstacles cost the few satellites of one system up to about this much more than those of another. */
 const splitDb = { fixed: 14, moving: 17 };
-const gpsL1 = 0;
+const [gpsL1, galileoL1] = [0, 1];
 
 /** On the move, bridges and hands fade all signals too, but not as evenly, nor in one band alone. */
 function standsAlone(state: PowerState, band: number, episode: Episode, frame: Frame): boolean {
@@ -82,9 +82,13 @@ function balanceVote(state: PowerState, sky: Sky, frame: Frame): Vote {
   if (levels === null || levels.lowest === levels.highest) return balance.abstain('needs two constellations');
   const gpsDb = sky.levelDbHz[gpsL1] - baseline.levelDbHz[gpsL1];
   let drowned = 0;
+  let spared = false;
   const thresholdDb = frame.site.fixed ? splitDb.fixed : splitDb.moving;
   for (let group = 1; group < groupsPerBand; group++) {
-    if (gpsDb - (sky.levelDbHz[group] - baseline.levelDbHz[group]) >= 0.7 * thresholdDb) drowned++;
+    const behindDb = gpsDb - (sky.levelDbHz[group] - baseline.levelDbHz[group]);
+    if (behindDb >= 0.7 * thresholdDb) drowned++;
+    // Galileo is often forged along with GPS. Another system that holds shows that the sky is real.
+    else if (group !== galileoL1 && behindDb < 0.3 * thresholdDb) spared = true;
   }
   const gapDb = Number.isNaN(gpsDb) ? 0 : gpsDb - levels.lowestDb;
   // A system that merely vanishes may have been switched off, or be missing from the report.
@@ -93,7 +97,9 @@ function balanceVote(state: PowerState, sky: Sky, frame: Frame): Vote {
     (episode !== null && episode.kind !== 'blocked') ||
     (drowned >= 2 && sky.listed[levels.lowest] >= 3 && !frame.epoch?.signalsPartial);
   const gpsTracked = sky.tracked[gpsL1] >= 5 && sky.levelDbHz[gpsL1] >= 33;
-  const holds = gpsTracked && (state.splitConfirmed ? gapDb >= thresholdDb / 2 : gapDb >= thresholdDb && disturbed);
+  // A street that hides one system's satellites hides some of GPS's too.
+  const begins = disturbed && !spared && (frame.site.fixed || sky.tracked[gpsL1] >= 7);
+  const holds = gpsTracked && (state.splitConfirmed ? gapDb >= thresholdDb / 2 : gapDb >= thresholdDb && begins);
   const confirmed = lasts(state.split, holds, frame.timeS, 5);
   state.splitConfirmed = confirmed;
   const vote = confirmedVote(balance, gapDb, thresholdDb, confirmed);
