@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { type TrainOptions, trainModel } from '../src/app/train.ts';
 import { packageFile } from '../src/domain/package-files.ts';
+import { vehicleSet } from '../src/features/vehicle/rows.ts';
 import { trainConvnet } from '../src/training/convnet.ts';
 import type { MethodName } from '../src/training/settings.ts';
 import { trainingFlights, trainingReceivers } from './training-recordings.ts';
@@ -25,12 +26,21 @@ function recipe(
 
 // These votes only support other detectors, so their budgets are looser than the product's.
 const svm: Partial<TrainOptions> = { budget: 1, maxRows: 5000, cost: [1, 3, 10], gamma: [0.003, 0.01, 0.03] };
+// Injection already gives enough attack rows, and SMOTE lowered the F1 on held-out training flights.
+const vehicle: Partial<TrainOptions> = {
+  simulate: 60,
+  budget: 24,
+  epochs: 12,
+  maxRows: 40_000,
+  smote: false,
+  components: vehicleSet.features.length,
+};
 const recipes: [string, () => Promise<unknown>][] = [
   recipe('c-svm', 'cn0', trainingReceivers, { ...svm, simulate: 24 }),
   recipe('c-svm', 'observables', trainingReceivers, { ...svm, simulate: 24 }),
   recipe('c-svm', 'septentrio', [], { ...svm, simulate: 30 }),
   recipe('cnn-lstm', 'receiver', trainingReceivers, { simulate: 24, budget: 24, epochs: 12, maxRows: 15_000 }),
-  recipe('cnn-lstm', 'vehicle', trainingFlights, { simulate: 30, budget: 24, epochs: 12 }),
+  recipe('cnn-lstm', 'vehicle', trainingFlights, vehicle),
   ['convnet', () => trainConvnet({ out: packageFile('models/convnet'), recordings, seed })],
 ];
 

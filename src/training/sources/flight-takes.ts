@@ -2,6 +2,7 @@ import { moved } from '../../domain/geodesy.ts';
 import type { Random } from '../../domain/random.ts';
 import { type Epoch, type Frame, type InputRecord, newEpoch, newFix } from '../../domain/records.ts';
 import { type Aimed, drift, type FlightAttack, injectFlight, jamming, spoof } from '../../simulation/flight/attacks.ts';
+import { Wander } from '../../simulation/receiver/wander.ts';
 import { attack, clean, unscored } from '../dataset.ts';
 import type { TrainingSettings } from '../settings.ts';
 import type { Take } from './series.ts';
@@ -81,6 +82,20 @@ function withoutVelocity(records: InputRecord[], random: Random): InputRecord[] 
   });
 }
 
+/** Cheap receivers and barometers disagree by metres all flight long, which must not pass for the sign of a glitch. */
+function withRestlessHeight(records: InputRecord[], random: Random): InputRecord[] {
+  const [deviationM, memoryFixes] = [random.uniform(0.3, 3), random.uniform(20, 100)];
+  const errorM = new Wander(random, deviationM, memoryFixes, 1);
+  return records.map((record) => {
+    const fix = record.epoch?.fix;
+    if (!fix || fix.altitudeM === null) return record;
+    return {
+      ...record,
+      epoch: newEpoch({ ...record.epoch, fix: newFix({ ...fix, altitudeM: fix.altitudeM + errorM.next() }) }),
+    };
+  });
+}
+
 /** Drifts that set in gradually are left to the inertial checks: to these features they look like a change of wind. */
 function spoofed(
   records: InputRecord[],
@@ -115,13 +130,16 @@ export function* flightTakes(
     const recorded = records.filter(
       ({ uptimeS }) => uptimeS !== null && uptimeS > startS - longestLeadS && uptimeS < aim.endS + afterS,
     );
-    const stretch = bare ? withoutVelocity(recorded, random) : recorded;
+    const restless = copy % 2 === 0;
+    const fed = bare ? withoutVelocity(recorded, random) : recorded;
+    const stretch = restless ? withRestlessHeight(fed, random) : fed;
     if (copy % 5 === 3) {
       yield {
         records: injectFlight(stretch, glitch(aim, random)),
         labelAt: ({ uptimeS }) => ((uptimeS ?? 0) < startS + settlingS ? unscored : clean),
       };
-    } else if (cause === 'spoofing') yield spoofed(stretch, aim, reportsNoise, bare ? clean : unscored, random);
+    } else if (cause === 'spoofing')
+      yield spoofed(stretch, aim, reportsNoise, bare || restless ? clean : unscored, random);
     else {
       const jammed = jamming({ ...aim, fadeS: aim.endS - startS });
       yield { records: injectFlight(stretch, jammed), labelAt: labelsOf(jammed, unscored, unscored) };

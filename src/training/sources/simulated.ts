@@ -1,6 +1,7 @@
 import { Random } from '../../domain/random.ts';
 import type { InputRecord } from '../../domain/records.ts';
 import type { FeatureSet } from '../../features/feature-set.ts';
+import type { Waypoint } from '../../simulation/flight/autopilot.ts';
 import { imuGrades } from '../../simulation/flight/sensors.ts';
 import { simulateFlight } from '../../simulation/flight/simulator.ts';
 import type { ProfileName } from '../../simulation/receiver/profiles.ts';
@@ -27,12 +28,24 @@ function* roughened(records: Iterable<InputRecord>, random: Random): Generator<I
   }
 }
 
+/** Short legs at changing speeds, with stops: surveys and hand flying turn far more often than a circuit does. */
+function errands(random: Random): Waypoint[] {
+  const rangeM = random.uniform(15, 80);
+  return Array.from({ length: 200 }, () => ({
+    northM: random.normal(0, rangeM),
+    eastM: random.normal(0, rangeM),
+    speedMps: random.uniform(2, 12),
+    holdS: random.pick([undefined, undefined, 0, 5]),
+  }));
+}
+
 function flight(seed: number, random: Random): Iterable<InputRecord> {
   const airframe = random.uniform() < 0.25 ? 'fixedWing' : 'multirotor';
   const imu = random.pick(Object.values(imuGrades));
   const gnssHz = random.pick([1, 2, 5, 5, 5, 10]);
+  const waypoints = airframe === 'multirotor' && random.uniform() < 0.6 ? errands(random) : undefined;
   return roughened(
-    simulateFlight({ seed, airframe, durationS, imu, imuHz: 20, gnssHz, windMps: random.uniform(0, 6) }),
+    simulateFlight({ seed, airframe, waypoints, durationS, imu, imuHz: 20, gnssHz, windMps: random.uniform(0, 6) }),
     random,
   );
 }
