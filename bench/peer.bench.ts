@@ -57,8 +57,8 @@ function agreement(kind: DeviceKind, ours: Map<string, Vote>, theirs: Map<string
 
 export async function run([only, devices, seconds = '150']: string[]): Promise<void> {
   const sizes: [DeviceKind, number][] = [
-    ['receiver', Number(devices ?? 1500)],
-    ['vehicle', Number(devices ?? 200)],
+    ['receiver', Number(devices ?? 1000)],
+    ['vehicle', Number(devices ?? 160)],
   ];
   const speeds: (string | number)[][] = [];
   const votes: (string | number)[][] = [];

@@ -35,7 +35,7 @@ class Device:
         self.site = None
         self.sequence = -1
         self.clock = "monotonicS" if record["uptimeS"] is None else "uptimeS"
-        self.start_s = record[self.clock]
+        self.clock_s = record[self.clock]
         self.time_s = self.frame_at_s = 0.0
         self.epoch_at_s = None
         self.interval_s = 1.0
@@ -60,7 +60,8 @@ class Device:
         if record["sequence"] <= self.sequence:
             return None
         self.sequence = record["sequence"]
-        self.time_s = time_s = record[self.clock] - self.start_s
+        self.time_s = time_s = self.time_s + (record[self.clock] - self.clock_s)
+        self.clock_s = record[self.clock]
         if record["site"] is not None:
             self.site = record["site"]
         if record["sample"] is not None:

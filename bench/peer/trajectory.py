@@ -1,7 +1,7 @@
 """lr-trajectory with its adapted rule. It branches at every fix, so it is plain Python; vectors are complex numbers."""
 
 from cmath import rect
-from math import copysign, exp, expm1, inf, radians, tan
+from math import exp, expm1, inf, radians, tan
 
 from planar import (
     GRAVITY_MPS2,
@@ -35,7 +35,7 @@ ABSTENTIONS = [Vote(check, abstains="needs fixes") for check in CHECKS]
 
 
 def lean_mps2(angle_deg):
-    return copysign(GRAVITY_MPS2 * tan(radians(min(abs(wrap_deg(angle_deg)), 75))), angle_deg)
+    return GRAVITY_MPS2 * tan(radians(clamp(wrap_deg(angle_deg), -75, 75)))
 
 
 def heads_for(place, velocity, waypoint):
@@ -76,7 +76,8 @@ class Manoeuvre:
         right = lean_mps2(attitude["rollDeg"])
         lean = complex(-lean_mps2(attitude["pitchDeg"]), right) * rect(1, radians(yaw_deg or 0)) - self.trim
         unknown = yaw_deg is None or self.yaw_deg is None
-        turning = abs(right) if unknown else speed * radians(abs(wrap_deg(yaw_deg - self.yaw_deg))) / step_s
+        turn_degps = 0 if unknown else abs(wrap_deg(yaw_deg - self.yaw_deg)) / step_s
+        turning = max(abs(right) if unknown or turn_degps > 3 else 0, speed * radians(turn_degps))
         fading = self.shown * (1 - smoothing(step_s, fade_s))
         self.shown = max(
             abs(lean) + abs(self.thrust - self.trim_thrust),
@@ -93,7 +94,7 @@ class Manoeuvre:
         )
         if time_s - self.attitude_at_s > 1.5:
             return 4 if on_leg and not turn_due else UNKNOWN_MPS2
-        return (2 if turn_due else 1) + self.shown
+        return (2 if turn_due else 1) + 1.25 * self.shown
 
 
 class Threshold:
