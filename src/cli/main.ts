@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
 import { FixwatchError } from '../domain/errors.ts';
 import { packageFile } from '../domain/package-files.ts';
@@ -12,6 +13,9 @@ import { addKafka } from './commands/kafka.ts';
 import { addScan } from './commands/scan.ts';
 import { addTrain } from './commands/train.ts';
 import { addWatch } from './commands/watch.ts';
+
+// The few records and votes that a status keeps would have V8 put all of them among the long-lived objects.
+setFlagsFromString('--no-allocation-site-pretenuring');
 
 const { version, description } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
 const program = new Command('fixwatch')

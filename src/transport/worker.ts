@@ -34,6 +34,7 @@ export class Worker {
   #committed = '';
   #steppedMs = performance.now();
   #savedMs = 0;
+  #saves = 0;
   #committedMs = 0;
 
   constructor(role: Role, context: WorkerContext) {
@@ -144,15 +145,19 @@ export class Worker {
     const nowMs = performance.now();
     if (this.#membership.holds() && (this.role.outward || nowMs - this.#committedMs >= commitEveryMs))
       await this.#commit();
-    if (nowMs - this.#savedMs >= saveEveryMs && this.#waiting.length === 0) await this.#saveDue();
+    if (this.#waiting.length === 0) await this.#saveDue();
     const restMs = startMs + gatherMs - performance.now();
     if (restMs > 1 && partitions.every(({ lag }) => lag === 0)) await sleep(restMs);
   }
 
+  /** The partitions take turns, so that no one step holds up the records for all their snapshots. */
   async #saveDue(): Promise<void> {
+    const partitions = this.#restored();
+    const count = Math.floor(partitions.length * Math.min(1, (performance.now() - this.#savedMs) / saveEveryMs));
+    if (count === 0 || !this.#membership.holds()) return;
     this.#savedMs = performance.now();
-    if (!this.#membership.holds()) return;
-    await Promise.all(this.#restored().map((partition) => partition.save(this.#channel, false)));
+    const due = Array.from({ length: count }, () => partitions[this.#saves++ % partitions.length]);
+    await Promise.all(due.map((partition) => partition.save(this.#channel, false)));
   }
 
   /** Committed partition by partition, so that what was saved counts even if time runs out. */
