@@ -18,9 +18,9 @@ interface Input {
 const small = 'receivers/F9T-L2-5min.ubx.gz';
 const large = 'receivers/pygpsdata_testobsdata.log.gz';
 const sizes: [name: string, file: string, copies: number, devices: number][] = [
-  ['small', small, 1, 5],
-  ['large', large, 3, 10],
-  ['ten times that', large, 30, 100],
+  ['small', small, 1, 3],
+  ['large', large, 2, 6],
+  ['ten times that', large, 20, 60],
 ];
 
 const timed = ({ folder }: Input, line: string, ...more: string[]): Spent =>
@@ -41,7 +41,7 @@ const commands: Record<string, (input: Input) => Spent | Promise<Spent>> = {
   'scan --report': (input) => timed(input, 'scan --report report.html input.ubx'),
   'scan --track': (input) => timed(input, 'scan --track track.csv input.ubx'),
   decode: (input) => timed(input, 'decode input.ubx'),
-  inject: (input) => timed(input, 'inject --attack position-step input.ubx'),
+  inject: (input) => timed(input, 'inject --attack jamming input.ubx'),
   watch: (input) => timed(input, 'watch input.ubx'),
   evaluate: (input) => timed(input, 'evaluate list.json'),
   ingest: async (input) => (await ingested(input)).spent,
