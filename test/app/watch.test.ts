@@ -97,7 +97,8 @@ describeWith([program('gpsd'), program('gpsfake')], 'a real gpsd, fed by gpsfake
       const gpsfake = startProcess(
         programPath('gpsfake'),
         ['-q', '-c', '0.02', '-P', String(port), scratchFile('rx.log', log.join(''))],
-        { env },
+        // gpsfake's own clean-up after SIGTERM sometimes waits for ever.
+        { env, detached: true },
       );
       const latitudeDeg = 48 + Number(latitude.slice(2)) / 60;
       const whole = () =>

@@ -70,7 +70,9 @@ export function startProcess(command, args, options = {}) {
     stdout: '',
     stderr: '',
     stop(signal = 'SIGTERM') {
-      child.kill(signal);
+      // A detached child is killed with all that it started.
+      if (!options.detached) child.kill(signal);
+      else if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGKILL');
       return exited;
     },
   };
