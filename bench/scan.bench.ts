@@ -16,7 +16,7 @@ export async function run(): Promise<void> {
     const cases: [name: string, command: string[], runs: number][] = [
       ['Node.js alone', [process.execPath, '-e', ''], 9],
       ['10 epochs', [...fixwatch, 'scan', brief], 9],
-      ['Jammertest', [...fixwatch, 'scan', '--fixed', recordingPath(jammertest)], 5],
+      ['Jammertest', [...fixwatch, 'scan', recordingPath(jammertest)], 5],
       [`${many.length} receiver recordings`, [...fixwatch, 'scan', ...many], 1],
       ['the same, held to one core', ['taskset', '-c', '0', ...fixwatch, 'scan', ...many], 1],
     ];

@@ -28,7 +28,7 @@ async function shootConsole(browser: Browser): Promise<void> {
 
 async function shootReport(browser: Browser, recording: string): Promise<void> {
   const report = join(mkdtempSync(join(tmpdir(), 'fixwatch-')), 'report.html');
-  const args = [bin, 'scan', '--fixed', '--report', report, basename(recording)];
+  const args = [bin, 'scan', '--report', report, basename(recording)];
   spawnSync(process.execPath, args, { cwd: dirname(recording), stdio: 'inherit' });
   const page = await browser.newPage({ viewport: { width: 1120, height: 900 } });
   await page.goto(pathToFileURL(report).href);

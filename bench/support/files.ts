@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 
-export const jammertest = 'attacks/jammertest-2024-static.ubx.gz';
+export const jammertest = 'attacks/jammertest-2024-drive.ubx.gz';
 
 export function recordingPath(file: string): string {
   const folder = process.env.FIXWATCH_RECORDINGS;

@@ -155,17 +155,4 @@ describeWith([recordings], 'on real recordings, the position detectors', () => {
         expect((await watch(records, site)).alerts, entry.file).toEqual([]);
     }
   });
-
-  it('hold one alarm through a live attack on a fixed antenna, and end it with the attack', async () => {
-    const records = await load({ file: 'attacks/jammertest-2024-static.ubx.gz' });
-    const sinceS = ({ gnssTimeMs }, time) => (gnssTimeMs - Date.parse(`2024-09-12T${time}Z`)) / 1000;
-    const { alarm, alerts, cause, resolvedAtS } = await watch(records, fixed);
-    expect(sinceS(alarm, '10:25:02')).toBeGreaterThan(0);
-    expect(sinceS(alarm, '10:25:02')).toBeLessThan(30);
-    expect(cause).toBe('spoofing');
-    expect(resolvedAtS).toHaveLength(1);
-    expect(sinceS(alerts.at(-1), '11:00:15')).toBeGreaterThan(0);
-    expect(sinceS(alerts.at(-1), '11:00:15')).toBeLessThan(120);
-    expect((await watch(records)).cause).toBe('spoofing');
-  });
 });

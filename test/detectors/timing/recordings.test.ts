@@ -29,7 +29,7 @@ describeWith([recordings], 'timing detectors on real recordings', () => {
   });
 
   it('hold nothing after the Jammertest attack, though the clock has wandered', async () => {
-    const spans = alarmSpans(await timingAlerts(await readAll(recording('attacks/jammertest-2024-static.ubx.gz'))));
+    const spans = alarmSpans(await timingAlerts(await readAll(recording('attacks/jammertest-2024-drive.ubx.gz'))));
     expect(spans.filter(({ fromS, toS }) => fromS < 340 || toS > 2580)).toEqual([]);
   });
 

@@ -66,7 +66,7 @@ describeWith([recordings], "receivers' recordings", () => {
   });
 
   it('give Galileo orbits that fit the ranges which the same receiver measured', async () => {
-    const start = gunzipSync(readFileSync(recording('attacks/jammertest-2024-static.ubx.gz'))).subarray(0, 600_000);
+    const start = gunzipSync(readFileSync(recording('attacks/jammertest-2024-drive.ubx.gz'))).subarray(0, 600_000);
     const { records } = await readBytes(start);
     const orbits = new Map(
       records.flatMap(({ navigation }) => navigation?.ephemeris ?? []).map((orbit) => [orbit.satellite, orbit]),
@@ -149,7 +149,7 @@ describeWith([recordings, pythonModules('pyubx2', 'pysbf2', 'pyrtcm')], 'the Pyt
     [
       'pyubx2',
       [
-        'attacks/jammertest-2024-static.ubx.gz',
+        'attacks/jammertest-2024-drive.ubx.gz',
         'receivers/F9T-L2-5min.ubx.gz',
         'receivers/2025-04-20_15-raw_data_1.ubx.gz',
         'formats/gpsd/ublox-x20p.log.gz',
@@ -201,7 +201,7 @@ describeWith([recordings, program('convbin')], "RTKLIB's convbin", () => {
   }
 
   it.each([
-    ['attacks/jammertest-2024-static.ubx.gz', 'ubx', '2024-09-12'],
+    ['attacks/jammertest-2024-drive.ubx.gz', 'ubx', '2024-09-12'],
     ['formats/ubx/pygpsdata_testobsnavdata.log.gz', 'ubx', '2026-04-13'],
     ['formats/gpsd/ublox-aek-4t.log.gz', 'ubx', '2007-12-23'],
     ['formats/sbf/log_0000.sbf.gz', 'sbf', '2025-04-01'],

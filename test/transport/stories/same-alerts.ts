@@ -44,7 +44,7 @@ export function sameAlerts(cluster) {
 
   describeWith([recordings], 'recorded attacks give the alerts of `scan`', () => {
     const files = [
-      'attacks/jammertest-2024-static.ubx.gz',
+      'attacks/jammertest-2024-drive.ubx.gz',
       'attacks/px4-hover-spoofed.ulg.gz',
       'flights/px4-hover-clean.ulg.gz',
     ].map(recording);
