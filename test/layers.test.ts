@@ -3,7 +3,8 @@ import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { packageFile } from '../src/domain/package-files.ts';
 
-const order = `domain formats inference navigation features detectors fusion topology sources transport sinks console
+const order =
+  `domain formats inference navigation estimation features detectors fusion topology sources transport sinks console
   simulation training evaluation app cli`.split(/\s+/);
 const layerOf = (path) => order.indexOf(path.split('/')[0]);
 

@@ -33,7 +33,7 @@ export function framesOf(records: Iterable<InputRecord>): Frame[] {
 
 /** Runs frames through the shipped detector alone, as a topology does. */
 export async function stageOf(definition: DetectorDefinition): Promise<(frames: Frame[]) => (Ballot | null)[]> {
-  const newStage = await compileDetector({
+  const { newStage } = await compileDetector({
     name: definition.name,
     definition,
     settings: defaultsOf(definition.parameters),

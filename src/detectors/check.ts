@@ -1,6 +1,7 @@
 import type { Vote } from '../domain/records.ts';
 
-export type CheckDeclaration = Pick<Vote, 'detector' | 'check' | 'aspect' | 'unit' | 'weight' | 'cause'>;
+export type CheckDeclaration = Pick<Vote, 'detector' | 'check' | 'aspect' | 'unit' | 'weight' | 'cause'> &
+  Partial<Pick<Vote, 'family' | 'latches'>>;
 
 /** Makes the votes of one check. */
 export interface Check {
@@ -10,7 +11,8 @@ export interface Check {
   abstain(reason: string): Vote;
 }
 
-export function defineCheck({ detector, check, aspect, unit, weight, cause }: CheckDeclaration): Check {
+export function defineCheck(declared: CheckDeclaration): Check {
+  const { detector, check, aspect, unit, weight, cause, family = null, latches = false } = declared;
   const abstentions = new Map<string, Vote>();
 
   function vote(statistic: number, threshold: number): Vote {
@@ -23,11 +25,14 @@ export function defineCheck({ detector, check, aspect, unit, weight, cause }: Ch
       unit,
       weight,
       cause,
+      family,
+      latches,
       abstains: null,
       finding: null,
       explained: false,
       onsetS: null,
       error: null,
+      peakError: null,
       smallestError: null,
       smallestErrorUnit: null,
       candidates: null,

@@ -1,5 +1,6 @@
 import type { Parameters, Settings } from '../domain/parameters.ts';
 import type { DeviceKind, Frame, Vote } from '../domain/records.ts';
+import type { Estimator } from '../estimation/estimator.ts';
 import type { FeatureStep, Rows } from '../features/step.ts';
 
 /**
@@ -7,6 +8,8 @@ import type { FeatureStep, Rows } from '../features/step.ts';
  * State is plain data (objects, arrays, Maps, typed arrays), and `judge` updates it in place.
  */
 export interface Detector<State = unknown> {
+  /** Those whose residuals it reads. They run once for all detectors, before the fan-out. */
+  estimators?: readonly Estimator[];
   /** Operators in front of `judge`, in order. */
   features?: FeatureStep[];
   /** Names what gives the state its shape, such as the model. State saved under another fingerprint is dropped. */

@@ -97,6 +97,8 @@ function closeFrame(state: FramingState, record: InputRecord): Frame {
     samples: state.samples,
     navigation: state.navigation,
     clockOffsets: state.clockOffsets,
+    residuals: [],
+    failures: null,
   };
   line.claimedJumpS = 0;
   line.rebooted = false;

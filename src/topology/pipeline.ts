@@ -1,8 +1,17 @@
 import { connect, map, type Observable, type OperatorFunction, Subject, zip } from 'rxjs';
 import type { Judged, Outputs } from '../domain/outputs.ts';
 import type { Ballot, Frame, InputRecord } from '../domain/records.ts';
+import type { Estimator } from '../estimation/estimator.ts';
 import type { FusionRules } from '../fusion/rules.ts';
-import { type DetectorStage, detectorStage, fuseStage, prepareStage, type Stage } from './stages.ts';
+import {
+  type DetectorStage,
+  detectorStage,
+  estimatorStage,
+  fuseStage,
+  inOrder,
+  prepareStage,
+  type Stage,
+} from './stages.ts';
 import type { DetectorEntry, Topology } from './topology.ts';
 
 /** All stages of a topology in one graph, with no device seen yet. */
@@ -56,23 +65,48 @@ export function fusionRulesOf({ fusion, detectors }: Topology): FusionRules {
   };
 }
 
-/** Loads the detector's model, if it has one. Each call of the result gives a stage with no device seen yet. */
-export async function compileDetector({ name, definition, settings }: DetectorEntry): Promise<() => DetectorStage> {
+export interface CompiledDetector {
+  estimators: readonly Estimator[];
+  /** Gives a stage with no device seen yet. */
+  newStage(): DetectorStage;
+}
+
+/** Loads the detector's model, if it has one. */
+export async function compileDetector({ name, definition, settings }: DetectorEntry): Promise<CompiledDetector> {
   const detector = await definition.create(settings);
   const fingerprint = JSON.stringify([definition.name, definition.stateVersion, detector.fingerprint ?? null]);
-  return () => detectorStage(name, definition, detector, fingerprint);
+  return {
+    estimators: detector.estimators ?? [],
+    newStage: () => detectorStage(name, definition, detector, fingerprint),
+  };
+}
+
+/** All that comes before the fan-out: framing, and then the estimators that the detectors need. */
+export interface Preparation {
+  stages: Stage[];
+  operator: OperatorFunction<InputRecord[], Frame[]>;
+}
+
+export function newPreparation(detectors: CompiledDetector[]): Preparation {
+  const prepare = prepareStage();
+  const estimators = inOrder(detectors.flatMap((detector) => detector.estimators)).map(estimatorStage);
+  return {
+    stages: [prepare, ...estimators],
+    operator: (records) =>
+      estimators.reduce((frames, stage) => frames.pipe(stage.operator), records.pipe(prepare.operator)),
+  };
 }
 
 /** Loads the models once. Each call of the result gives a new pipeline. */
 export async function compileTopology(topology: Topology): Promise<() => Pipeline> {
-  const makers = await Promise.all(topology.detectors.map(compileDetector));
+  const compiled = await Promise.all(topology.detectors.map(compileDetector));
   const rules = fusionRulesOf(topology);
   return () => {
-    const prepare = prepareStage();
-    const detectors = makers.map((make) => make());
+    const prepare = newPreparation(compiled);
+    const detectors = compiled.map(({ newStage }) => newStage());
     const fuse = fuseStage(rules);
     return {
-      stages: [prepare, ...detectors, fuse],
+      stages: [...prepare.stages, ...detectors, fuse],
       process: driver((records: Observable<InputRecord[]>) =>
         records.pipe(prepare.operator, inParallel(detectors), fuse.operator),
       ),

@@ -3,6 +3,7 @@ import type { Detector, DetectorDefinition } from '../detectors/detector.ts';
 import { messageOf } from '../domain/errors.ts';
 import { type Judged, noOutputs, type Outputs } from '../domain/outputs.ts';
 import type { Ballot, Frame, InputRecord } from '../domain/records.ts';
+import type { Estimator } from '../estimation/estimator.ts';
 import { frameRecord, startFraming } from '../features/framing.ts';
 import type { FeatureStep, Rows } from '../features/step.ts';
 import { fuse, startFuser } from '../fusion/fuser.ts';
@@ -41,6 +42,30 @@ export function prepareStage(): Stage<InputRecord[], Frame[]> {
     return frames;
   });
   return { name: 'prepare', fingerprint: '1', states, operator };
+}
+
+export function estimatorStage(estimator: Estimator): Stage<Frame[], Frame[]> {
+  const { name, kinds, stateVersion, start } = estimator;
+  const states = new Map<string, unknown>();
+  const operator = map((frames: Frame[]): Frame[] => {
+    for (const frame of frames) {
+      if (!kinds.includes(frame.kind)) continue;
+      if (frame.control === 'accept') states.delete(frame.device);
+      try {
+        estimator.estimate(stateOf(states, frame.device, start), frame);
+      } catch (error) {
+        frame.failures = { ...frame.failures, [name]: messageOf(error) };
+      }
+    }
+    return frames;
+  });
+  return { name: `estimate ${name}`, fingerprint: String(stateVersion), states, operator };
+}
+
+/** The estimators, each once and after those that it reads. */
+export function inOrder(estimators: readonly Estimator[]): Estimator[] {
+  const all = estimators.flatMap((estimator) => [...inOrder(estimator.after ?? []), estimator]);
+  return all.filter(({ name }, index) => all.findIndex((other) => other.name === name) === index);
 }
 
 interface DetectorState {
@@ -82,10 +107,17 @@ export function detectorStage(
 
   const [forReceivers, forVehicles] = [definition.kinds.includes('receiver'), definition.kinds.includes('vehicle')];
 
+  const needed = inOrder(detector.estimators ?? []);
+
+  function failureOf({ failures }: Frame): string | null {
+    const failed = failures && needed.find((estimator) => estimator.name in failures);
+    return failed ? `${failed.name}: ${failures[failed.name]}` : null;
+  }
+
   function enter(frame: Frame): Passage | null {
     if (!(frame.kind === 'receiver' ? forReceivers : forVehicles)) return null;
     if (frame.control === 'accept') states.delete(frame.device);
-    return { frame, state: stateOf(states, frame.device, start), rows: null, failure: null };
+    return { frame, state: stateOf(states, frame.device, start), rows: null, failure: failureOf(frame) };
   }
 
   function vote(passage: Passage | null): Ballot | null {
@@ -95,6 +127,8 @@ export function detectorStage(
     if (failure !== null) return ballot;
     try {
       const votes = detector.judge(state.own, frame, rows);
+      const unknown = votes.find(({ statistic, threshold }) => !Number.isFinite(statistic / threshold));
+      if (unknown) throw new Error(`the statistic of ${unknown.check} is not finite`);
       ballot.votes = name === definition.name ? votes : votes.map((cast) => ({ ...cast, detector: name }));
     } catch (error) {
       ballot.failure = messageOf(error);

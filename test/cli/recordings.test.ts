@@ -8,9 +8,7 @@ const isAlarm = ({ state, severity, cause }) =>
 
 describeWith([recordings], 'real recordings, with the default topology', () => {
   it('Jammertest: one alarm from the onset of jamming, through the capture, to after the end', () => {
-    const lines = jsonLines(
-      fixwatch(['scan', '--json', recording('attacks/jammertest-2024-drive.ubx.gz')]).stdout,
-    );
+    const lines = jsonLines(fixwatch(['scan', '--json', recording('attacks/jammertest-2024-drive.ubx.gz')]).stdout);
     const clock = ({ gnssTime }) => gnssTime.slice(11, 19);
     const [first, last] = [lines[0], lines.at(-1)];
     expect(first.cause).toBe('jamming');

@@ -37,10 +37,10 @@ export async function rolesOf(
 ): Promise<Role[]> {
   const presence = { silentS: topology.kafka.silentS, retireS: topology.fleet.retireS };
   if (stage === 'chained') return [chainedRole(await compileTopology(topology), presence, observe)];
-  if (stage === 'prepare') return [prepareRole(presence)];
+  if (stage === 'prepare') return [prepareRole(await Promise.all(topology.detectors.map(compileDetector)), presence)];
   if (stage === 'fuse') return [fuseRole(topology, observe)];
   if (stage === 'correlate') return [correlateRole(topology.fleet, observe)];
   if (stage === 'notify') return sinks.map(notifyRole);
   const detector = topology.detectors.find(({ name }) => name === stage);
-  return detector ? [detectorRole(stage, await compileDetector(detector))] : [];
+  return detector ? [detectorRole(stage, (await compileDetector(detector)).newStage)] : [];
 }

@@ -1,5 +1,4 @@
-import { driver, type Pipeline } from '../../topology/pipeline.ts';
-import { prepareStage } from '../../topology/stages.ts';
+import { type CompiledDetector, driver, newPreparation, type Pipeline } from '../../topology/pipeline.ts';
 import { retire } from '../fleet-stages.ts';
 import type { Role } from '../task.ts';
 import { type InputTopic, inputTopics } from '../topics.ts';
@@ -31,16 +30,16 @@ export function chainedRole(newPipeline: () => Pipeline, rules: PresenceRules, o
 }
 
 /** Frames go to the detectors, and also into the votes, so that the fuser has one partition in one order to replay. */
-export function prepareRole(rules: PresenceRules): Role<InputTopic> {
+export function prepareRole(detectors: CompiledDetector[], rules: PresenceRules): Role<InputTopic> {
   return {
     group: 'prepare',
     reads: inputTopics,
     writes: [...inputTopics, 'features', 'votes'],
     start({ topic }) {
-      const prepare = prepareStage();
+      const prepare = newPreparation(detectors);
       const framesOf = driver(prepare.operator);
       const presence = new Presence();
-      const stages = [prepare, presence];
+      const stages = [...prepare.stages, presence];
       return {
         stages,
         process: (entries, out) =>
@@ -58,7 +57,7 @@ export function prepareRole(rules: PresenceRules): Role<InputTopic> {
               out.emit('votes', device, null);
             },
           ),
-        tick: (elapsedS, out) => presence.tick(elapsedS, topic, prepare.states, rules, out),
+        tick: (elapsedS, out) => presence.tick(elapsedS, topic, stages[0].states, rules, out),
       };
     },
   };

@@ -1,0 +1,29 @@
+import type { DeviceKind, Frame, Residual } from '../domain/records.ts';
+
+/**
+ * Predicts a device's measurements, once for all detectors, and adds the residuals to the frame.
+ * State is plain data, as a detector's is. No verdict comes back to it: it stops learning on its own outliers.
+ */
+export interface Estimator<State = unknown> {
+  /** Detectors that need an estimator of the same name share it. */
+  name: string;
+  kinds: readonly DeviceKind[];
+  /** Raise it when saved state can no longer be read. */
+  stateVersion: number;
+  /** Estimators whose results it reads. */
+  after?: readonly Estimator[];
+  start(): State;
+  estimate(state: State, frame: Frame): void;
+}
+
+/** Adds a residual to the frame, unless its spread is still unknown, and gives it for the rest to be filled in. */
+export function addResidual(frame: Frame, name: string, value: number, spread: number): Residual {
+  const residual: Residual = { name, value, spread, subject: null, count: 0, explanation: null };
+  if (spread !== Number.POSITIVE_INFINITY) frame.residuals.push(residual);
+  return residual;
+}
+
+export function residualOf({ residuals }: Frame, name: string): Residual | null {
+  for (const residual of residuals) if (residual.name === name) return residual;
+  return null;
+}

@@ -1,0 +1,41 @@
+import { secondsPerDay } from '../domain/time.ts';
+
+export const falseAlarmsPerDay = 0.01;
+/** A CUSUM of log-likelihood ratios reaches h once in at least e^h readings, and takes one reading a second. */
+export const alarmNats: number = Math.log(secondsPerDay / falseAlarmsPerDay);
+/** Beyond this many spreads a residual is likelier under an attack than without one. */
+export const gateSigmas = 3;
+/** Of the Student's t that clean residuals are taken to follow. */
+const freedom = 5;
+/** One reading may be a glitch, however far off. */
+const mostPerSecondNats: number = 0.6 * alarmNats;
+/** An attack may pause, as a pulsed jammer does, so one quiet reading says little. */
+const leastPerSecondNats = -1;
+/** Bounds the time that evidence takes to drain. */
+const mostNats: number = 1.75 * alarmNats;
+
+/** Page's CUSUM on one residual. */
+export interface SequentialTest {
+  nats: number;
+  /** When the present run of evidence began. */
+  onsetS: number;
+}
+
+export function startTest(): SequentialTest {
+  return { nats: 0, onsetS: 0 };
+}
+
+/** The log-likelihood ratio of a residual of any size beyond the gate, against heavy-tailed noise. */
+export function natsOf(sigmas: number): number {
+  return ((freedom + 1) / 2) * Math.log((freedom + sigmas * sigmas) / (freedom + gateSigmas * gateSigmas));
+}
+
+/** Takes a residual in spreads; one below 0 counts as 0. The readings within one second count as one. */
+export function accumulate(test: SequentialTest, sigmas: number, timeS: number, stepS: number): number {
+  if (test.nats === 0) test.onsetS = timeS;
+  const nats = natsOf(Math.max(0, sigmas));
+  const gained = Math.min(nats, mostPerSecondNats) * Math.min(stepS, 1);
+  // A slow feed's quiet reading stands for all the seconds since the last.
+  test.nats = Math.min(Math.max(0, test.nats + Math.max(gained, leastPerSecondNats * stepS)), mostNats);
+  return test.nats;
+}
