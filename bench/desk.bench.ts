@@ -1,7 +1,7 @@
 // What /metrics and the console cost, for a fleet of copies of one simulated receiver: [RECEIVERS].
 
 import { launchChromium } from '../scripts/chromium.ts';
-import { openDesk } from '../src/app/desk.ts';
+import { openDesk } from '../src/app/live/desk.ts';
 import { moved } from '../src/domain/geodesy.ts';
 import type { Outputs } from '../src/domain/outputs.ts';
 import { newPosition, type Status } from '../src/domain/records.ts';

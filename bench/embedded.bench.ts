@@ -1,9 +1,9 @@
 // Receivers and drones per core in one process, and the state of each: [receiver|vehicle] [DEVICES] [SECONDS].
 import type { DeviceKind } from '../src/domain/records.ts';
 import { table } from '../src/domain/table.ts';
+import { snapshotOf } from '../src/store/saved-state.ts';
 import { compileTopology } from '../src/topology/pipeline.ts';
 import { loadTopology } from '../src/topology/topology.ts';
-import { snapshotOf } from '../src/transport/saved-state.ts';
 import { fleetLoad, stepsOf } from './support/load.ts';
 import { heldBytes } from './support/memory.ts';
 import { cpuSecondsOf } from './support/process.ts';

@@ -1,5 +1,5 @@
 // Memory of `watch`'s pipeline and console over simulated hours, with an attack every 10 minutes: [HOURS].
-import { openMonitor } from '../src/app/monitor.ts';
+import { openMonitor } from '../src/app/live/monitor.ts';
 import { table } from '../src/domain/table.ts';
 import { simulateFleet } from '../src/simulation/fleet.ts';
 import { Stamper } from '../src/sources/stamper.ts';

@@ -1,8 +1,8 @@
 // How long a chained worker takes to have a fleet's state back and be current: [RECEIVERS].
 import { mean } from '../src/domain/statistics.ts';
 import { table } from '../src/domain/table.ts';
+import type { Channel } from '../src/kafka/transport.ts';
 import { loadTopology } from '../src/topology/topology.ts';
-import type { Channel } from '../src/transport/transport.ts';
 import { catchUp, withKafka } from './support/kafka.ts';
 import { fleetLoad, stepsOf } from './support/load.ts';
 import { spentCells, spentHeader } from './support/process.ts';

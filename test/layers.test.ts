@@ -4,7 +4,8 @@ import { expect, it } from 'vitest';
 import { packageFile } from '../src/domain/package-files.ts';
 
 const order =
-  `domain formats inference navigation estimation features detectors fusion topology sources transport sinks console
+  `domain formats inference navigation estimation features detectors fusion topology sources kafka avro store
+  runtime sinks console
   simulation training evaluation app cli`.split(/\s+/);
 const layerOf = (path) => order.indexOf(path.split('/')[0]);
 

@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startBrokers } from '../../scripts/broker/start.ts';
 import { connect } from '../../src/app/kafka/connect.ts';
 import { inputWriter } from '../../src/app/kafka/input-writer.ts';
+import { entriesOf } from '../../src/avro/entries.ts';
+import type { AvroTopic, TopicRecords } from '../../src/kafka/topics.ts';
+import type { Channel, Message } from '../../src/kafka/transport.ts';
+import type { Send } from '../../src/store/buffered-sender.ts';
 import { loadTopology } from '../../src/topology/topology.ts';
-import type { Send } from '../../src/transport/buffered-sender.ts';
-import { entriesOf } from '../../src/transport/entries.ts';
-import type { AvroTopic, TopicRecords } from '../../src/transport/topics.ts';
-import type { Channel, Message } from '../../src/transport/transport.ts';
 import { fixwatch, type Service, type Spent, since, startService } from './process.ts';
 
 /** A new set of topics. */

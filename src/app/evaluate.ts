@@ -8,7 +8,7 @@ import { sortFiles } from '../sources/navigation-files.ts';
 import { loadInventory } from '../topology/inventory.ts';
 import { compileTopology } from '../topology/pipeline.ts';
 import { loadTopology } from '../topology/topology.ts';
-import { scanFile } from './scan-file.ts';
+import { scanFile } from './scan/file.ts';
 import { describeAlert, print, printable, printProblem } from './terminal.ts';
 
 export interface EvaluateOptions {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, it, onTestFinished } from 'vitest';
-import { openMonitor } from '../../src/app/monitor.ts';
+import { openMonitor } from '../../src/app/live/monitor.ts';
 import { isAlarm } from '../../src/domain/alerts.ts';
 import { packageFile } from '../../src/domain/package-files.ts';
 import { newSite } from '../../src/domain/records.ts';

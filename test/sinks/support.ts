@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { onTestFinished, vi } from 'vitest';
 import { stringify } from 'yaml';
-import { openDesk } from '../../src/app/desk.ts';
+import { openDesk } from '../../src/app/live/desk.ts';
 import { newAlert, newSite, newStatus, newVote } from '../../src/domain/records.ts';
 import { loadTopology } from '../../src/topology/topology.ts';
 import { scratchFolder } from '../support/pipeline.ts';

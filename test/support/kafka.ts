@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { expect, onTestFailed, onTestFinished, vi } from 'vitest';
 import { connect } from '../../src/app/kafka/connect.ts';
 import { inputWriter } from '../../src/app/kafka/input-writer.ts';
+import { entriesOf } from '../../src/avro/entries.ts';
 import { loadTopology } from '../../src/topology/topology.ts';
-import { entriesOf } from '../../src/transport/entries.ts';
 import { bin, scratchFolder } from './pipeline.ts';
 
 export const eventually = (check) => vi.waitFor(check, { timeout: 200_000, interval: 250 });

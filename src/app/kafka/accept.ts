@@ -1,9 +1,9 @@
+import { entriesOf } from '../../avro/entries.ts';
 import { FixwatchError } from '../../domain/errors.ts';
 import { newInputRecord } from '../../domain/records.ts';
+import { inputTopicOf } from '../../kafka/topics.ts';
+import type { Message } from '../../kafka/transport.ts';
 import type { Topology } from '../../topology/topology.ts';
-import { entriesOf } from '../../transport/entries.ts';
-import { inputTopicOf } from '../../transport/topics.ts';
-import type { Message } from '../../transport/transport.ts';
 import { commandPatienceS, connect, type KafkaOptions } from './connect.ts';
 
 /** Writes an `accept` into the device's own stream, so that it acts in order and again on every replay. */

@@ -1,9 +1,9 @@
+import { inputProblem } from '../../avro/entries.ts';
 import type { InputRecord, Site } from '../../domain/records.ts';
-import type { Send } from '../../transport/buffered-sender.ts';
-import { inputProblem } from '../../transport/entries.ts';
-import { timeOutRecord } from '../../transport/tasks/presence.ts';
-import { type InputTopic, inputTopicOf, inputTopics } from '../../transport/topics.ts';
-import type { Outgoing } from '../../transport/transport.ts';
+import { type InputTopic, inputTopicOf, inputTopics } from '../../kafka/topics.ts';
+import type { Outgoing } from '../../kafka/transport.ts';
+import { timeOutRecord } from '../../runtime/tasks/presence.ts';
+import type { Send } from '../../store/buffered-sender.ts';
 import type { Connection } from './connect.ts';
 
 const repeatSiteS = 60;

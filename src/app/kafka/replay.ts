@@ -1,13 +1,13 @@
+import { entriesOf } from '../../avro/entries.ts';
 import { alertJson } from '../../domain/alerts.ts';
 import { FixwatchError } from '../../domain/errors.ts';
 import type { Alert, Frame, InputRecord } from '../../domain/records.ts';
+import { type InputTopic, inputTopics } from '../../kafka/topics.ts';
+import type { Place } from '../../kafka/transport.ts';
+import { retire } from '../../runtime/fleet-stages.ts';
+import { Presence } from '../../runtime/tasks/presence.ts';
 import { compileTopology, type Pipeline } from '../../topology/pipeline.ts';
 import { loadTopology } from '../../topology/topology.ts';
-import { entriesOf } from '../../transport/entries.ts';
-import { retire } from '../../transport/fleet-stages.ts';
-import { Presence } from '../../transport/tasks/presence.ts';
-import { type InputTopic, inputTopics } from '../../transport/topics.ts';
-import type { Place } from '../../transport/transport.ts';
 import { describeAlert, print } from '../terminal.ts';
 import { type Connection, commandPatienceS, connect, type KafkaOptions } from './connect.ts';
 

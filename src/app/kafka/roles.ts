@@ -1,12 +1,12 @@
 import { FixwatchError } from '../../domain/errors.ts';
+import type { Role } from '../../runtime/task.ts';
+import { detectorRole } from '../../runtime/tasks/detector-role.ts';
+import { type AlertSink, correlateRole, notifyRole } from '../../runtime/tasks/fleet-roles.ts';
+import { fuseRole } from '../../runtime/tasks/fuse-role.ts';
+import { chainedRole, prepareRole } from '../../runtime/tasks/input-roles.ts';
+import type { Observe } from '../../runtime/tasks/verdicts.ts';
 import { compileDetector, compileTopology } from '../../topology/pipeline.ts';
 import type { Topology } from '../../topology/topology.ts';
-import type { Role } from '../../transport/task.ts';
-import { detectorRole } from '../../transport/tasks/detector-role.ts';
-import { type AlertSink, correlateRole, notifyRole } from '../../transport/tasks/fleet-roles.ts';
-import { fuseRole } from '../../transport/tasks/fuse-role.ts';
-import { chainedRole, prepareRole } from '../../transport/tasks/input-roles.ts';
-import type { Observe } from '../../transport/tasks/verdicts.ts';
 
 const fleetStages = ['correlate', 'notify', 'console'];
 

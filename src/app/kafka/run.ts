@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { alertJson } from '../../domain/alerts.ts';
 import { FixwatchError } from '../../domain/errors.ts';
+import { Follower } from '../../runtime/follow.ts';
+import type { Observe } from '../../runtime/tasks/verdicts.ts';
+import { Worker } from '../../runtime/worker.ts';
 import { loadTopology } from '../../topology/topology.ts';
-import { Follower } from '../../transport/follow.ts';
-import type { Observe } from '../../transport/tasks/verdicts.ts';
-import { Worker } from '../../transport/worker.ts';
-import { type Desk, openDesk } from '../desk.ts';
+import { type Desk, openDesk } from '../live/desk.ts';
 import { stopSignal } from '../stop-signal.ts';
 import { describeAlert } from '../terminal.ts';
 import { afterGrace, type Connection, connect, type KafkaOptions, unlessAbandoned } from './connect.ts';

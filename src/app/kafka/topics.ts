@@ -1,7 +1,7 @@
+import { schemaOf } from '../../avro/schemas.ts';
 import { FixwatchError } from '../../domain/errors.ts';
+import { type AvroTopic, allTopics, avroTopics, layouts } from '../../kafka/topics.ts';
 import { loadTopology } from '../../topology/topology.ts';
-import { schemaOf } from '../../transport/avro/schemas.ts';
-import { type AvroTopic, allTopics, avroTopics, layouts } from '../../transport/topics.ts';
 import { print } from '../terminal.ts';
 import { commandPatienceS, connect, type KafkaOptions } from './connect.ts';
 

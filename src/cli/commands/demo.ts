@@ -14,12 +14,12 @@ export function addDemo(program: Command): void {
     .command('demo')
     .description('watch a simulated fleet under attack, with the console and /metrics on loopback')
     .option('--port <number>', 'port of the console (default: 9477, or a free one)', wholeNumberIn(0, 65_535))
-    .action(async (options) => (await import('../../app/demo.ts')).demo(options));
+    .action(async (options) => (await import('../../app/live/demo.ts')).demo(options));
   withExample(withFleetOptions(withTopologyOption(demo)), 'fixwatch demo --port 8080');
 
   const simulate = program
     .command('simulate')
     .description("print the demo's fleet as live JSON Lines")
-    .action(async (options) => (await import('../../app/demo.ts')).simulate(options));
+    .action(async (options) => (await import('../../app/live/demo.ts')).simulate(options));
   withExample(withFleetOptions(simulate), 'fixwatch simulate --receivers 200 | fixwatch ingest -');
 }

@@ -105,7 +105,7 @@ function addAccept(program: Command): void {
     .argument('<device>', 'its id')
     .option('--state <folder>', 'the state folder of the `watch` to tell, if it is not the default')
     .action(async (device, options) => {
-      await (await import('../../app/accept.ts')).accept(device, options);
+      await (await import('../../app/live/accept.ts')).accept(device, options);
       await exitWith(0);
     });
   withExample(

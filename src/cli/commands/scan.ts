@@ -12,7 +12,7 @@ export function addScan(program: Command): void {
     .action(async (files, options) => {
       // Stands if the scan is cut short, as by a closed pipe: what was not read is not clean.
       process.exitCode = 2;
-      process.exitCode = await (await import('../../app/scan.ts')).scan(files, options);
+      process.exitCode = await (await import('../../app/scan/scan.ts')).scan(files, options);
     });
   withExample(
     withReadOptions(withSiteOptions(command)),

@@ -21,7 +21,7 @@ export function addWatch(program: Command): void {
     .option('--record <file>', 'keep what arrives, for an exact replay with scan or watch (.jsonl or .jsonl.gz)')
     .addHelpText('after', sourcesHelp)
     .action(async (sources, options) => {
-      process.exitCode = await (await import('../../app/watch.ts')).watch(sources, options);
+      process.exitCode = await (await import('../../app/live/watch.ts')).watch(sources, options);
     });
   withExample(
     withReadOptions(withSiteOptions(command)),

@@ -1,0 +1,69 @@
+import { FixwatchError } from '../../domain/errors.ts';
+import type { Outputs } from '../../domain/outputs.ts';
+import type { Alert, InputRecord, Navigation } from '../../domain/records.ts';
+import { NavigationFeed } from '../../sources/navigation-feed.ts';
+import { newReadNotes, type ReadNotes, type ReadOptions, readRecording } from '../../sources/recording.ts';
+import { Stamper } from '../../sources/stamper.ts';
+import type { Inventory } from '../../topology/inventory.ts';
+import type { Pipeline } from '../../topology/pipeline.ts';
+
+export interface FileResult {
+  file: string;
+  alerts: Alert[];
+  notes: ReadNotes;
+  /** Why the file cannot be called clean. */
+  problem: string | null;
+  epochs: number;
+  durationS: number;
+  /** The detectors that could judge some of it. */
+  judges: Set<string>;
+}
+
+export interface FileScan {
+  pipeline: Pipeline;
+  inventory: Inventory;
+  navigation: Navigation[];
+  options: ReadOptions;
+  observe?(outputs: Outputs): void;
+}
+
+function takeIn(result: FileResult, { judged, alerts }: Outputs): void {
+  result.alerts.push(...alerts);
+  for (const { frame, ballots } of judged) {
+    result.durationS = Math.max(result.durationS, frame.timeS);
+    const hasData = frame.epoch !== null && (frame.epoch.fix !== null || frame.epoch.signals.length > 0);
+    if (hasData) result.epochs++;
+    for (const { detector, votes, failure } of ballots) {
+      if (failure !== null) result.notes.warnings.add(`the detector ${detector} failed: ${failure}`);
+      if (hasData && detector !== 'link' && votes.some((vote) => vote.abstains === null)) result.judges.add(detector);
+    }
+  }
+}
+
+/** Runs one recording through its own pipeline. */
+export async function scanFile(
+  file: string,
+  { pipeline, inventory, navigation, options, observe }: FileScan,
+): Promise<FileResult> {
+  const notes = newReadNotes();
+  const result: FileResult = { file, alerts: [], notes, problem: null, epochs: 0, durationS: 0, judges: new Set() };
+  const stamper = new Stamper('', inventory.siteOf);
+  const feed = new NavigationFeed(navigation);
+  function run(records: InputRecord[]): void {
+    const outputs = pipeline.process(records);
+    takeIn(result, outputs);
+    observe?.(outputs);
+  }
+  try {
+    for await (const batch of readRecording(file, options, notes))
+      run(feed.serve(batch).map((record) => stamper.stamp(record)));
+  } catch (error) {
+    if (!(error instanceof FixwatchError)) throw error;
+    result.problem = error.message;
+  }
+  run(stamper.end());
+  if (result.epochs === 0)
+    result.problem ??= `no GNSS fixes or signals in this ${notes.format} file; \`fixwatch doctor\` says what it holds`;
+  if (result.judges.size === 0) result.problem ??= 'no detector could judge it; `fixwatch doctor` says what is missing';
+  return result;
+}

@@ -1,0 +1,58 @@
+import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { Recorder } from '../../console/recorder.ts';
+import { reportPage } from '../../console/report-page.ts';
+import type { ReportedFile } from '../../console/views.ts';
+import { isAlarm } from '../../domain/alerts.ts';
+import { FixwatchError, problemOf } from '../../domain/errors.ts';
+import type { Outputs } from '../../domain/outputs.ts';
+import { packageFile } from '../../domain/package-files.ts';
+import type { FileResult } from './file.ts';
+
+export interface Report {
+  observe(outputs: Outputs): void;
+  /** What is observed from now on is of the next file. */
+  endFile(): void;
+  close(results: FileResult[]): Promise<void>;
+}
+
+function writing(path: string, write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    throw new FixwatchError('bad-argument', `cannot write the report ${path}: ${problemOf(error)}`);
+  }
+}
+
+function reportedFile(result: FileResult, recorder = new Recorder()): ReportedFile {
+  const { file, problem, epochs, durationS, alerts, notes } = result;
+  return {
+    file,
+    format: notes.format,
+    problem,
+    alarms: new Set(alerts.filter(isAlarm).map((alert) => alert.id)).size,
+    epochs,
+    durationS,
+    notes: [...notes.warnings, ...[...notes.rejects].map(([reason, count]) => `skipped: ${reason} (${count})`)],
+    ...recorder.finish(),
+  };
+}
+
+/** Fails at once if `path` cannot be written, and leaves what is there until `close`. */
+export function openReport(path: string): Report {
+  writing(path, () => closeSync(openSync(path, 'a')));
+  const recorders = [new Recorder()];
+  return {
+    observe: (outputs) => recorders.at(-1)?.observe(outputs),
+    endFile(): void {
+      recorders.push(new Recorder());
+    },
+    async close(results: FileResult[]): Promise<void> {
+      const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
+      const page = reportPage({
+        version,
+        files: results.map((result, index) => reportedFile(result, recorders[index])),
+      });
+      writing(path, () => writeFileSync(path, page));
+    },
+  };
+}

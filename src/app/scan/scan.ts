@@ -1,0 +1,91 @@
+import { alertJson, isAlarm } from '../../domain/alerts.ts';
+import { FixwatchError } from '../../domain/errors.ts';
+import type { Outputs } from '../../domain/outputs.ts';
+import { sortFiles } from '../../sources/navigation-files.ts';
+import { describeAlert, printable, printNotes, printProblem } from '../terminal.ts';
+import type { FileResult } from './file.ts';
+import { findFiles } from './folders.ts';
+import { progressBar } from './progress.ts';
+import { openScanner, type ScanSettings } from './scanner.ts';
+import { extraThreadsFor, shareOut, threadScanner } from './threads.ts';
+
+export interface ScanOptions extends Omit<ScanSettings, 'navigation' | 'devices'> {
+  json?: boolean;
+  track?: string;
+  report?: string;
+}
+
+const maxListed = 10;
+
+function listOf(files: string[]): string {
+  const unlisted = files.length - maxListed;
+  return files.slice(0, maxListed).join(', ') + (unlisted > 0 ? ` and ${unlisted} more` : '');
+}
+
+function verdictOf({ file, alerts, epochs, durationS, judges }: FileResult): string {
+  const alarms = new Set(alerts.filter(isAlarm).map((alert) => alert.id)).size;
+  const verdict = alarms === 0 ? 'no alarm' : `${alarms} alarm${alarms === 1 ? '' : 's'}`;
+  return printable(
+    `${file}: ${verdict} in ${epochs} epochs over ${Math.round(durationS)} s, judged by ${[...judges].join(', ')}`,
+  );
+}
+
+function show(result: FileResult, json: boolean): void {
+  const lines = result.alerts.map((alert) => (json ? JSON.stringify(alertJson(alert)) : describeAlert(alert)));
+  if (!json && result.problem === null) lines.push(verdictOf(result));
+  process.stdout.write(lines.map((line) => `${line}\n`).join(''));
+  printNotes(result.file, result.notes);
+  if (result.problem !== null) printProblem(result.file, result.problem);
+}
+
+function tallyOf(results: FileResult[]): string {
+  const named = (some: FileResult[]): string => (some.length > 0 ? ` (${listOf(some.map(({ file }) => file))})` : '');
+  const alarmed = results.filter(({ alerts }) => alerts.some(isAlarm));
+  const unjudged = results.filter(({ problem }) => problem !== null);
+  return printable(
+    `${results.length} recordings: ${alarmed.length} with an alarm${named(alarmed)}, ${unjudged.length} not judged${named(unjudged)}`,
+  );
+}
+
+async function checkArguments(files: string[], recordings: string[], { track, report }: ScanOptions): Promise<void> {
+  const refuse = (message: string): never => {
+    throw new FixwatchError('bad-argument', message);
+  };
+  if (recordings.length === 0) refuse(`${files.join(', ')}: only navigation data; add a recording`);
+  if (track !== undefined && recordings.length > 1) refuse("--track writes one device's track; give one recording");
+  const outputs = [track, report].filter((path) => path !== undefined);
+  if (outputs.length > 0) await (await import('./outputs.ts')).refuseToOverwrite(files, outputs);
+}
+
+/** Gives the exit status. */
+export async function scan(paths: string[], options: ScanOptions): Promise<number> {
+  const { files, passedOver, devices } = findFiles(paths);
+  if (passedOver.length > 0) printProblem('passed over as no recordings', listOf(passedOver));
+  const { recordings, navigation } = await sortFiles(files, options);
+  await checkArguments(files, recordings, options);
+  const settings: ScanSettings = { ...options, navigation, devices };
+  const bar = progressBar(recordings);
+  const own = await openScanner(settings, bar.advance, (outputs: Outputs): void => {
+    track?.add(outputs.tracks);
+    report?.observe(outputs);
+  });
+  const track = options.track ? (await import('./track-file.ts')).openTrackFile(options.track) : null;
+  const report = options.report ? (await import('./report-file.ts')).openReport(options.report) : null;
+  // A report needs every frame, and frames are too many to pass between threads.
+  const threads = Array.from({ length: report ? 0 : extraThreadsFor(recordings) }, () =>
+    threadScanner(settings, bar.advance),
+  );
+
+  const results: FileResult[] = [];
+  await shareOut(recordings, [Promise.resolve(own), ...threads], (result) => {
+    bar.clear();
+    show(result, options.json === true);
+    results.push(result);
+    report?.endFile();
+  });
+  if (!options.json && results.length > 1) process.stdout.write(`\n${tallyOf(results)}\n`);
+  await report?.close(results);
+  if (results.some(({ epochs }) => epochs > 0)) await track?.close();
+  if (results.some(({ problem }) => problem !== null)) return 2;
+  return Number(results.some(({ alerts }) => alerts.some(isAlarm)));
+}

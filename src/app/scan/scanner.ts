@@ -1,0 +1,36 @@
+import type { Outputs } from '../../domain/outputs.ts';
+import type { Navigation } from '../../domain/records.ts';
+import type { ReadOptions } from '../../sources/recording.ts';
+import { loadInventory, type SiteOptions } from '../../topology/inventory.ts';
+import { compileTopology } from '../../topology/pipeline.ts';
+import { loadTopology } from '../../topology/topology.ts';
+import { type FileResult, scanFile } from './file.ts';
+
+/** Plain data, so that it can be handed to a thread. */
+export interface ScanSettings extends SiteOptions, Pick<ReadOptions, 'date' | 'mapping'> {
+  topology: string;
+  navigation: Navigation[];
+  /** By file, where the file's own name is not the device's. */
+  devices?: Map<string, string>;
+}
+
+export type Scanner = (file: string) => Promise<FileResult>;
+
+export async function openScanner(
+  settings: ScanSettings,
+  progress: (bytes: number) => void,
+  observe?: (outputs: Outputs) => void,
+): Promise<Scanner> {
+  const topology = loadTopology(settings.topology);
+  const inventory = loadInventory(topology, settings);
+  const newPipeline = await compileTopology(topology);
+  const { navigation, devices, date, mapping } = settings;
+  return (file) =>
+    scanFile(file, {
+      pipeline: newPipeline(),
+      inventory,
+      navigation,
+      options: { device: devices?.get(file), date, mapping, progress },
+      observe,
+    });
+}

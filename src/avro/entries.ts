@@ -1,0 +1,67 @@
+import { messageOf } from '../domain/errors.ts';
+import type { InputRecord, Position } from '../domain/records.ts';
+import type { AvroTopic, InputTopic, TopicRecords } from '../kafka/topics.ts';
+import type { Message } from '../kafka/transport.ts';
+import type { Wire } from './wire.ts';
+
+/** A decoded message. A null record says that the device of that key has been retired. */
+export interface Entry<Value> {
+  key: string;
+  offset: number;
+  record: Value | null;
+}
+
+const maxNameLength = 256;
+/** Every constellation on every band gives under 400. */
+const maxSignals = 1024;
+
+function isOffEarth(position: Position | null | undefined): boolean {
+  return !!position && (Math.abs(position.latitudeDeg) > 90 || Math.abs(position.longitudeDeg) > 360);
+}
+
+/** What Avro cannot say about a record from outside. */
+export function inputProblem({ device, session, sequence, epoch, site }: InputRecord): string | null {
+  if (device === '' || device.length > maxNameLength) return `device must have 1 to ${maxNameLength} characters`;
+  if (session.length > maxNameLength) return `session must have at most ${maxNameLength} characters`;
+  if (sequence < 0) return 'sequence must not be negative';
+  if (epoch !== null && epoch.signals.length > maxSignals) return `an epoch must have at most ${maxSignals} signals`;
+  if (isOffEarth(epoch?.fix) || isOffEarth(site?.surveyed)) return 'a latitude or longitude is out of range';
+  if (site !== null && (site.timeToleranceS <= 0 || (site.positionToleranceM ?? 1) <= 0))
+    return 'a tolerance must be above 0';
+  return null;
+}
+
+function inputOf(wire: Wire, topic: InputTopic, key: string, value: Buffer | null): InputRecord {
+  if (value === null) throw new Error('the message has no value');
+  const record = wire.decode(topic, value);
+  // The key keeps a device's records in one partition, and so in order.
+  const problem =
+    inputProblem(record) ?? (record.device === key ? null : "the message's key must be the record's device");
+  if (problem !== null) throw new Error(problem);
+  record.kind = topic === 'telemetry' ? 'vehicle' : 'receiver';
+  return record;
+}
+
+export async function entriesOf<T extends AvroTopic>(
+  wire: Wire,
+  topic: T,
+  messages: Message[],
+  reject: (message: Message, reason: string) => void,
+): Promise<Entry<TopicRecords[T]>[]> {
+  await wire.learn(topic, messages);
+  const entries: Entry<TopicRecords[T]>[] = [];
+  for (const message of messages) {
+    const { offset, value } = message;
+    const key = message.key?.toString() ?? '';
+    try {
+      const record =
+        topic === 'observables' || topic === 'telemetry'
+          ? inputOf(wire, topic, key, value)
+          : value && wire.decode(topic, value);
+      entries.push({ key, offset, record: record as TopicRecords[T] | null });
+    } catch (error) {
+      reject(message, messageOf(error));
+    }
+  }
+  return entries;
+}

@@ -1,0 +1,172 @@
+import kafkajs, { type Cluster, type PartitionMetadata } from 'kafkajs';
+import { byLeader, byTopic, fetchFrom, leadersOf, listOffset } from './fetching.ts';
+import { compressionTypes } from './library.ts';
+import type { Link } from './link.ts';
+import type { Topic } from './topics.ts';
+import type { Channel, Cursor, Fetched, Message, Outgoing, Place } from './transport.ts';
+
+/** What one request carries for one partition. */
+interface Load extends Place {
+  messages: { key: string; value: Buffer | null }[];
+  bytes: number;
+}
+
+interface ProduceResponse {
+  topics: { partitions: { baseOffset: string }[] }[];
+}
+
+const pollWaitMs = 400;
+const produceTimeoutMs = 10_000;
+/** Below the 1 MB that brokers and other teams' consumers take by default. */
+const loadBytes = 900_000;
+const partitioner = kafkajs.Partitioners.DefaultPartitioner();
+
+export class KafkaChannel implements Channel {
+  readonly #link: Link;
+  readonly #prefix: string;
+  readonly #counts = new Map<Topic, number>();
+  readonly #partitionOfKey = new Map<string, number>();
+  /** By broker. A fetch outlives a poll, so that an idle broker does not hold up a busy one. */
+  #fetches = new Map<string, { settled: boolean; result: Promise<Fetched[]> }>();
+  #fetchingOn: Cluster | null = null;
+  #wake = (): void => {};
+
+  constructor(link: Link) {
+    this.#link = link;
+    this.#prefix = link.settings.prefix;
+  }
+
+  get problem(): string | null {
+    return this.#link.problem;
+  }
+
+  async places<T extends Topic>(topic: T): Promise<Place<T>[]> {
+    const leaders = await this.#link.retrying((cluster) => leadersOf(cluster, this.#prefix + topic));
+    this.#counts.set(topic, leaders.length);
+    return leaders.map((_, partition) => ({ topic, partition }));
+  }
+
+  offsetOf(place: Place, at: 'start' | 'end' | number): Promise<number> {
+    return this.#link.retrying((cluster) => listOffset(cluster, this.#prefix, place, at));
+  }
+
+  async *read(from: Cursor, end?: number): AsyncIterable<Message[]> {
+    const last = end ?? (await this.offsetOf(from, 'end'));
+    for (let { offset } = from; offset < last; ) {
+      const [fetched] = await this.#link.retrying(async (cluster) => {
+        const [[nodeId, cursors]] = await byLeader(cluster, this.#prefix, [{ ...from, offset }]);
+        return fetchFrom(cluster, this.#prefix, nodeId, cursors, pollWaitMs);
+      });
+      // A broker that enforces a quota answers with nothing.
+      if (fetched === undefined) continue;
+      offset = fetched.next;
+      yield fetched.messages.filter((message) => message.offset < last);
+    }
+  }
+
+  async poll<T extends Topic>(cursors: Cursor<T>[]): Promise<Fetched<T>[]> {
+    const arrived = await this.#link.retrying(async (cluster) => {
+      if (cluster !== this.#fetchingOn) this.#fetches = new Map();
+      this.#fetchingOn = cluster;
+      for (const [nodeId, own] of await byLeader(cluster, this.#prefix, cursors)) {
+        if (!this.#fetches.has(nodeId))
+          this.#startFetch(nodeId, fetchFrom(cluster, this.#prefix, nodeId, own, pollWaitMs));
+      }
+      // Without an answer from any broker this must not succeed, or an outage would pass for a quiet fleet.
+      const settled = () => [...this.#fetches].filter(([, fetch]) => fetch.settled);
+      while (this.#fetches.size > 0 && settled().length === 0)
+        await new Promise<void>((resolve) => (this.#wake = resolve));
+      const results = settled().map(([nodeId, { result }]) => this.#fetches.delete(nodeId) && result);
+      return (await Promise.all(results)).flat() as Fetched<T>[];
+    });
+    return arrived.filter((fetched) =>
+      cursors.some(
+        ({ topic, partition, offset }) =>
+          topic === fetched.topic && partition === fetched.partition && offset === fetched.offset,
+      ),
+    );
+  }
+
+  async write(messages: Outgoing[]): Promise<number> {
+    const queues = new Map<Topic, Load[][]>();
+    for (const { topic, partition: given, key, value } of messages) {
+      const count = this.#counts.get(topic) ?? (await this.places(topic)).length;
+      const partition = given === undefined ? this.#partitionOf(topic, key, count) : given % count;
+      if (!queues.has(topic))
+        queues.set(
+          topic,
+          Array.from({ length: count }, () => []),
+        );
+      const queue = (queues.get(topic) as Load[][])[partition];
+      const bytes = key.length + (value?.length ?? 0) + 16;
+      let load = queue.at(-1);
+      if (load === undefined || load.bytes + bytes > loadBytes) {
+        load = { topic, partition, messages: [], bytes: 0 };
+        queue.push(load);
+      }
+      load.messages.push({ key, value });
+      load.bytes += bytes;
+    }
+    // One load per partition is in flight, so a retry can repeat messages but never reorder them.
+    let first = Number.POSITIVE_INFINITY;
+    for (let rest = [...queues.values()].flat(); ; ) {
+      rest = rest.filter((queue) => queue.length > 0);
+      if (rest.length === 0) return first;
+      first = Math.min(first, await this.#produce(rest.map((queue) => queue.shift() as Load)));
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#link.close();
+  }
+
+  #startFetch(nodeId: string, result: Promise<Fetched[]>): void {
+    const fetch = { settled: false, result };
+    const settle = (): void => {
+      fetch.settled = true;
+      this.#wake();
+    };
+    result.then(settle, settle);
+    this.#fetches.set(nodeId, fetch);
+  }
+
+  #partitionOf(topic: Topic, key: string, count: number): number {
+    const name = `${count} ${key}`;
+    let partition = this.#partitionOfKey.get(name);
+    if (partition === undefined) {
+      const partitionMetadata = Array.from(
+        { length: count },
+        (_, partitionId) => ({ partitionId }) as PartitionMetadata,
+      );
+      partition = partitioner({ topic, partitionMetadata, message: { key, value: null } });
+      this.#partitionOfKey.set(name, partition);
+    }
+    return partition;
+  }
+
+  /** Gives the lowest offset written. A retry leaves out what a broker has already taken. */
+  async #produce(loads: Load[]): Promise<number> {
+    const compression = compressionTypes[this.#link.settings.compression];
+    const unsent = new Set(loads);
+    const offsets: number[] = [];
+    await this.#link.retrying(async (cluster) => {
+      const sends = [...(await byLeader(cluster, this.#prefix, [...unsent]))].map(async ([nodeId, own]) => {
+        const broker = await cluster.findBroker({ nodeId });
+        const topicData = byTopic(this.#prefix, own, ({ partition, messages }) => ({ partition, messages }));
+        const response: ProduceResponse = await broker.produce({
+          topicData,
+          acks: -1,
+          timeout: produceTimeoutMs,
+          compression,
+        });
+        offsets.push(
+          ...response.topics.flatMap(({ partitions }) => partitions.map(({ baseOffset }) => Number(baseOffset))),
+        );
+        for (const load of own) unsent.delete(load);
+      });
+      await Promise.allSettled(sends);
+      await Promise.all(sends);
+    });
+    return Math.min(...offsets);
+  }
+}

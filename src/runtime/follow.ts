@@ -1,0 +1,108 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Entry, entriesOf } from '../avro/entries.ts';
+import type { Wire } from '../avro/wire.ts';
+import type { Outputs } from '../domain/outputs.ts';
+import type { Alert, Status, TrackPoint } from '../domain/records.ts';
+import { isOutdated, type StatusClocks } from '../fusion/correlation/troubled.ts';
+import type { Channel, Cursor, Message } from '../kafka/transport.ts';
+
+export interface FleetView {
+  /** `earlier` is true for what was written before the view was opened. */
+  show(outputs: Partial<Outputs>, earlier: boolean): void;
+  forget(device: string): void;
+}
+
+type Followed = Cursor<'status' | 'alerts' | 'tracks'> & { openedAt: number; end: number };
+
+/** People watch this, so a larger batch is worth more than a few milliseconds. */
+const gatherMs = 200;
+
+function latestPerKey(messages: Message[]): Message[] {
+  return [...new Map(messages.map((message) => [String(message.key), message])).values()];
+}
+
+/** Reads the whole fleet's statuses, alerts and tracks, outside any group, so that every console shows all of it. */
+export class Follower {
+  readonly #channel: Channel;
+  readonly #wire: Wire;
+  readonly #view: FleetView;
+  readonly #clocks = new Map<string, StatusClocks>();
+  #cursors: Followed[] = [];
+
+  constructor(channel: Channel, wire: Wire, view: FleetView) {
+    this.#channel = channel;
+    this.#wire = wire;
+    this.#view = view;
+  }
+
+  unready(): string | null {
+    const behind = this.#cursors.length === 0 || this.#cursors.some(({ offset, openedAt }) => offset < openedAt);
+    return this.#channel.problem ?? (behind ? "the console is reading the fleet's status" : null);
+  }
+
+  lag(): { topic: string; partition: number; records: number }[] {
+    return this.#cursors.map(({ topic, partition, offset, end }) => ({
+      topic,
+      partition,
+      records: Math.max(0, end - offset),
+    }));
+  }
+
+  async run(stop: AbortSignal): Promise<void> {
+    const channel = this.#channel;
+    const cursors: Followed[] = [];
+    for (const topic of ['status', 'alerts', 'tracks'] as const) {
+      for (const place of await channel.places(topic)) {
+        const end = await channel.offsetOf(place, 'end');
+        cursors.push({
+          ...place,
+          offset: topic === 'tracks' ? end : await channel.offsetOf(place, 'start'),
+          openedAt: end,
+          end,
+        });
+      }
+    }
+    this.#cursors = cursors;
+    while (!stop.aborted) {
+      for (const { topic, partition, messages, next, end } of await channel.poll(
+        cursors.map((cursor) => ({ ...cursor })),
+      )) {
+        const cursor = cursors.find((each) => each.topic === topic && each.partition === partition) as Followed;
+        const earlier = messages.filter(({ offset }) => offset < cursor.openedAt);
+        await this.#show(topic, topic === 'status' ? latestPerKey(earlier) : earlier, true);
+        await this.#show(topic, messages.slice(earlier.length), false);
+        Object.assign(cursor, { offset: next, end });
+      }
+      if (cursors.every(({ offset, end }) => offset >= end)) await sleep(gatherMs);
+    }
+    void channel.close();
+  }
+
+  async #show(topic: Followed['topic'], messages: Message[], earlier: boolean): Promise<void> {
+    if (messages.length === 0) return;
+    const entries = await entriesOf(this.#wire, topic, messages, () => {});
+    if (topic === 'status') this.#showStatuses(entries as Entry<Status>[], earlier);
+    else {
+      const records = entries.flatMap(({ record }) => record ?? []);
+      this.#view.show(
+        topic === 'alerts' ? { alerts: records as Alert[] } : { tracks: records as TrackPoint[] },
+        earlier,
+      );
+    }
+  }
+
+  #showStatuses(entries: Entry<Status>[], earlier: boolean): void {
+    const statuses: Status[] = [];
+    for (const { key, record } of entries) {
+      if (record === null) {
+        this.#view.show({ statuses: statuses.splice(0) }, earlier);
+        this.#clocks.delete(key);
+        this.#view.forget(key);
+      } else if (!isOutdated(record, this.#clocks.get(key))) {
+        this.#clocks.set(key, { timeS: record.timeS, receivedAtMs: record.receivedAtMs });
+        statuses.push(record);
+      }
+    }
+    this.#view.show({ statuses }, earlier);
+  }
+}

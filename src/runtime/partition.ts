@@ -1,0 +1,193 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import { entriesOf } from '../avro/entries.ts';
+import type { Wire } from '../avro/wire.ts';
+import { messageOf } from '../domain/errors.ts';
+import { newDeadLetter } from '../domain/records.ts';
+import type { AvroTopic, TopicRecords } from '../kafka/topics.ts';
+import type { Channel, Commit, Cursor, Fetched, Message, Outgoing, Place } from '../kafka/transport.ts';
+import { fleetKey } from './fleet-stages.ts';
+import { type Checkpoint, StateLog } from './state-log.ts';
+import type { Out, Role, Task } from './task.ts';
+
+export interface PartitionContext {
+  wire: Wire;
+  /** For restores, which must not queue behind a poll. */
+  reader: Channel;
+  saveS: number;
+  notify(text: string): void;
+  countReject(source: string, reason: string, count: number): void;
+}
+
+/** Small enough that heartbeats get their turn, and that decoded records die young. */
+const sliceBytes = 2 ** 17;
+const maxDeadLetterBytes = 2 ** 20;
+/** A partition that has just been taken over is late already, so it saves less often until it is current. */
+const catchingUpPace = 0.1;
+/** How far back a new outward group acts. */
+const recentMs = 600_000;
+
+/** An offset that an operator has set carries no note. */
+function checkpointOf(commit: Commit | null): Checkpoint | null {
+  const numbers = /^input=(\d+) state=(\d+)-(\d+) keys=(\d+)$/.exec(commit?.note ?? '');
+  if (numbers === null) return null;
+  const [input, stateFrom, stateTo, keys] = numbers.slice(1).map(Number);
+  return { input, stateFrom, stateTo, keys };
+}
+
+function slicesOf(messages: Message[]): Message[][] {
+  const slices: Message[][] = [];
+  let bytes = sliceBytes;
+  for (const message of messages) {
+    if (bytes >= sliceBytes) {
+      slices.push([]);
+      bytes = 0;
+    }
+    slices[slices.length - 1].push(message);
+    bytes += message.value?.length ?? 0;
+  }
+  return slices;
+}
+
+/** One task on one partition: its position, its saved state and the outputs that it has yet to write. */
+export class Partition implements Out {
+  readonly place: Place<AvroTopic>;
+  readonly lost = new AbortController();
+  replaying = false;
+  /** It has been read to its end at least once. */
+  current = false;
+  readonly #role: Role;
+  readonly #context: PartitionContext;
+  readonly #task: Task;
+  readonly #log: StateLog;
+  #outgoing: Outgoing[] = [];
+  #position = 0;
+  /** The outputs of all input before this have been written. */
+  #written = 0;
+  #end = 0;
+  #tickedMs = performance.now();
+  #savedMs = performance.now();
+
+  constructor(role: Role, place: Place<AvroTopic>, context: PartitionContext) {
+    this.place = place;
+    this.#role = role;
+    this.#context = context;
+    this.#task = role.start(place, this.lost.signal);
+    this.#log = new StateLog(this.#task, role.group, place, context.saveS, context.notify);
+  }
+
+  get cursor(): Cursor<AvroTopic> {
+    return { ...this.place, offset: this.#position };
+  }
+
+  get lag(): number {
+    return Math.max(0, this.#end - this.#position);
+  }
+
+  /** The offset is what lag monitors expect; the note says how far before it a restore must begin. */
+  get commit(): Commit {
+    const { input, stateFrom, stateTo, keys } = this.#log.checkpoint(Math.min(this.#position, this.#written));
+    return { ...this.place, offset: this.#written, note: `input=${input} state=${stateFrom}-${stateTo} keys=${keys}` };
+  }
+
+  async restore(commit: Commit | null): Promise<void> {
+    const { reader } = this.#context;
+    const from = checkpointOf(commit);
+    await this.#log.restore(reader, from, () => reader.offsetOf(this.place, 'end'));
+    this.#position = from?.input ?? commit?.offset ?? (await reader.offsetOf(this.place, 'start'));
+    this.#written =
+      commit?.offset ?? (this.#role.outward ? await reader.offsetOf(this.place, Date.now() - recentMs) : 0);
+  }
+
+  emit<T extends AvroTopic>(topic: T, key: string, record: TopicRecords[T] | null): void {
+    // Alert lines go out again: under a changed topology, a replay may find one that the first run did not.
+    if (this.replaying && topic !== 'alerts') return;
+    try {
+      this.#outgoing.push({
+        topic,
+        partition: this.place.partition,
+        key,
+        value: record && this.#context.wire.encode(topic, record),
+      });
+    } catch (error) {
+      // One detector's malformed vote must not stop the fleet.
+      this.#context.countReject(topic, 'record does not fit its schema', 1);
+      this.#context.notify(`a record for ${topic} does not fit its schema: ${messageOf(error).slice(0, 200)}`);
+    }
+  }
+
+  /** An outward task takes only the replayed messages and one more, so that each of its acts can be committed. */
+  async take({ messages, next, end }: Fetched): Promise<void> {
+    this.#end = end;
+    const firstOffset = messages[0]?.offset ?? next;
+    if (messages.length === 0 && next !== this.#position) {
+      if (Math.abs(next - this.#position) > 1)
+        this.#context.notify(
+          `${this.place.topic}-${this.place.partition} no longer holds offset ${this.#position}; going on at ${firstOffset}`,
+        );
+      if (next < this.#position) this.#written = next;
+    }
+    const replayed = messages.filter(({ offset }) => offset < this.#written);
+    const fresh = messages.slice(replayed.length, this.#role.outward ? replayed.length + 1 : undefined);
+    await this.#process(replayed, true);
+    await this.#process(fresh, false);
+    this.#position = messages[replayed.length + fresh.length]?.offset ?? next;
+    if (this.#position < end) return;
+    this.current = true;
+    // Capped, so that the time of an outage or a backlog is not held against the devices.
+    const elapsedS = Math.min(1, (performance.now() - this.#tickedMs) / 1000);
+    if (elapsedS < 0.2) return;
+    this.#tickedMs = performance.now();
+    this.#task.tick?.(elapsedS, this);
+  }
+
+  takeOutgoing(): Outgoing[] {
+    const outgoing = this.#outgoing;
+    this.#outgoing = [];
+    return outgoing;
+  }
+
+  noteWritten(): void {
+    this.#written = Math.max(this.#written, this.#position);
+  }
+
+  /** Saves the share that is due, or everything. */
+  async save(channel: Channel, everything: boolean): Promise<void> {
+    const elapsedS = Math.min(2, (performance.now() - this.#savedMs) / 1000) * (this.current ? 1 : catchingUpPace);
+    this.#savedMs = performance.now();
+    await this.#log.save(channel, this.#position, everything ? Number.MAX_SAFE_INTEGER : elapsedS);
+  }
+
+  async #process(all: Message[], replaying: boolean): Promise<void> {
+    const { fleetWide } = this.#role;
+    for (const [index, slice] of slicesOf(all).entries()) {
+      if (index > 0) await breathe();
+      let messages = slice;
+      if (this.#log.isAhead(messages[0].offset)) {
+        messages = messages.filter(({ key, offset }) => !this.#log.holds(fleetWide ? fleetKey : String(key), offset));
+      }
+      this.replaying = replaying;
+      const entries = await entriesOf(this.#context.wire, this.place.topic, messages, (message, reason) =>
+        this.#bury(message, reason),
+      );
+      for (const { key, offset } of entries) this.#log.noteInput(fleetWide ? fleetKey : key, offset);
+      await this.#task.process(entries, this);
+    }
+    this.replaying = false;
+  }
+
+  #bury({ offset, key, value }: Message, reason: string): void {
+    if (this.replaying) return;
+    const { topic, partition } = this.place;
+    const cut = (bytes: Buffer | null): Buffer | null => bytes?.subarray(0, maxDeadLetterBytes) ?? null;
+    const letter = newDeadLetter({
+      topic,
+      partition,
+      offset: String(offset),
+      key: cut(key),
+      value: cut(value),
+      reason,
+    });
+    this.emit('dead-letters', `${topic}/${partition}/${offset}`, letter);
+    this.#context.countReject(topic, 'dead letter', 1);
+  }
+}

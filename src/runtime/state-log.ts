@@ -1,0 +1,149 @@
+import { maxMessageBytes } from '../kafka/topics.ts';
+import type { Channel, Outgoing, Place } from '../kafka/transport.ts';
+import { restoreSnapshot, SavePace, type Snapshot, snapshotOf, unpack } from '../store/saved-state.ts';
+import type { Task } from './task.ts';
+
+/** The snapshots of `keys` keys lie between two offsets of the state topic, and hold all input before `input`. */
+export interface Checkpoint {
+  input: number;
+  stateFrom: number;
+  stateTo: number;
+  keys: number;
+}
+
+/** A key's latest snapshot: the input that it holds, and where it lies. Null before its first. */
+interface Turn {
+  input: number;
+  state: number | null;
+}
+
+type Found = Map<string, { input: number; state: number; bytes: Buffer }>;
+
+const offsetBytes = 8;
+
+/**
+ * One task's snapshots in the state topic. Keys are saved in turn, each with the input offset that it has reached,
+ * so a restore reads about one snapshot per key, and replays the input since the oldest of them.
+ */
+export class StateLog {
+  readonly #task: Task;
+  readonly #partition: number;
+  readonly #keyPrefix: string;
+  readonly #pace: SavePace;
+  readonly #warn: (text: string) => void;
+  /** Longest unsaved first. */
+  readonly #turns = new Map<string, Turn>();
+  /** The furthest input that a restored snapshot holds. */
+  #horizon = 0;
+  #stateTo = 0;
+
+  constructor(task: Task, group: string, { topic, partition }: Place, periodS: number, warn: (text: string) => void) {
+    this.#task = task;
+    this.#partition = partition;
+    this.#keyPrefix = `${group}/${topic}/${partition}/`;
+    this.#pace = new SavePace(periodS);
+    this.#warn = warn;
+  }
+
+  /** Without a checkpoint it reads the whole partition. */
+  async restore(channel: Channel, from: Checkpoint | null, inputEnd: () => Promise<number>): Promise<void> {
+    if (from?.keys === 0) return;
+    const found = await this.#find(channel, from);
+    const end = found.size > 0 ? await inputEnd() : 0;
+    for (const [key, { input, state, bytes }] of found) {
+      const snapshot = unpack<Snapshot>(bytes);
+      if (snapshot === null) {
+        this.#warn(`the saved state of "${key}" is damaged; it starts without its baselines and alert`);
+        continue;
+      }
+      restoreSnapshot(this.#task.stages, snapshot);
+      // An offset past the end belongs to an input topic that has since been made anew.
+      const turn = { input: input > end ? 0 : input, state };
+      this.#turns.set(key, turn);
+      this.#horizon = Math.max(this.#horizon, turn.input);
+      this.#stateTo = Math.max(this.#stateTo, state + 1);
+    }
+  }
+
+  /** Whether a snapshot may hold input from this offset on. */
+  isAhead(offset: number): boolean {
+    return offset < this.#horizon;
+  }
+
+  holds(key: string, offset: number): boolean {
+    return offset < (this.#turns.get(key)?.input ?? 0);
+  }
+
+  noteInput(key: string, offset: number): void {
+    if (!this.#turns.has(key)) this.#turns.set(key, { input: offset, state: null });
+  }
+
+  checkpoint(position: number): Checkpoint {
+    const checkpoint = { input: position, stateFrom: this.#stateTo, stateTo: this.#stateTo, keys: 0 };
+    for (const { input, state } of this.#turns.values()) {
+      checkpoint.input = Math.min(checkpoint.input, input);
+      if (state === null) continue;
+      checkpoint.stateFrom = Math.min(checkpoint.stateFrom, state);
+      checkpoint.keys++;
+    }
+    return checkpoint;
+  }
+
+  /** Saves the keys whose turn has come. The outputs of all input before `position` must have been written. */
+  async save(channel: Channel, position: number, elapsedS: number): Promise<void> {
+    if (this.isAhead(position)) return;
+    const due = this.#pace.due(this.#turns.size, elapsedS);
+    const header = Buffer.alloc(offsetBytes);
+    header.writeBigUInt64BE(BigInt(position));
+    const saved = new Map<string, Outgoing>();
+    for (const [key, { input }] of this.#turns) {
+      if (saved.size >= due) break;
+      if (input >= position || this.#task.isSwollen?.(key)) continue;
+      const bytes = snapshotOf(this.#task.stages, key);
+      if (bytes !== null && bytes.length > maxMessageBytes) {
+        this.#warn(`the state of "${key}" is too large to save, so a restart will replay its input`);
+        continue;
+      }
+      const value = bytes && Buffer.concat([header, bytes]);
+      saved.set(key, { topic: 'state', partition: this.#partition, key: this.#keyPrefix + key, value });
+    }
+    if (saved.size === 0) return;
+    const state = await channel.write([...saved.values()]);
+    this.#stateTo = state + saved.size;
+    for (const [key, { value }] of saved) {
+      this.#turns.delete(key);
+      if (value !== null) this.#turns.set(key, { input: position, state });
+    }
+  }
+
+  async #find(channel: Channel, from: Checkpoint | null): Promise<Found> {
+    const places = await channel.places('state');
+    const place = places[this.#partition % places.length];
+    const end = await channel.offsetOf(place, 'end');
+    const found: Found = new Map();
+    let offset = 0;
+    if (from !== null && from.stateTo <= end) {
+      await this.#gather(channel.read({ ...place, offset: from.stateFrom }, from.stateTo), found);
+      // Other tasks share the partition, so the rest is read only if compaction has replaced a snapshot by a later one.
+      if ([...found.values()].filter(({ input }) => input >= from.input).length >= from.keys) return found;
+      offset = from.stateTo;
+    }
+    await this.#gather(channel.read({ ...place, offset }, end), found);
+    return found;
+  }
+
+  async #gather(batches: ReturnType<Channel['read']>, found: Found): Promise<void> {
+    for await (const messages of batches) {
+      for (const { key: name, value, offset } of messages) {
+        if (!name?.toString().startsWith(this.#keyPrefix)) continue;
+        const key = name.toString().slice(this.#keyPrefix.length);
+        const input = value === null || value.length < offsetBytes ? null : Number(value.readBigUInt64BE());
+        // A replaced worker may have written an older snapshot after a newer one.
+        if (input !== null && input < (found.get(key)?.input ?? 0)) continue;
+        found.delete(key);
+        if (value !== null && input !== null)
+          found.set(key, { input, state: offset, bytes: value.subarray(offsetBytes) });
+      }
+    }
+  }
+}

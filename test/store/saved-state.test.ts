@@ -1,0 +1,114 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { StateLog } from '../../src/runtime/state-log.ts';
+import { pack, restoreSnapshot, SavePace, snapshotOf, unpack } from '../../src/store/saved-state.ts';
+
+const stage = (name, fingerprint, entries = []) => ({ name, fingerprint, states: new Map(entries) });
+
+function stateTopic() {
+  const log = [];
+  const channel = {
+    places: async (topic) => [{ topic, partition: 0 }],
+    offsetOf: async () => log.length,
+    read: ({ offset }, end) => [
+      log
+        .map((message, at) => message && { ...message, offset: at })
+        .slice(offset, end)
+        .filter(Boolean),
+    ],
+    write: async (messages) => log.push(...messages) - messages.length,
+  };
+  const logOf = (stages) =>
+    new StateLog({ stages }, 'chained', { topic: 'observables', partition: 0 }, 30, expect.fail);
+  return { log, channel, logOf };
+}
+
+describe('saved state', () => {
+  it('opens a snapshot that version 1 wrote under Node.js 20', () => {
+    const bytes = Buffer.from(
+      'RlhXUwAB6Z1EaP8PbyIDa2V5IgRyb29mIgZzdGFnZXNBAUEDIgVjbG9jayICdjFvIgVzaW5jZU4AAAAAAADw/yIFc2xvdHM7SQ5CEAAAAAAAAPg/AAAAAAAAAIBWRgAQADoCewIkAAMkAAF7Ag==',
+      'base64',
+    );
+    const state = { since: Number.NEGATIVE_INFINITY, slots: new Map([[7, new Float64Array([1.5, -0])]]) };
+    expect(unpack(bytes)).toEqual({ key: 'roof', stages: [['clock', 'v1', state]] });
+  });
+
+  it('goes to the stages that did not change, and to no others', () => {
+    const before = ['same', 'retrained', 'removed'].map((name) => stage(name, '1', [['roof', name]]));
+    const after = [stage('added', '1'), stage('retrained', '2'), stage('same', '1')];
+    restoreSnapshot(after, unpack(snapshotOf(before, 'roof')));
+    expect(after.map(({ states }) => states.get('roof'))).toEqual([undefined, undefined, 'same']);
+  });
+
+  it('comes back equal, with its shared lists still shared', () => {
+    const shared = [0.5, Number.NaN, -0];
+    const sparse = Object.assign([], { 0: 1, 5: 2 });
+    const state = { shared, sparse, bySlot: new Map([[3, { shared }]]), mixed: [1, null, 'G07'], set: new Set([1]) };
+    const after = [stage('clock', '1')];
+    restoreSnapshot(after, unpack(snapshotOf([stage('clock', '1', [['roof', state]])], 'roof')));
+    const restored = after[0].states.get('roof');
+    expect(restored).toStrictEqual(state);
+    expect(restored.bySlot.get(3).shared).toBe(restored.shared);
+  });
+
+  it('notices any damage to its content, and refuses a newer format', () => {
+    const bytes = pack({ baseline: new Float32Array(20).fill(41) });
+    const property = fc.property(
+      fc.integer({ min: 6, max: bytes.length - 1 }),
+      fc.integer({ min: 1, max: 255 }),
+      (at, flip) => {
+        const damaged = Buffer.from(bytes);
+        damaged[at] ^= flip;
+        expect([unpack(damaged), unpack(bytes.subarray(0, at))]).toEqual([null, null]);
+      },
+    );
+    fc.assert(property, { seed: 1 });
+    bytes.writeUInt16BE(2, 4);
+    expect(() => unpack(bytes)).toThrow(/newer fixwatch/);
+  });
+
+  it('is spread evenly over its period', () => {
+    const pace = new SavePace(32);
+    expect(new Set(Array.from({ length: 64 }, () => pace.due(640, 0.5)))).toEqual(new Set([10]));
+  });
+
+  it('is read only as far as its checkpoint says, unless compaction has replaced a snapshot', async () => {
+    const { log, channel, logOf } = stateTopic();
+    const fuse = stage('fuse', '1', [['roof', 'old']]);
+    const writer = logOf([fuse]);
+    writer.noteInput('roof', 0);
+    await writer.save(channel, 10, 30);
+    const checkpoint = writer.checkpoint(10);
+    fuse.states.set('roof', 'new');
+    await writer.save(channel, 20, 30);
+    async function restored() {
+      const heir = stage('fuse', '1');
+      await logOf([heir]).restore(channel, checkpoint, async () => 20);
+      return heir.states.get('roof');
+    }
+    expect(await restored()).toBe('old');
+    log[0] = null;
+    expect(await restored()).toBe('new');
+  });
+
+  it('prefers the snapshot that has come furthest to a later one from a replaced worker', async () => {
+    const { log, channel, logOf } = stateTopic();
+    for (const [position, state] of [
+      [500, 'alarmed'],
+      [100, 'healthy'],
+    ]) {
+      const writer = logOf([stage('fuse', '1', [['roof', state]])]);
+      writer.noteInput('roof', 0);
+      await writer.save(channel, position, 30);
+    }
+    const fuse = stage('fuse', '1');
+    const heir = logOf([fuse]);
+    await heir.restore(channel, null, async () => 600);
+    expect([log.length, fuse.states.get('roof'), heir.holds('roof', 499), heir.holds('roof', 500)]).toEqual([
+      2,
+      'alarmed',
+      true,
+      false,
+    ]);
+  });
+});
