@@ -54,7 +54,7 @@ function framesOf(records: Iterable<InputRecord>, fixed: boolean): Frame[] {
 async function positionPipeline(): Promise<() => Pipeline> {
   const folder = mkdtempSync(join(tmpdir(), 'fixwatch-'));
   const file = join(folder, 'position.yaml');
-  writeFileSync(file, `detectors: {${positionDetectors.map(({ name }) => `${name}: {}`).join(', ')}}`);
+  writeFileSync(file, `only: [${positionDetectors.map(({ name }) => name).join(', ')}]`);
   const topology = loadTopology(file);
   rmSync(folder, { recursive: true });
   return compileTopology(topology);

@@ -1,3 +1,3 @@
-# For receivers and vehicles alike. A topology that lists no detectors runs them all, with their defaults.
+# For receivers and vehicles alike: every detector runs, with its defaults.
 # docs/reference.md has every key.
 fixed: false

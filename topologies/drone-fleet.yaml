@@ -1,18 +1,15 @@
-# Vehicles only: it loads no receiver detector. Copy this file to add your sources, inventory and sinks.
+# Vehicles only. Copy this file to add your sources, inventory and sinks.
+# The detectors for receivers are off, which saves loading them.
 detectors:
-  link:
-  # Reception
-  signal-loss:
-  flight-reception:
-  vendor-flags:
-  # Time
-  claimed-time:
-  time-drift:
-  # Position
-  flight-motion:
-  barometer:
-  airspeed:
-  inertial:
-  lr-trajectory:
-  # Learned
-  cnn-lstm:
+  signal-power: false
+  signal-pattern: false
+  front-end: false
+  clock: false
+  signal-divergence: false
+  reference-clock: false
+  site: false
+  motion: false
+  standstill: false
+  solution: false
+  navigation-data: false
+  c-svm: false

@@ -1,29 +1,14 @@
 # Receivers whose antennas do not move. Copy this file to add your sources, inventory and sinks.
 fixed: true
 
+# The detectors for vehicles are off, which saves loading them.
 detectors:
-  link:
-  # Signals
-  signal-power:
-  signal-pattern:
-  front-end:
-  vendor-flags:
-  signal-loss:
-  # Time
-  clock:
-  signal-divergence:
-  claimed-time:
-  time-drift:
-  reference-clock:
-  # Position
-  site:
-  motion:
-  standstill:
-  solution:
-  navigation-data:
-  # Learned
-  c-svm:
-  cnn-lstm:
+  flight-reception: false
+  flight-motion: false
+  barometer: false
+  airspeed: false
+  inertial: false
+  lr-trajectory: false
 
 fusion:
   # A clock that has been taken out of service should not return on a short lull.

@@ -1,5 +1,2 @@
 # The detectors that the peer runs too.
-detectors:
-  c-svm:
-  cnn-lstm:
-  lr-trajectory:
+only: [c-svm, cnn-lstm, lr-trajectory]

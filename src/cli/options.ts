@@ -24,7 +24,11 @@ function dateMs(text: string): number {
 }
 
 export function withTopologyOption(command: Command): Command {
-  return command.option('--topology <name|file>', 'default, timing-site, drone-fleet or a YAML file', 'default');
+  return command.option(
+    '--topology <name|file>',
+    'default, timing-site, drone-fleet, papers or a YAML file',
+    'default',
+  );
 }
 
 /** `--topology`, `--inventory` and `--fixed`. */

@@ -28,6 +28,8 @@ export interface DetectorDefinition<P extends Parameters = Parameters> {
   kinds: readonly DeviceKind[];
   /** Learned models never make an alert critical, and do not corroborate each other. */
   learned?: boolean;
+  /** Its votes alone never make an alarm, so a topology needs some other detector. */
+  noticesOnly?: boolean;
   /** Raise it when saved state can no longer be read. */
   stateVersion: number;
   parameters: P;

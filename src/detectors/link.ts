@@ -51,6 +51,7 @@ export const link = defineDetector({
   name: 'link',
   doc: 'A device that stops sending, and two senders under one id.',
   kinds: ['receiver', 'vehicle'],
+  noticesOnly: true,
   stateVersion: 1,
   parameters: {},
   create: () => ({ start, judge }),

@@ -13,11 +13,19 @@ import { kafkaSection } from './sections/kafka.ts';
 import { sinksSection } from './sections/sinks.ts';
 import { sourcesSection } from './sections/sources.ts';
 
+const detectorSettings = z.union([z.record(z.string(), z.unknown()), z.boolean(), z.null()], {
+  error: ({ path }) =>
+    path?.at(-1) === 'only'
+      ? 'put `only` beside `detectors`, not under it'
+      : 'give its settings, or false to switch it off',
+});
+
 const topologyFile = z.strictObject({
   fixed: z.boolean().default(false),
   inventory: z.string().optional(),
   sources: sourcesSection,
-  detectors: z.record(z.string().regex(/^[a-z][a-z0-9-]*$/), z.record(z.string(), z.unknown()).nullable()).optional(),
+  detectors: z.record(z.string().regex(/^[a-z][a-z0-9-]*$/), detectorSettings).nullish(),
+  only: z.array(z.string(), { error: 'give a list of detectors, such as [clock, site]' }).optional(),
   fusion: z.strictObject(shapeOf(fusionParameters)).prefault({}),
   fleet: fleetSection,
   sinks: sinksSection,
@@ -31,7 +39,7 @@ export interface DetectorEntry {
   shadow: boolean;
 }
 
-export interface Topology extends Omit<z.output<typeof topologyFile>, 'detectors'> {
+export interface Topology extends Omit<z.output<typeof topologyFile>, 'detectors' | 'only'> {
   /** Paths in the topology are relative to this file. */
   file: string;
   detectors: DetectorEntry[];
@@ -68,18 +76,39 @@ function detectorEntry(
   return { name, definition, settings, shadow };
 }
 
-/** Reads a shipped topology by name, or a YAML file. One that lists no detectors runs all, `own` ones included. */
+function runningDetectors(
+  file: string,
+  { detectors, only }: Pick<z.output<typeof topologyFile>, 'detectors' | 'only'>,
+  known: readonly DetectorDefinition[],
+): DetectorEntry[] {
+  const given = new Map(Object.entries(detectors ?? {}));
+  const all = [...new Set([...known.map(({ name }) => name), ...given.keys()])].map((name) => {
+    const settings = given.get(name);
+    return detectorEntry(file, name, settings instanceof Object ? settings : {}, known);
+  });
+  const names = all.map(({ name }) => name);
+  const unknown = only?.find((name) => !names.includes(name));
+  if (unknown !== undefined)
+    throw new FixwatchError('bad-config', `${file}: only: no detector "${unknown}"; use any of: ${names.join(', ')}`);
+  const running = all.filter(({ name }) => given.get(name) !== false && (only ?? names).includes(name));
+  if (running.every(({ shadow, definition }) => shadow || definition.noticesOnly)) {
+    const reasons = running.map(({ name, shadow }) => `${name} ${shadow ? 'runs in shadow' : 'gives notices only'}`);
+    throw new FixwatchError(
+      'bad-config',
+      `${file}: this topology can raise no alarm (${reasons.join(', ') || 'no detector runs'}); let another detector run`,
+    );
+  }
+  return running;
+}
+
+/** Reads a shipped topology by name, or a YAML file. Every detector runs, `own` ones too, unless the file says otherwise. */
 export function loadTopology(nameOrPath = 'default', own: readonly DetectorDefinition[] = []): Topology {
   const file = findFile(nameOrPath);
-  const { detectors, inventory, ...sections } = readYaml(file, topologyFile);
-  const known = [...builtInDetectors, ...own];
-  const listed = detectors ? Object.entries(detectors) : known.map(({ name }) => [name, null] as const);
-  if (listed.length === 0)
-    throw new FixwatchError('bad-config', `${file}: detectors: name at least one, or leave the key out`);
+  const { detectors, only, inventory, ...sections } = readYaml(file, topologyFile);
   return {
     ...sections,
     file,
     inventory: inventory && resolve(dirname(file), inventory),
-    detectors: listed.map(([name, given]) => detectorEntry(file, name, given ?? {}, known)),
+    detectors: runningDetectors(file, { detectors, only }, [...builtInDetectors, ...own]),
   };
 }

@@ -15,11 +15,43 @@ it.each([
   ['detectors: {clok: }', /mine\.yaml: detectors\.clok: no such detector; use one of: .*signal-power/],
   ['detectors: {signal-power: {changeDb: 1}}', /detectors\.signal-power\.changeDb: .*>=3/],
   ['detectors: {signal-power: {change: 9}}', /unknown key "change"; use one of: changeDb/],
+  ['detectors: {clok: false}', /detectors\.clok: no such detector/],
+  ['detectors: {clock: off}', /detectors\.clock: give its settings, or false/],
+  ['detectors: {only: [clock]}', /put `only` beside `detectors`/],
+  ['only: [clok]', /only: no detector "clok"; use any of: .*clock/],
+  ['only: clock', /only: give a list/],
+  ['only: []', /can raise no alarm \(no detector runs\)/],
+  ['only: [link, vendor-flags]', /can raise no alarm \(link gives notices only, vendor-flags/],
+  ['{only: [clock], detectors: {clock: {shadow: true}}}', /can raise no alarm \(clock runs in shadow\)/],
   ['Fixed: true', /unknown key "Fixed"; use one of: fixed/],
   ['fusion: {clearS: soon}', /fusion\.clearS: .*expected number/],
   ['detectors:\n\tlink:', /mine\.yaml: .*line 2/],
 ])('%j is refused with the file, the key and the fix', (text, message) => {
   expect(() => loadTopology(scratchFile('mine.yaml', text))).toThrow(message);
+});
+
+const namesIn = (topology) => loadTopology(topology).detectors.map(({ name }) => name);
+const running = (text) => namesIn(scratchFile('mine.yaml', text));
+
+it('an entry tunes, adds or switches off one detector, and `only` restricts the run', () => {
+  const all = namesIn('default');
+  expect(running('detectors: {signal-power: {changeDb: 8}}')).toEqual(all);
+  expect(running('detectors:')).toEqual(all);
+  expect(running('detectors: {trial: {type: c-svm, shadow: true}}')).toEqual([...all, 'trial']);
+  expect(running('detectors: {clock: false, site: true}')).toEqual(all.filter((name) => name !== 'clock'));
+  expect(running('{detectors: {trial: {type: c-svm}, site: false}, only: [clock, site, trial]}')).toEqual([
+    'clock',
+    'trial',
+  ]);
+  expect(namesIn('papers').sort()).toEqual(['c-svm', 'cnn-lstm', 'lr-trajectory']);
+});
+
+it.each([
+  ['timing-site', 'receiver'],
+  ['drone-fleet', 'vehicle'],
+])('%s leaves out no detector for a %s', (topology, kind) => {
+  const wanted = loadTopology().detectors.filter(({ definition }) => definition.kinds.includes(kind));
+  expect(namesIn(topology)).toEqual(expect.arrayContaining(wanted.map(({ name }) => name)));
 });
 
 it('a file saved on Windows reads like a clean one', () => {

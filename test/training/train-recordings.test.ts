@@ -24,7 +24,7 @@ function save(folder, name, records) {
 
 /** The times at which the model in the folder votes on a receiver that it never saw, spoofed from 60 s on. */
 async function servedVotesS(folder) {
-  writeFileSync(join(folder, 'own.yaml'), 'detectors: {c-svm: {model: model}}');
+  writeFileSync(join(folder, 'own.yaml'), '{detectors: {c-svm: {model: model}}, only: [c-svm]}');
   const timesS = [];
   replay((await compileTopology(loadTopology(join(folder, 'own.yaml'))))(), spoofedSky(9), {}, ({ judged }) => {
     timesS.push(...judged.filter(({ ballots }) => ballots[0].votes.some(crossed)).map(({ frame }) => frame.timeS));

@@ -103,6 +103,7 @@ export const signalLoss = defineDetector({
   name: 'signal-loss',
   doc: 'Loss of the fix, and an open or shorted antenna as its reason.',
   kinds: ['receiver', 'vehicle'],
+  noticesOnly: true,
   stateVersion: 1,
   parameters: { afterS: { default: 3, min: 0.5, max: 3600, unit: 's', doc: 'How long the fix may be missing.' } },
   create: ({ afterS }) => ({

@@ -29,6 +29,7 @@ export const vendorFlags = defineDetector({
   name: 'vendor-flags',
   doc: "The receiver's own jamming, spoofing and authentication flags.",
   kinds: ['receiver', 'vehicle'],
+  noticesOnly: true,
   stateVersion: 1,
   parameters: {},
   create: () => ({ start: () => null, judge }),

@@ -12,7 +12,7 @@ export const flight = (options = {}) => [...simulateFlight({ seed: 1, durationS:
 export async function watch(detectors, records) {
   const entries = Array.isArray(detectors) ? Object.fromEntries(detectors.map((name) => [name, {}])) : detectors;
   const newPipeline = await compileTopology(
-    loadTopology(scratchFile('only.yaml', JSON.stringify({ detectors: entries }))),
+    loadTopology(scratchFile('only.yaml', JSON.stringify({ detectors: entries, only: Object.keys(entries) }))),
   );
   const [votes, track, abstentions] = [[], [], new Set()];
   const alerts = replay(newPipeline(), records, {}, ({ judged, tracks }) => {

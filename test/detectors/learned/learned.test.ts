@@ -14,7 +14,7 @@ import { loadTopology } from '../../../src/topology/topology.ts';
 import { scratchFolder } from '../../support/pipeline.ts';
 
 function compile(detectors, folder = scratchFolder()) {
-  writeFileSync(join(folder, 'topology.yaml'), JSON.stringify({ detectors }));
+  writeFileSync(join(folder, 'topology.yaml'), JSON.stringify({ detectors, only: Object.keys(detectors) }));
   return compileTopology(loadTopology(join(folder, 'topology.yaml')));
 }
 
@@ -75,7 +75,7 @@ describe('a model that a topology names', () => {
 
   it('votes under its own name in shadow', async () => {
     const trial = { type: 'c-svm', model: packageFile('models/c-svm/cn0'), shadow: true };
-    expect((await watch(receiver('ublox'), { trial })).crossedS('trial').length).toBeGreaterThan(45);
+    expect((await watch(receiver('ublox'), { trial, 'cnn-lstm': {} })).crossedS('trial').length).toBeGreaterThan(45);
   });
 
   it('abstains, naming what is missing, on a feed that lacks its inputs', async () => {

@@ -13,7 +13,7 @@ let compiled;
 
 /** What the position detectors alone make of the records. */
 export async function watch(records, site = {}) {
-  const topology = 'detectors: {site: {}, motion: {}, standstill: {}, solution: {}, navigation-data: {}}';
+  const topology = 'only: [site, motion, standstill, solution, navigation-data]';
   compiled ??= compileTopology(loadTopology(scratchFile('position.yaml', topology)));
   const last = new Map();
   const failures = [];

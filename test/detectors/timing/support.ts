@@ -10,7 +10,7 @@ let compiled;
 
 function compile() {
   const file = join(scratchFolder(), 'timing.yaml');
-  writeFileSync(file, JSON.stringify({ detectors: Object.fromEntries(timingDetectors.map(({ name }) => [name, {}])) }));
+  writeFileSync(file, JSON.stringify({ only: timingDetectors.map(({ name }) => name) }));
   return compileTopology(loadTopology(file));
 }
 

@@ -17,8 +17,7 @@ export function operating(cluster) {
     await first.ready();
     expect(await first.signal('SIGTERM')).toBe(0);
 
-    const kept = deployment.topology.detectors.filter(({ name }) => name !== 'barometer');
-    deployment.worker('chained', { detectors: Object.fromEntries(kept.map(({ name }) => [name, {}])) });
+    deployment.worker('chained', { detectors: { barometer: false } });
     await deployment.send(records.slice(120));
     await eventually(async () => expect((await deployment.records('status')).at(-1).timeS).toBeGreaterThan(190));
     expect((await deployment.records('status')).at(-1)).toMatchObject({
@@ -72,7 +71,7 @@ export function operating(cluster) {
 
     const replay = ['replay', '--json', '--from', '2020-01-01'];
     expect(await deployment.command(replay)).toMatchObject({ status: 0, stdout: '' });
-    const blind = await deployment.command(replay, { detectors: { link: {} } });
+    const blind = await deployment.command(replay, { only: ['barometer'] });
     expect(blind.status).toBe(1);
     expect(jsonLines(blind.stdout).map(({ only, id }) => [only, id])).toEqual(before.map(({ id }) => ['live', id]));
     expect(await deployment.records('alerts')).toEqual(before);
