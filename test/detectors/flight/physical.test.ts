@@ -189,7 +189,7 @@ describe('a vehicle that stops sending', () => {
   const thenSilence = async (records) =>
     (
       await watch(
-        ['link'],
+        ['link', 'flight-motion'],
         [...records, newInputRecord({ device: records[0].device, kind: 'vehicle', control: 'silence' })],
       )
     ).alerts;
