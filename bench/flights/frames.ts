@@ -23,7 +23,7 @@ export async function* cleanFlights(): AsyncGenerator<{ name: string; records: I
 }
 
 export function create(definition: DetectorDefinition, settings = {}): Detector {
-  return definition.create({ ...defaultsOf(definition.parameters), ...settings }) as Detector;
+  return definition.create({ ...defaultsOf(definition.parameters), ...settings }, definition.name) as Detector;
 }
 
 export interface Trial {

@@ -33,8 +33,8 @@ export interface DetectorDefinition<P extends Parameters = Parameters> {
   /** Raise it when saved state can no longer be read. */
   stateVersion: number;
   parameters: P;
-  /** Runs once at start-up, and may load a model. */
-  create(settings: Settings<P>): Detector | Promise<Detector>;
+  /** Runs once at start-up, and may load a model. `name` is the one that the topology gives it. */
+  create(settings: Settings<P>, name: string): Detector | Promise<Detector>;
 }
 
 export function defineDetector<P extends Parameters>(definition: DetectorDefinition<P>): DetectorDefinition<P> {

@@ -18,7 +18,16 @@ export interface Estimator<State = unknown> {
 
 /** Adds a residual to the frame, unless its spread is still unknown, and gives it for the rest to be filled in. */
 export function addResidual(frame: Frame, name: string, value: number, spread: number): Residual {
-  const residual: Residual = { name, value, spread, subject: null, count: 0, explanation: null };
+  const residual: Residual = {
+    name,
+    value,
+    spread,
+    bearingRad: null,
+    onsetS: null,
+    subject: null,
+    count: 0,
+    explanation: null,
+  };
   if (spread !== Number.POSITIVE_INFINITY) frame.residuals.push(residual);
   return residual;
 }

@@ -14,6 +14,14 @@ const leastPerSecondNats = -1;
 /** Bounds the time that evidence takes to drain. */
 const mostNats: number = 1.75 * alarmNats;
 
+/** Where a residual that sums a whole window is an alarm by itself. Such a sum is close to Gaussian. */
+export const alarmSigmas: number = Math.sqrt(2 * alarmNats + gateSigmas ** 2);
+
+/** The generalized log-likelihood ratio of a window's residual, against the largest that the gate lets pass. */
+export function windowNatsOf(sigmas: number): number {
+  return Math.min(Math.max(0, (sigmas * sigmas - gateSigmas ** 2) / 2), mostNats);
+}
+
 /** Page's CUSUM on one residual. */
 export interface SequentialTest {
   nats: number;

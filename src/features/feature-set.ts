@@ -18,3 +18,8 @@ export interface FeatureSet<State = unknown> {
 
 /** A little under a second, so that a 1 Hz feed with jitter gives a row each time. */
 export const rowIntervalS = 0.9;
+
+/** Linear near zero and logarithmic beyond, up to `limit`, so that no value lies far from all that a model has seen. */
+export function compress(value: number, limit: number): number {
+  return value < 0 ? -Math.log(1 + Math.min(-value, limit)) : Math.log(1 + Math.min(value, limit));
+}

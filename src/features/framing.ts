@@ -98,6 +98,7 @@ function closeFrame(state: FramingState, record: InputRecord): Frame {
     navigation: state.navigation,
     clockOffsets: state.clockOffsets,
     residuals: [],
+    candidates: null,
     failures: null,
   };
   line.claimedJumpS = 0;

@@ -44,8 +44,3 @@ export function deviations(usual: Usual, value: number, stepS: number, floor: nu
   const difference = departure(usual, value, stepS, floor);
   return warm ? difference / scatter : 0;
 }
-
-/** Linear near zero and logarithmic beyond, up to `limit`, so that no value lies far from all that a model has seen. */
-export function compress(value: number, limit: number): number {
-  return value < 0 ? -Math.log(1 + Math.min(-value, limit)) : Math.log(1 + Math.min(value, limit));
-}

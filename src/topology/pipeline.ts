@@ -73,7 +73,7 @@ export interface CompiledDetector {
 
 /** Loads the detector's model, if it has one. */
 export async function compileDetector({ name, definition, settings }: DetectorEntry): Promise<CompiledDetector> {
-  const detector = await definition.create(settings);
+  const detector = await definition.create(settings, name);
   const fingerprint = JSON.stringify([definition.name, definition.stateVersion, detector.fingerprint ?? null]);
   return {
     estimators: detector.estimators ?? [],

@@ -1,8 +1,7 @@
 import type { Epoch, Frame, Signal } from '../../domain/records.ts';
 import { clamp } from '../../domain/statistics.ts';
-import type { FeatureSet } from '../feature-set.ts';
+import { compress, type FeatureSet } from '../feature-set.ts';
 import { type FrontEndWatch, newFrontEndWatch, watchFrontEnd } from '../front-end.ts';
-import { compress } from '../usual.ts';
 import { field } from './channels.ts';
 import { changes, measureRanging, watchCommon } from './ranging.ts';
 import { fewestInGroup, type Group, type Sky, startSky, watchSky } from './sky.ts';

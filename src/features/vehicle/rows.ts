@@ -1,8 +1,8 @@
 import type { Fix, Frame } from '../../domain/records.ts';
 import { clamp, smoothing } from '../../domain/statistics.ts';
-import { type FeatureSet, rowIntervalS } from '../feature-set.ts';
+import { compress, type FeatureSet, rowIntervalS } from '../feature-set.ts';
 import { type FrontEndWatch, newFrontEndWatch, watchFrontEnd } from '../front-end.ts';
-import { compress, departure, maxFrozenS, newUsual, type Usual } from '../usual.ts';
+import { departure, maxFrozenS, newUsual, type Usual } from '../usual.ts';
 import { accelerationOf, fitAirflow, suspendAirflow } from './airflow.ts';
 import { type Motion, newMotion, takeFix } from './motion.ts';
 import { approach, dot, lengthOf, minus, type Planar, planar } from './planar.ts';
