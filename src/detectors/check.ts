@@ -27,6 +27,7 @@ export function defineCheck(declared: CheckDeclaration): Check {
       cause,
       family,
       latches,
+      returned: false,
       abstains: null,
       finding: null,
       explained: false,

@@ -1,4 +1,4 @@
-import { clamp, smoothing } from '../domain/statistics.ts';
+import { smoothing } from '../domain/statistics.ts';
 import { gateSigmas } from './sequential-test.ts';
 
 /** The usual level and scatter of one quantity on one device. */
@@ -16,6 +16,8 @@ export interface BaselineModel {
   floor: number;
   /** Outliers that last this long are the new normal. Without it, they never are. */
   adoptS?: number;
+  /** It is a plain mean until its memory has filled, or for this many readings: a young mean follows a slow ramp. */
+  plainReadings?: number;
 }
 
 /** Fewer readings say too little of the scatter to call any an outlier. */
@@ -33,17 +35,25 @@ export function spreadOf({ variance, readings }: Baseline, floor: number): numbe
   return Math.sqrt(variance * (1 + fewestReadings / readings) + floor * floor);
 }
 
+/** Takes the value for the usual level, as when an innocent cause has changed it. */
+export function adopt(baseline: Baseline, value: number): void {
+  baseline.mean = value;
+  baseline.inhibitedS = 0;
+}
+
 /** Gives the reading's residual, and learns from it unless it is an outlier or `inhibit` is set. */
 export function learn(baseline: Baseline, value: number, stepS: number, model: BaselineModel, inhibit = false): number {
-  const residual = baseline.readings === 0 ? 0 : value - baseline.mean;
-  const limit = gateSigmas * spreadOf(baseline, model.floor);
-  const outlier = inhibit || Math.abs(residual) > limit;
-  baseline.inhibitedS = outlier ? baseline.inhibitedS + stepS : 0;
-  if (outlier && !(baseline.inhibitedS > (model.adoptS ?? Number.POSITIVE_INFINITY))) return residual;
-  // Until the memory has filled, these are plain means.
-  const weight = Math.max(1 / ++baseline.readings, Math.min(smoothing(stepS, model.memoryS), 1 / leastMemoryReadings));
-  const limited = clamp(residual, -limit, limit);
-  baseline.mean = baseline.readings === 1 ? value : baseline.mean + weight * limited;
-  baseline.variance += weight * (limited * limited - baseline.variance);
+  if (baseline.readings === 0) baseline.mean = value;
+  const residual = value - baseline.mean;
+  if (inhibit || Math.abs(residual) > gateSigmas * spreadOf(baseline, model.floor)) {
+    baseline.inhibitedS += stepS;
+    if (baseline.inhibitedS > (model.adoptS ?? Number.POSITIVE_INFINITY)) adopt(baseline, value);
+    return residual;
+  }
+  const plain = ++baseline.readings > (model.plainReadings ?? Number.POSITIVE_INFINITY) ? 0 : 1 / baseline.readings;
+  const weight = Math.max(plain, Math.min(smoothing(stepS, model.memoryS), 1 / leastMemoryReadings));
+  baseline.mean += weight * residual;
+  baseline.variance += weight * (residual * residual - baseline.variance);
+  baseline.inhibitedS = 0;
   return residual;
 }

@@ -1,4 +1,4 @@
-import type { DeviceKind, Frame, Residual } from '../domain/records.ts';
+import type { DeviceKind, Frame, Residual, SignalResiduals } from '../domain/records.ts';
 
 /**
  * Predicts a device's measurements, once for all detectors, and adds the residuals to the frame.
@@ -35,4 +35,13 @@ export function addResidual(frame: Frame, name: string, value: number, spread: n
 export function residualOf({ residuals }: Frame, name: string): Residual | null {
   for (const residual of residuals) if (residual.name === name) return residual;
   return null;
+}
+
+export function noResiduals(signals: number): SignalResiduals {
+  return { values: new Array(signals).fill(Number.NaN), spreads: new Array(signals).fill(Number.NaN) };
+}
+
+/** Faster feeds are thinned to about one epoch a second, since their noise is not independent. */
+export function isDue(sinceS: number, { intervalS }: Frame): boolean {
+  return sinceS > 1 - Math.min(intervalS, 1) / 2;
 }

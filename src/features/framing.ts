@@ -99,6 +99,9 @@ function closeFrame(state: FramingState, record: InputRecord): Frame {
     clockOffsets: state.clockOffsets,
     residuals: [],
     candidates: null,
+    cn0Db: null,
+    carrierM: null,
+    codeM: null,
     failures: null,
   };
   line.claimedJumpS = 0;
