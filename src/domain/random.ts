@@ -22,6 +22,15 @@ export class Random {
     return mean + deviation * Math.sqrt(-2 * Math.log(1 - this.uniform())) * Math.cos(this.uniform(0, 2 * Math.PI));
   }
 
+  /** Each factor of ten between the limits is equally likely. */
+  logUniform(low: number, high: number): number {
+    return low * (high / low) ** this.uniform();
+  }
+
+  chance(share: number): boolean {
+    return this.uniform() < share;
+  }
+
   pick<T>(choices: readonly T[]): T {
     return choices[this.integer(choices.length)];
   }
@@ -34,4 +43,11 @@ export class Random {
     }
     return items;
   }
+}
+
+/** A generator of its own for each name, so that its numbers do not depend on the order in which names come up. */
+export function randomFor(name: string, seed: number): Random {
+  let hash = seed;
+  for (let index = 0; index < name.length; index++) hash = Math.imul(hash ^ name.charCodeAt(index), 0x01000193);
+  return new Random(hash);
 }

@@ -3,14 +3,13 @@ import { type Alert, type InputRecord, newSite, type Site } from '../domain/reco
 import { Stamper } from '../sources/stamper.ts';
 import type { Pipeline } from '../topology/pipeline.ts';
 
-const batchSize = 512;
-
 /** Runs records through a new pipeline and gives its alert lines. The records are left as they are. */
 export function replay(
   pipeline: Pipeline,
   records: Iterable<InputRecord>,
   site: Partial<Site> = {},
   observe?: (outputs: Outputs) => void,
+  batchSize = 512,
 ): Alert[] {
   const stamper = new Stamper('', () => newSite(site));
   const alerts: Alert[] = [];

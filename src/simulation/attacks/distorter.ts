@@ -4,25 +4,44 @@ import type { Epoch, InputRecord, Signal } from '../../domain/records.ts';
 import { wavelengthM } from '../../domain/signals.ts';
 import { secondsPerDay } from '../../domain/time.ts';
 import { advance, startTimeline } from '../../features/timeline.ts';
-import type { Distortion, Script } from './distortion.ts';
+import type { Distortion, Scene, Script, SignalChange } from './distortion.ts';
 import { displaceFix, FalseGeometry, noChange, noOffset } from './false-geometry.ts';
-import { distortHealth, distortPower, limitFix } from './reception.ts';
+import { LinesOfSight } from './lines-of-sight.ts';
+import { amplify, distortHealth, distortPower, learnTracking, limitFix, startTracking } from './reception.ts';
+import { SignalMap } from './signal-map.ts';
+import { shiftSolution, solveShift } from './solution-shift.ts';
 
-/** Lower figures are placeholders or noise. */
-const weakestTrackedDbHz = 12;
+/** Of a signal that has been dropped or has slipped. */
+interface Lock {
+  /** When the lock began; infinite while the signal is away. */
+  sinceS: number;
+  slipCycles: number;
+}
+
+const newLock = (): Lock => ({ sinceS: Number.NEGATIVE_INFINITY, slipCycles: 0 });
+
+/** An unknown GLONASS channel is taken as the middle one, which is off by a quarter of a percent at most. */
+export function carrierLengthM(signal: Signal): number | null {
+  return wavelengthM(signal) ?? wavelengthM({ ...signal, glonassChannel: 0 });
+}
 
 /** Applies a script to one receiver's records, one at a time. */
 export class Distorter {
   readonly #script: Script;
   readonly #timeline = startTimeline();
   readonly #geometry = new FalseGeometry();
+  readonly #lines = new LinesOfSight(this.#geometry);
+  readonly #scene: Scene = {
+    signals: [],
+    lineOfSight: (satellite) => this.#lines.to(satellite, this.timeS, this.#scene.signals),
+  };
   readonly #random = new Random(1);
-  /** When each signal that was dropped came back; infinite until it does. */
-  readonly #regainedAtS = new Map<string, number>();
+  readonly #tracking = startTracking();
+  readonly #locks = new SignalMap<Lock>();
   /** Left at the last epoch that listed signals; infinite when none was dropped. */
   #satellites = Number.POSITIVE_INFINITY;
-  /** Lowered to the weakest signal that the receiver has shown it can track. */
-  #trackingLimitDbHz = 24;
+  /** What the changes of single signals did to the clock solution at the last epoch. */
+  #solvedDelayS = 0;
 
   constructor(script: Script) {
     this.#script = script;
@@ -37,76 +56,105 @@ export class Distorter {
   apply(record: InputRecord): InputRecord | null {
     advance(this.#timeline, record);
     this.#geometry.observe(record);
-    const distortion = this.#script(this.#timeline.timeS);
     const { epoch, clockOffset, gnssTimeMs, navigation } = record;
-    for (const { cn0DbHz } of epoch?.signals ?? [])
-      if (cn0DbHz !== null && cn0DbHz >= weakestTrackedDbHz && cn0DbHz < this.#trackingLimitDbHz)
-        this.#trackingLimitDbHz = cn0DbHz;
+    if (epoch?.signals.length) {
+      this.#scene.signals = epoch.signals;
+      learnTracking(this.#tracking, epoch.signals);
+    }
+    const distortion = this.#script(this.#timeline.timeS, this.#scene);
     if (distortion === null)
-      return epoch === null || this.#regainedAtS.size === 0 ? record : { ...record, epoch: this.#distort(epoch, {}) };
+      return epoch === null || this.#locks.size === 0 ? record : { ...record, epoch: this.#distort(epoch, {}) };
     if (distortion.lost && navigation !== null && !navigation.fromFile && epoch === null) return null;
     const { claimedShiftS = 0, codeDelayS = 0 } = distortion;
+    const distorted = epoch && this.#distort(epoch, distortion);
+    if (distortion.silent && epoch !== null) return null;
+    const delayS = codeDelayS + (distortion.changeOf ? this.#solvedDelayS : 0);
     return {
       ...record,
       gnssTimeMs: gnssTimeMs === null ? null : gnssTimeMs + 1000 * claimedShiftS,
-      epoch: epoch && this.#distort(epoch, distortion),
-      clockOffset: clockOffset && { ...clockOffset, offsetS: clockOffset.offsetS + claimedShiftS - codeDelayS },
+      epoch: distorted,
+      clockOffset: clockOffset && { ...clockOffset, offsetS: clockOffset.offsetS + claimedShiftS - delayS },
     };
   }
 
   #distort(original: Epoch, distortion: Distortion): Epoch {
     const epoch = { ...original, health: original.health && distortHealth(original.health, distortion) };
+    const changes = distortion.changeOf && this.#scene.signals.map(distortion.changeOf);
+    const shift = changes && solveShift(this.#scene, changes, original.fix?.mode === 'held');
     if (original.signals.length > 0) {
-      epoch.signals = original.signals.flatMap((signal) => this.#receive(signal, distortion) ?? []);
-      const tracked = epoch.signals.filter((signal) => signal.cn0DbHz !== null || signal.pseudorangeM !== null);
+      epoch.signals = [];
+      for (let index = 0; index < original.signals.length; index++) {
+        const signal = this.#receive(original.signals[index], distortion, changes?.[index] ?? null);
+        if (signal !== null) epoch.signals.push(signal);
+      }
       const dropped = epoch.signals.length < original.signals.length;
-      this.#satellites = dropped ? new Set(tracked.map(({ satellite }) => satellite)).size : Number.POSITIVE_INFINITY;
+      this.#satellites = dropped ? countTracked(epoch.signals) : Number.POSITIVE_INFINITY;
       epoch.signalsLost = epoch.signals.length === 0;
     }
-    limitFix(epoch, distortion.lost ? 0 : distortion.fadeDb ? this.#satellites : Number.POSITIVE_INFINITY);
+    const faded = distortion.fadeDb !== undefined || changes !== undefined;
+    limitFix(epoch, distortion.lost ? 0 : faded ? this.#satellites : Number.POSITIVE_INFINITY);
     const { offset, offsetRate = noOffset } = distortion;
     if (epoch.fix !== null && offset && epoch.fix.mode !== 'held')
       epoch.fix = displaceFix(epoch.fix, offset, offsetRate);
+    if (shift) shiftSolution(epoch, shift);
+    this.#solvedDelayS = (shift?.ranges.clockM ?? 0) / speedOfLightMps;
     distortTime(epoch, distortion);
     return epoch;
   }
 
-  #receive(original: Signal, distortion: Distortion): Signal | null {
+  #receive(original: Signal, distortion: Distortion, change: SignalChange | null): Signal | null {
     const signal = { ...original };
-    const name = signal.satellite + signal.code;
-    const { timeS } = this.#timeline;
-    if (distortion.lost || !distortPower(signal, distortion, this.#trackingLimitDbHz, this.#random)) {
-      this.#regainedAtS.set(name, Number.POSITIVE_INFINITY);
-      return null;
-    }
-    const regainedAtS = this.#regainedAtS.get(name);
-    if (regainedAtS === Number.POSITIVE_INFINITY) {
-      this.#regainedAtS.set(name, timeS);
-      signal.slipped = signal.carrierPhaseCycles !== null;
-    }
-    if (regainedAtS !== undefined && signal.lockTimeS !== null)
-      signal.lockTimeS = Math.min(signal.lockTimeS, Math.max(0, timeS - regainedAtS));
-    this.#lengthen(signal, distortion);
+    const tracked =
+      !distortion.lost &&
+      !change?.lost &&
+      distortPower(signal, distortion, this.#tracking.limitDbHz, this.#random) &&
+      amplify(signal, change?.gainDb ?? 0, this.#tracking, this.#random);
+    if (!tracked || change?.flagged) this.#locks.ensure(signal, newLock).sinceS = Number.POSITIVE_INFINITY;
+    if (!tracked) return null;
+    if (change?.slipCycles) this.#locks.ensure(signal, newLock).slipCycles += change.slipCycles;
+    const lock = this.#locks.get(signal);
+    if (lock !== undefined) relock(signal, lock, this.timeS);
+    this.#lengthen(signal, distortion, change);
     return signal;
   }
 
-  #lengthen(signal: Signal, distortion: Distortion): void {
+  #lengthen(signal: Signal, distortion: Distortion, change: SignalChange | null): void {
     const { codeDelayS = 0, carrierDelayS = 0, carrierDelayRateSps = 0, offset, offsetRate = noOffset } = distortion;
-    const { rangeM, rateMps } = offset ? this.#geometry.changeOf(signal.satellite, offset, offsetRate) : noChange;
-    if (signal.pseudorangeM !== null) signal.pseudorangeM += rangeM + speedOfLightMps * codeDelayS;
-    // An unknown GLONASS channel is taken as the middle one, which is off by a quarter of a percent at most.
-    const lengthM = wavelengthM({ ...signal, glonassChannel: signal.glonassChannel ?? 0 });
+    const { clockShiftS = 0, clockShiftRateSps = 0 } = distortion;
+    const moved = offset ? this.#geometry.changeOf(signal.satellite, offset, offsetRate) : noChange;
+    const lengthM = carrierLengthM(signal);
+    // A clock that is ahead also takes its measurements early.
+    const rangeM = moved.rangeM + clockShiftS * (speedOfLightMps + (signal.dopplerHz ?? 0) * (lengthM ?? 0));
+    if (signal.pseudorangeM !== null)
+      signal.pseudorangeM += rangeM + speedOfLightMps * codeDelayS + (change?.codeM ?? 0);
     if (lengthM === null) return;
     if (signal.carrierPhaseCycles !== null)
-      signal.carrierPhaseCycles += (rangeM + speedOfLightMps * carrierDelayS) / lengthM;
-    if (signal.dopplerHz !== null) signal.dopplerHz -= (rateMps + speedOfLightMps * carrierDelayRateSps) / lengthM;
+      signal.carrierPhaseCycles += (rangeM + speedOfLightMps * carrierDelayS + (change?.carrierM ?? 0)) / lengthM;
+    const rateMps = moved.rateMps + speedOfLightMps * (carrierDelayRateSps + clockShiftRateSps);
+    if (signal.dopplerHz !== null) signal.dopplerHz -= (rateMps + (change?.rateMps ?? 0)) / lengthM;
   }
+}
+
+function countTracked(signals: Signal[]): number {
+  const tracked = signals.filter((signal) => signal.cn0DbHz !== null || signal.pseudorangeM !== null);
+  return new Set(tracked.map(({ satellite }) => satellite)).size;
+}
+
+function relock(signal: Signal, lock: Lock, timeS: number): void {
+  if (lock.sinceS === Number.POSITIVE_INFINITY) {
+    lock.sinceS = timeS;
+    signal.slipped = signal.carrierPhaseCycles !== null;
+  }
+  if (signal.lockTimeS !== null) signal.lockTimeS = Math.min(signal.lockTimeS, timeS - lock.sinceS);
+  if (signal.carrierPhaseCycles !== null) signal.carrierPhaseCycles += lock.slipCycles;
 }
 
 function distortTime(epoch: Epoch, distortion: Distortion): void {
   const { codeDelayS = 0, carrierDelayRateSps = 0, claimedShiftS = 0, leapSecondsShift = 0 } = distortion;
-  if (epoch.clockBiasS !== null) epoch.clockBiasS += codeDelayS;
-  if (epoch.clockDriftSps !== null) epoch.clockDriftSps += carrierDelayRateSps;
+  const { clockShiftS = 0, clockShiftRateSps = 0 } = distortion;
+  if (distortion.clockReset && epoch.clockBiasS !== null) epoch.clockReset = true;
+  if (epoch.clockBiasS !== null) epoch.clockBiasS += codeDelayS + clockShiftS;
+  if (epoch.clockDriftSps !== null) epoch.clockDriftSps += carrierDelayRateSps + clockShiftRateSps;
   if (epoch.leapSeconds !== null) epoch.leapSeconds += leapSecondsShift;
   if (distortion.provisional) epoch.timeValid = false;
   if (epoch.timeOfDayS === null) return;

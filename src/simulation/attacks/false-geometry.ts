@@ -32,6 +32,15 @@ export class FalseGeometry {
     if (gnssTimeMs !== null) this.#gpsS = utcMsToGpsS(gnssTimeMs);
   }
 
+  /** East, north and up of the unit vector to a satellite, `aheadS` from now; null without its ephemeris. */
+  directionOf(satellite: string, aheadS: number): [east: number, north: number, up: number] | null {
+    const ephemeris = this.#ephemerides.get(satellite);
+    const place = this.#place;
+    if (ephemeris === undefined || place === null || this.#gpsS === null) return null;
+    const { direction } = sightOf(ephemeris, this.#gpsS + aheadS, toEcef(place, place.altitudeM ?? 0));
+    return toEastNorthUp(place, direction);
+  }
+
   /** A satellite without an ephemeris is left as it is. */
   changeOf(satellite: string, offset: Offset, rate: Offset): RangeChange {
     const ephemeris = this.#ephemerides.get(satellite);

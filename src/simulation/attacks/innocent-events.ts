@@ -11,6 +11,11 @@ function lot({ satellite }: Signal, sinceS: number, periodS: number): number {
   return new Random(number + 10_007 * (period + 1)).uniform();
 }
 
+/** Firmware falls back on the count that it was built with, until the almanac brings the current one. */
+export function staleLeapSeconds(missingS: number): Distortion {
+  return { claimedShiftS: missingS, leapSecondsShift: -missingS };
+}
+
 const events = {
   tunnel: () => ({ lost: true }),
   'covered-antenna': (sinceS) => ({
@@ -24,8 +29,7 @@ const events = {
     fadeDb: (signal) => (lot(signal, sinceS, 300) < 0.4 ? 18 * lot(signal, sinceS, 1) ** 3 - 2 : 0),
   }),
   'noisy-cable': () => ({ indicatorRise: 120 }),
-  // Firmware falls back on the count that it was built with, until the almanac brings the current one.
-  'stale-leap-seconds': () => ({ claimedShiftS: 2, leapSecondsShift: -2 }),
+  'stale-leap-seconds': () => staleLeapSeconds(2),
   'week-rollover': () => ({ claimedShiftS: -1024 * secondsPerWeek }),
   'provisional-time': () => ({ claimedShiftS: -40 * secondsPerWeek - 1234, provisional: true, lost: true }),
 } satisfies Record<string, (sinceS: number) => Distortion>;

@@ -1,7 +1,7 @@
 import { type Offset, radPerDeg } from '../../domain/geodesy.ts';
 import type { Cause, InputRecord } from '../../domain/records.ts';
 import { distortAll } from './distorter.ts';
-import type { Distortion, Script } from './distortion.ts';
+import type { Distortion } from './distortion.ts';
 
 /** What a record must carry for an attack to show in it. */
 interface Need {
@@ -153,7 +153,7 @@ export function takesHoldS({ kind, startS, lossS }: ReceiverAttack): number {
   return startS + (lossS ?? receiverAttacks[kind].lossS ?? 0);
 }
 
-export function attackScript(attack: ReceiverAttack): Script {
+export function attackScript(attack: ReceiverAttack): (timeS: number) => Distortion | null {
   const definition = receiverAttacks[attack.kind];
   const { startS, endS = Number.POSITIVE_INFINITY, size = definition.size, bearingDeg = 60, recoveryS = 0 } = attack;
   const holdS = takesHoldS(attack);
