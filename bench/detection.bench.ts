@@ -58,14 +58,14 @@ export async function run(args: string[]): Promise<void> {
   let skipped = 0;
   for await (const clip of clips) {
     for (const trial of mode === 'listed' ? listedTrials(clip, pattern) : drawnTrials(clip, selection)) {
-      const { family, size, deadline, seed } = trial;
+      const { family, size, deadline, exemption, seed } = trial;
       if (verbose && seed !== replay) continue;
       if (options.dueOnly && deadline === null) {
         skipped++;
         continue;
       }
       const { lines, ...outcome } = runTrial(newPipeline(), trial, verbose);
-      const result = { family, size, deadline, file: clip.name, fixed: clip.fixed, ...outcome };
+      const result = { family, size, deadline, exemption, file: clip.name, fixed: clip.fixed, ...outcome };
       results.push(result);
       const shortfall = shortfallOf(result);
       if (verbose || shortfall) console.log(`${clip.name} seed ${seed} ${trial.description} => ${shortfall || 'ok'}`);

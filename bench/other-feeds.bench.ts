@@ -1,5 +1,5 @@
-// False alarms on clean recordings cut down to what other devices send: [FILE_PATTERN] [VARIANT_PATTERN].
-
+// False alarms on clean recordings cut down to what other devices send. --help lists the options.
+import { Command, Option } from 'commander';
 import type { InputRecord, Sample, Signal } from '../src/domain/records.ts';
 import { table } from '../src/domain/table.ts';
 import { replay } from '../src/evaluation/replay.ts';
@@ -11,6 +11,7 @@ import { readAll } from '../src/sources/recording.ts';
 import { compileTopology } from '../src/topology/pipeline.ts';
 import { loadTopology } from '../src/topology/topology.ts';
 import { recordingPath } from './support/files.ts';
+import { inSet, recordingSets } from './support/held-out.ts';
 
 type Variant = (records: InputRecord[]) => InputRecord[];
 
@@ -70,12 +71,22 @@ const variants: Record<InputRecord['kind'], Record<string, Variant>> = {
   },
 };
 
-export async function run([filePattern = '', variantPattern = '']: string[]): Promise<void> {
-  const newPipeline = await compileTopology(loadTopology());
+const command = new Command('npm run bench -- other-feeds')
+  .argument('[file]', 'a pattern of the recordings', '')
+  .argument('[variant]', 'a pattern of the feeds', '')
+  .addOption(new Option('--devices <kind>').choices(['receivers', 'flights']))
+  .addOption(new Option('--set <set>').choices([...recordingSets, 'all']).default('tuning'))
+  .option('--topology <name|file>', 'of the detectors', 'default');
+
+export async function run(args: string[]): Promise<void> {
+  const { devices = '', set, topology } = command.parse(args, { from: 'user' }).opts();
+  const [filePattern, variantPattern] = command.processedArgs;
+  const newPipeline = await compileTopology(loadTopology(topology));
   const recordings = readLabelledSet(recordingPath('index.json'));
   const totals = new Map<string, [runs: number, alarmed: number]>();
   for (const { file, name, kind, navigation, fixed } of recordings) {
     if (kind !== 'clean' || !new RegExp(filePattern).test(name)) continue;
+    if (!name.startsWith(devices) || (set !== 'all' && !inSet(set, name))) continue;
     const records = await readAll(file);
     const orbits = (await sortFiles([file, ...navigation])).navigation;
     for (const [variant, change] of Object.entries(variants[records[0].kind])) {

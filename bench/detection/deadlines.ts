@@ -23,6 +23,8 @@ export interface Demand {
   deadline: Deadline | null;
   /** When the attack shows plainly in the feed. An alarm that was raised must be open at each of these times. */
   evidentS: number[];
+  /** Why no rule applies, if none does. */
+  exemption?: string;
 }
 
 export interface Setting {
@@ -31,6 +33,7 @@ export interface Setting {
   wanderM: number[];
 }
 
+const tooSmall = 'too small, slow or short';
 const promptS = 10;
 /** No alarm can come before a step that passes the limit at once, so it gets this long. */
 const graceS = 5;
@@ -73,7 +76,8 @@ function jammingDemand(jamming: Jamming, moments: Moment[], fixed: boolean): Dem
   const gain = moments.some(showsGain);
   const fromS = reachesS(1);
   const evidentS = moments.filter((moment) => riseDb(moment) >= 5).map(({ timeS }) => timeS);
-  const demand = (deadline: Deadline | null): Demand => ({ deadline, evidentS });
+  const exemption = evidentS.length > 0 && reachesS(5) > evidentS[0] ? 'looks like an outage' : tooSmall;
+  const demand = (deadline: Deadline | null): Demand => ({ deadline, evidentS, exemption });
   if (!fixed) {
     const atS = reachesS(12) + promptS;
     const sudden = reachesS(12) - fromS <= promptS && isOpenSky(moments.filter(({ timeS }) => timeS <= atS));
@@ -183,7 +187,10 @@ function forgeryDemands(forgery: Forgery, moments: Moment[], { fixed, wanderM }:
         commonDeadline(moments, commonsM, wanderM),
       ]
     : [null];
-  const demands: Demand[] = deadlines.map((deadline) => ({ deadline, evidentS }));
+  const showsRanges = commonsM.some(Number.isFinite);
+  const movesFix = moments.some(({ fixM }) => fixM >= partingM);
+  const exemption = movesFix ? 'only the fix moves' : showsRanges ? tooSmall : 'the feed has no ranges';
+  const demands: Demand[] = deadlines.map((deadline) => ({ deadline, evidentS, exemption }));
   if (jamFirst === null) return demands;
   const jamming: Jamming = {
     cause: 'jamming',
@@ -204,5 +211,5 @@ export function demandOf(attack: DrawnAttack, moments: Moment[], setting: Settin
       : forgeryDemands(attack, moments, setting);
   const endS = moments.at(-1)?.timeS ?? 0;
   const due = demands.flatMap(({ deadline }) => (deadline !== null && deadline.atS <= endS ? deadline : []));
-  return { deadline: due.sort((one, other) => one.atS - other.atS)[0] ?? null, evidentS: demands[0].evidentS };
+  return { ...demands[0], deadline: due.sort((one, other) => one.atS - other.atS)[0] ?? null };
 }

@@ -2,7 +2,7 @@ import { median, quantile } from '../../src/domain/statistics.ts';
 import { table } from '../../src/domain/table.ts';
 import type { Outcome, Trial } from './trial.ts';
 
-export type Result = Pick<Trial, 'family' | 'size' | 'deadline'> &
+export type Result = Pick<Trial, 'family' | 'size' | 'deadline' | 'exemption'> &
   Omit<Outcome, 'lines'> & { file: string; fixed: boolean };
 
 /** Empty when all is well. A draw with no deadline cannot be missed. */
@@ -54,7 +54,7 @@ export function printReport(results: Result[]): void {
   console.log(tableBy('recording', due, ({ file }) => file));
   console.log(tableBy('rule and size', bySize, ({ deadline, size }) => `${deadline?.rule}: ${size.label}`));
   if (apart.length > 0) {
-    const keyOf = ({ family, fixed }: Result): string => `${fixed ? 'fixed' : 'not fixed'}: ${family}`;
+    const keyOf = ({ family, fixed, exemption }: Result): string => `${fixed ? exemption : 'not fixed'}: ${family}`;
     const sorted = apart.toSorted((one, other) => keyOf(one).localeCompare(keyOf(other)));
     console.log(tableBy('no rule applies', sorted, keyOf));
   }

@@ -154,19 +154,22 @@ const families = {
   'one-band': forgery('one band is forged', { signals: 'band' }),
   'few-satellites': forgery('two to five satellites are forged', { signals: 'satellites' }),
   'steady-jamming': jamming('noise in one band or all', 3, () => ({ shape: 'steady' })),
-  'pulsed-jamming': jamming('the same, on and off', 3, (random) => ({
-    shape: 'pulsed',
-    onS: tidy(random.logUniform(1, 15)),
-    offS: tidy(random.logUniform(1, 20)),
-  })),
+  'pulsed-jamming': jamming('the same, on and off', 3, (random) => {
+    const onS = tidy(random.logUniform(1, 15));
+    return { shape: 'pulsed', onS, offS: tidy(Math.max(1, onS * random.logUniform(0.3, 4))) };
+  }),
   'ramped-jamming': jamming('the same, rising by 0.2 dB a minute or more', 10, (random, spanS) => {
     // Fast enough to pass 10 dB before the attack ends.
     const slowest = Math.max(0.2, (12 * 60) / spanS);
     return { shape: 'ramped', dbPerMinute: tidy(slowest * 30 ** (random.uniform() ** 2)) };
   }),
   'passing-jammer': jamming('a jammer in a vehicle passes', 6, (random, spanS) => {
-    const nearestAfterS = Math.min(spanS / 2, 150);
-    return { shape: 'passing', nearestAfterS, passingS: tidy(nearestAfterS * random.logUniform(0.02, 0.1)) };
+    const nearestAfterS = tidy(Math.min(spanS / 2, 150));
+    return {
+      shape: 'passing',
+      nearestAfterS,
+      passingS: tidy(Math.max(2, nearestAfterS * random.logUniform(0.02, 0.1))),
+    };
   }),
 } satisfies Record<string, Family>;
 

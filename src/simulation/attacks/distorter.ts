@@ -33,6 +33,7 @@ export class Distorter {
   readonly #lines = new LinesOfSight(this.#geometry);
   readonly #scene: Scene = {
     signals: [],
+    reportsClock: false,
     lineOfSight: (satellite) => this.#lines.to(satellite, this.timeS, this.#scene.signals),
   };
   readonly #random = new Random(1);
@@ -42,6 +43,7 @@ export class Distorter {
   #satellites = Number.POSITIVE_INFINITY;
   /** What the changes of single signals did to the clock solution at the last epoch. */
   #solvedDelayS = 0;
+  #resetUntold = false;
 
   constructor(script: Script) {
     this.#script = script;
@@ -61,9 +63,10 @@ export class Distorter {
       this.#scene.signals = epoch.signals;
       learnTracking(this.#tracking, epoch.signals);
     }
+    if (epoch !== null && epoch.clockBiasS !== null) this.#scene.reportsClock = true;
     const distortion = this.#script(this.#timeline.timeS, this.#scene);
-    if (distortion === null)
-      return epoch === null || this.#locks.size === 0 ? record : { ...record, epoch: this.#distort(epoch, {}) };
+    if (distortion?.clockReset) this.#resetUntold = true;
+    if (distortion === null) return epoch === null || this.#locks.size === 0 ? record : this.#relocked(record, epoch);
     if (distortion.lost && navigation !== null && !navigation.fromFile && epoch === null) return null;
     const { claimedShiftS = 0, codeDelayS = 0 } = distortion;
     const distorted = epoch && this.#distort(epoch, distortion);
@@ -75,6 +78,18 @@ export class Distorter {
       epoch: distorted,
       clockOffset: clockOffset && { ...clockOffset, offsetS: clockOffset.offsetS + claimedShiftS - delayS },
     };
+  }
+
+  /** Once a distortion is over, only the signals that it dropped or slipped still differ. */
+  #relocked(record: InputRecord, epoch: Epoch): InputRecord {
+    const signals = epoch.signals.map((original) => {
+      const lock = this.#locks.get(original);
+      if (lock === undefined || isSpent(lock, original, this.timeS)) return original;
+      const signal = { ...original };
+      relock(signal, lock, this.timeS);
+      return signal;
+    });
+    return { ...record, epoch: { ...epoch, signals } };
   }
 
   #distort(original: Epoch, distortion: Distortion): Epoch {
@@ -99,6 +114,10 @@ export class Distorter {
     if (shift) shiftSolution(epoch, shift);
     this.#solvedDelayS = (shift?.ranges.clockM ?? 0) / speedOfLightMps;
     distortTime(epoch, distortion);
+    if (this.#resetUntold && epoch.clockBiasS !== null) {
+      epoch.clockReset = true;
+      this.#resetUntold = false;
+    }
     return epoch;
   }
 
@@ -140,6 +159,10 @@ function countTracked(signals: Signal[]): number {
   return new Set(tracked.map(({ satellite }) => satellite)).size;
 }
 
+function isSpent({ sinceS, slipCycles }: Lock, { lockTimeS }: Signal, timeS: number): boolean {
+  return slipCycles === 0 && timeS - sinceS >= (lockTimeS ?? 0);
+}
+
 function relock(signal: Signal, lock: Lock, timeS: number): void {
   if (lock.sinceS === Number.POSITIVE_INFINITY) {
     lock.sinceS = timeS;
@@ -152,7 +175,6 @@ function relock(signal: Signal, lock: Lock, timeS: number): void {
 function distortTime(epoch: Epoch, distortion: Distortion): void {
   const { codeDelayS = 0, carrierDelayRateSps = 0, claimedShiftS = 0, leapSecondsShift = 0 } = distortion;
   const { clockShiftS = 0, clockShiftRateSps = 0 } = distortion;
-  if (distortion.clockReset && epoch.clockBiasS !== null) epoch.clockReset = true;
   if (epoch.clockBiasS !== null) epoch.clockBiasS += codeDelayS + clockShiftS;
   if (epoch.clockDriftSps !== null) epoch.clockDriftSps += carrierDelayRateSps + clockShiftRateSps;
   if (epoch.leapSeconds !== null) epoch.leapSeconds += leapSecondsShift;

@@ -47,7 +47,7 @@ export interface Distortion {
   /** How far the receiver's own clock has moved ahead, and how fast. True time is not affected. */
   clockShiftS?: number;
   clockShiftRateSps?: number;
-  /** The receiver says that it stepped its clock. */
+  /** The receiver says that it stepped its clock, with the next bias that it reports. */
   clockReset?: boolean;
   /** Added to the claimed time. */
   claimedShiftS?: number;
@@ -61,6 +61,8 @@ export interface Distortion {
 export interface Scene {
   /** Of the last epoch that listed any. */
   signals: readonly Signal[];
+  /** The feed carries the receiver's clock bias, and so can tell of a reset. */
+  reportsClock: boolean;
   lineOfSight(satellite: string): LineOfSight;
 }
 

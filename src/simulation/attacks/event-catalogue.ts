@@ -1,7 +1,6 @@
 import { radPerDeg } from '../../domain/geodesy.ts';
 import { type Random, randomFor } from '../../domain/random.ts';
 import type { Signal } from '../../domain/records.ts';
-import { bandOf } from '../../domain/signals.ts';
 import { clamp } from '../../domain/statistics.ts';
 import { chipM, track } from './correlator.ts';
 import { carrierLengthM } from './distorter.ts';
@@ -347,22 +346,28 @@ const definitions = {
     needs: 'crystal',
     course(sizeMs, _, random) {
       const clockShiftS = random.pick([-1e-3, 1e-3]) * Math.max(1, Math.round(sizeMs));
-      const clockReset = random.chance(0.5);
-      return { at: () => ({ clockShiftS, clockReset }), aftermath: { clockShiftS } };
+      const flagged = random.chance(0.5);
+      let calls = 0;
+      return { at: () => ({ clockShiftS, clockReset: flagged && calls++ === 0 }), aftermath: { clockShiftS } };
     },
   },
   restart: {
-    doc: 'the receiver is silent, searches, and returns with another clock bias',
+    doc: 'the receiver is silent, searches, and may set its clock anew',
     unit: 'ms',
     size: [0.01, 0.5],
     lengthS: [30, 180],
-    needs: 'crystal',
     course(biasMs, lengthS, random) {
-      const clockShiftS = random.pick([-1e-3, 1e-3]) * biasMs;
+      const shiftS = random.pick([-1e-3, 1e-3]) * biasMs;
       const searching = reacquiring(random, 0.85 * lengthS, lengthS);
+      const aftermath = { clockShiftS: 0 };
       return {
-        at: (sinceS) => ({ ...searching(sinceS), silent: sinceS < 0.6 * lengthS, clockShiftS }),
-        aftermath: { clockShiftS },
+        at(sinceS, { reportsClock }) {
+          // On a feed that cannot say that it set its clock, another bias would be the same as meaconing.
+          const clockReset = reportsClock && aftermath.clockShiftS === 0;
+          if (clockReset) aftermath.clockShiftS = shiftS;
+          return { ...searching(sinceS), ...aftermath, clockReset, silent: sinceS < 0.6 * lengthS };
+        },
+        aftermath,
       };
     },
   },
@@ -438,20 +443,17 @@ const definitions = {
       };
     },
   },
-  'signals-off': {
-    doc: 'a constellation, or a band other than L1, is switched off',
+  'constellation-off': {
+    doc: 'one constellation is switched off',
     unit: '',
     size: [1, 1],
     lengthS: [30, 7200],
     course(_size, _lengthS, random) {
-      const byBand = random.chance(0.3);
-      let chosen: Signal | undefined;
-      const isOff = (signal: Signal, like: Signal): boolean =>
-        byBand && bandOf(like) !== 'L1' ? bandOf(signal) === bandOf(like) : signal.satellite[0] === like.satellite[0];
+      let letter: string | undefined;
       return {
         at(_, { signals }) {
-          chosen ??= random.pick(signals);
-          return { changeOf: (signal) => (chosen && isOff(signal, chosen) ? lost : null) };
+          letter ??= random.pick(signals)?.satellite[0];
+          return { changeOf: ({ satellite }) => (satellite[0] === letter ? lost : null) };
         },
       };
     },

@@ -85,14 +85,17 @@ export function eventsScript(events: readonly DrawnEvent[]): Script {
     eventCatalogue[kind].course(size, endS - startS, randomFor('course', seed)),
   );
   let next = 0;
+  let begun = false;
   let aftermath: Aftermath | null = null;
   return (timeS, scene) => {
-    for (; next < events.length && timeS >= events[next].endS; next++) {
-      const added = courses[next].aftermath;
+    // A slow feed may have no epoch within a short event. It shows at the next, or its aftermath would have no cause.
+    if (begun && timeS >= events[next].endS) {
+      const added = courses[next++].aftermath;
       if (added) aftermath = joined(aftermath, added);
     }
-    const sinceS = next < events.length ? timeS - events[next].startS : -1;
-    const distortion = sinceS < 0 ? null : courses[next].at(sinceS, scene);
+    begun = next < events.length && timeS >= events[next].startS;
+    const sinceS = begun && timeS < events[next].endS ? timeS - events[next].startS : 0;
+    const distortion = begun ? courses[next].at(sinceS, scene) : null;
     return aftermath === null ? distortion : withAftermath(distortion ?? {}, aftermath);
   };
 }

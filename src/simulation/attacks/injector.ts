@@ -1,18 +1,22 @@
 import { FixwatchError } from '../../domain/errors.ts';
 import type { InputRecord } from '../../domain/records.ts';
 import { attackRecord, drift, type FlightAttack, jamming, outage, positionStep, pull } from '../flight/attacks.ts';
+import { type AttackFamily, attackFamilies } from './attack-generator.ts';
 import { Distorter } from './distorter.ts';
+import { drawnAttackInjector, eventInjector, type Injector, tooShort } from './drawn-injectors.ts';
+import { type EventKind, eventCatalogue, eventKinds } from './event-catalogue.ts';
 import { attackScript, type ReceiverAttack, type ReceiverAttackKind, receiverAttacks } from './receiver-attacks.ts';
 
 /** An attack of either kind of device. Times count from its first record. */
-type AttackRequest = Omit<ReceiverAttack, 'kind'> & { kind: string };
+type AttackRequest = Omit<ReceiverAttack, 'kind'> & { kind: string; seed?: number };
 
-/** Writes one attack into one device's records. */
-export interface Injector {
-  apply(record: InputRecord): InputRecord | null;
-  /** Why the attack has not shown in any record so far; null once it has. */
-  problem(): string | null;
-}
+const optionNames = {
+  size: '--size',
+  bearingDeg: '--bearing',
+  lossS: '--loss',
+  recoveryS: '--recovery',
+  seed: '--seed',
+};
 
 type Aim = Pick<AttackRequest, 'startS' | 'endS' | 'bearingDeg'>;
 
@@ -54,10 +58,12 @@ const flightAttacks: Readonly<Record<string, FlightAttackDefinition>> = {
 /** The one attack on receivers that needs no signals. */
 const sharedKind = 'time-set-back';
 
+function lineOf(name: string, doc: string, size: number | string = '', unit = ''): string {
+  return `  ${name.padEnd(22)}${doc}${unit === '' ? '' : ` (${size} ${unit})`}`;
+}
+
 function listOf(attacks: Readonly<Record<string, Omit<FlightAttackDefinition, 'create'>>>): string[] {
-  return Object.entries(attacks).map(
-    ([kind, { doc, size, unit }]) => `  ${kind.padEnd(22)}${doc}${unit === '' ? '' : ` (${size} ${unit})`}`,
-  );
+  return Object.entries(attacks).map(([kind, { doc, size, unit }]) => lineOf(kind, doc, size, unit));
 }
 
 /** For a help text. */
@@ -66,19 +72,23 @@ export function describeAttacks(): string {
     'Attacks on receivers (and their default sizes):',
     ...listOf(receiverAttacks),
     '',
+    'Attacks on receivers that are drawn from --seed:',
+    lineOf('random', 'any of these'),
+    ...Object.entries(attackFamilies).map(([family, { doc }]) => lineOf(family, doc)),
+    '',
+    'Innocent events on receivers (and the sizes that are drawn):',
+    lineOf('random', 'any of these that suits the antenna'),
+    ...Object.entries(eventCatalogue).map(([kind, { doc, size, unit }]) => lineOf(kind, doc, size.join(' to '), unit)),
+    '',
     'Attacks on flights:',
     ...listOf({ ...flightAttacks, [sharedKind]: receiverAttacks[sharedKind] }),
   ].join('\n');
 }
 
-function tooShort(lastS: number, { startS }: AttackRequest): string {
-  return `it has no epoch during the attack, which starts at ${startS} s of its ${Math.floor(lastS)} s`;
-}
-
 function receiverInjector(attack: ReceiverAttack): Injector {
   const script = attackScript(attack);
   const distorter = new Distorter(script);
-  const { needs } = receiverAttacks[attack.kind];
+  const { needs, cause } = receiverAttacks[attack.kind];
   let met = false;
   let reached = false;
   return {
@@ -90,8 +100,9 @@ function receiverInjector(attack: ReceiverAttack): Injector {
     },
     problem() {
       if (!met) return `${attack.kind} cannot show in it, since it has no ${needs.name}`;
-      return reached ? null : tooShort(distorter.timeS, attack);
+      return reached ? null : tooShort(distorter.timeS, attack.startS);
     },
+    label: () => ({ cause, fromS: attack.startS, toS: attack.endS ?? distorter.timeS, injected: attack }),
   };
 }
 
@@ -112,12 +123,42 @@ function flightInjector(request: AttackRequest, { create, size }: FlightAttackDe
       reached ||= attacked !== record;
       return attacked;
     },
-    problem: () => (reached ? null : attack === null ? 'it has no uptime' : tooShort(lastS, request)),
+    problem: () => (reached ? null : attack === null ? 'it has no uptime' : tooShort(lastS, startS)),
+    label: () => attack && { cause: attack.cause, fromS: startS, toS: request.endS ?? lastS, injected: request },
   };
+}
+
+function refuse(request: AttackRequest, fields: (keyof typeof optionNames)[]): void {
+  const given = fields.find((field) => request[field] !== undefined);
+  if (given !== undefined)
+    throw new FixwatchError('bad-argument', `${optionNames[given]} has no meaning for "${request.kind}"; leave it out`);
+}
+
+export function createEventInjector(
+  request: AttackRequest,
+  fixed: boolean,
+  { kind: deviceKind }: InputRecord,
+): Injector {
+  const { kind } = request;
+  if (deviceKind !== 'receiver')
+    throw new FixwatchError('bad-argument', '--event is for receivers, and this is a flight');
+  if (kind !== 'random' && !Object.hasOwn(eventCatalogue, kind))
+    throw new FixwatchError('bad-argument', `"${kind}" is no event; choose from random, ${eventKinds.join(', ')}`);
+  refuse(request, ['bearingDeg', 'lossS', 'recoveryS']);
+  return eventInjector(request, kind === 'random' ? undefined : (kind as EventKind), fixed);
 }
 
 export function createInjector(request: AttackRequest, { kind: deviceKind }: InputRecord): Injector {
   const { kind } = request;
+  if (deviceKind === 'receiver' && (kind === 'random' || Object.hasOwn(attackFamilies, kind))) {
+    refuse(request, ['size', 'bearingDeg', 'lossS', 'recoveryS']);
+    return drawnAttackInjector(request, kind === 'random' ? undefined : (kind as AttackFamily));
+  }
+  const kinds =
+    deviceKind === 'vehicle'
+      ? [...Object.keys(flightAttacks), sharedKind]
+      : [...Object.keys(receiverAttacks), 'random', ...Object.keys(attackFamilies)];
+  if (kinds.includes(kind)) refuse(request, ['seed']);
   if (kind === sharedKind || (deviceKind === 'receiver' && Object.hasOwn(receiverAttacks, kind)))
     return receiverInjector({ ...request, kind: kind as ReceiverAttackKind });
   if (deviceKind === 'vehicle' && Object.hasOwn(flightAttacks, kind)) {
@@ -125,6 +166,5 @@ export function createInjector(request: AttackRequest, { kind: deviceKind }: Inp
       throw new FixwatchError('bad-argument', '--loss and --recovery are for receivers, and this is a flight');
     return flightInjector(request, flightAttacks[kind]);
   }
-  const kinds = deviceKind === 'vehicle' ? [...Object.keys(flightAttacks), sharedKind] : Object.keys(receiverAttacks);
   throw new FixwatchError('bad-argument', `"${kind}" is no attack on a ${deviceKind}; choose from ${kinds.join(', ')}`);
 }

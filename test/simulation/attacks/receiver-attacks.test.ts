@@ -3,10 +3,10 @@ import { distanceM, moved, speedOfLightMps } from '../../../src/domain/geodesy.t
 import { wavelengthM } from '../../../src/domain/signals.ts';
 import { attackError, injectAttack, receiverAttacks } from '../../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateReceiver } from '../../../src/simulation/receiver/receiver.ts';
+import { epochsOf } from '../../support/epochs.ts';
 
 const position = { latitudeDeg: 48, longitudeDeg: 11, altitudeM: 500 };
 const clean = [...simulateReceiver({ position, durationS: 120 })];
-const epochsOf = (records) => [...records].flatMap(({ epoch }) => epoch ?? []);
 const before = epochsOf(clean);
 const after = (attack) => epochsOf(injectAttack(clean, { startS: 10, ...attack }));
 
