@@ -37,18 +37,24 @@ function fieldRecording(name: string, fixed: boolean): Source {
   return { name, file: recordingPath(name), fixed, navigation: [] };
 }
 
-/** The start of a feed, up to its first gap. */
+/** The first stretch of a feed that is long enough, up to its next gap. */
 async function clipOf(
   about: Pick<Clip, 'name' | 'fixed' | 'phone'>,
   batches: AsyncIterable<InputRecord[]> | InputRecord[][],
   feed = new NavigationFeed([]),
 ): Promise<Clip | null> {
-  const line = startTimeline();
+  let line = startTimeline();
   const clip: Clip = { ...about, records: [], timesS: [], durationS: 0 };
   reading: for await (const batch of batches) {
     for (const record of feed.serve(batch)) {
       advance(line, record);
-      if (line.timeS > longestClipS || line.timeS - clip.durationS > longestGapS) break reading;
+      const gap = line.timeS - clip.durationS > longestGapS;
+      if (gap && clip.durationS < shortestClipS && line.intervalS < 2) {
+        clip.records = clip.records.filter(({ epoch }) => epoch === null);
+        clip.timesS = clip.records.map(() => 0);
+        line = startTimeline();
+        advance(line, record);
+      } else if (gap || line.timeS > longestClipS) break reading;
       clip.durationS = line.timeS;
       clip.records.push(record);
       clip.timesS.push(line.timeS);

@@ -50,7 +50,7 @@ export function clockWanderM(clip: Clip): number[] {
   });
 }
 
-/** A steered clock or an oven strays by far less than 30 ns in a minute. */
+/** A steered clock or an oven strays by less than 10 ns in a minute. */
 export function isCrystal(wanderM: number[]): boolean {
-  return wanderM[wanderM.length - 1] > 10;
+  return wanderM[wanderM.length - 1] > 3;
 }

@@ -6,7 +6,7 @@ import { type Forgery, selects, transmitsFromS } from '../../src/simulation/atta
 import { floorRiseDb, type Jamming } from '../../src/simulation/attacks/jamming.ts';
 import { bandOfFrontEnd } from '../../src/simulation/attacks/reception.ts';
 import { SignalMap } from '../../src/simulation/attacks/signal-map.ts';
-import { horizonsS } from './clock-wander.ts';
+import { horizonsS, isCrystal } from './clock-wander.ts';
 import type { Moment, SignalError } from './truth.ts';
 
 export interface Deadline {
@@ -45,6 +45,8 @@ const powerStepDb = 3;
 const fewestSatellites = 4;
 /** Times the clean clip's own wander. */
 const unexplainedWander = 5;
+/** 0.14 ns/s^2, a third more than the fastest `warming-oscillator` event. */
+const warmingMps2 = 0.042;
 
 const firstS = (moments: Moment[], test: (moment: Moment) => boolean): number =>
   moments.find(test)?.timeS ?? Number.POSITIVE_INFINITY;
@@ -154,17 +156,19 @@ function codeCarrierDeadline(moments: Moment[]): Deadline {
   return before('code parts from carrier', moments, sizesM, partingM);
 }
 
-/** A step of 100 ns within a second, or a bend of 100 ns and five times the clean clock's own wander. */
+/** A step of 100 ns within a second, or a bend beyond 100 ns, the clean clock's own wander and a crystal's warming. */
 function commonDeadline(moments: Moment[], commonsM: number[], wanderM: number[]): Deadline | null {
   const bySecond = new Map(moments.map(({ timeS }, index) => [Math.round(timeS), commonsM[index]]));
   const earlierM = (second: number): number => (second < moments[0].timeS ? 0 : (bySecond.get(second) ?? Number.NaN));
   const bendM = (second: number, horizonS: number): number =>
     Math.abs(earlierM(second) - 2 * earlierM(second - horizonS) + earlierM(second - 2 * horizonS));
+  const limitsM = horizonsS.map((horizonS, index) =>
+    Math.max(partingM, unexplainedWander * wanderM[index], isCrystal(wanderM) ? warmingMps2 * horizonS ** 2 : 0),
+  );
   const unexplainedS = firstS(moments, ({ timeS }) => {
     const second = Math.round(timeS);
-    const limitM = (index: number): number => Math.max(partingM, unexplainedWander * wanderM[index]);
     return (
-      bendM(second, 1) >= partingM || horizonsS.some((horizonS, index) => bendM(second, horizonS) >= limitM(index))
+      bendM(second, 1) >= partingM || horizonsS.some((horizonS, index) => bendM(second, horizonS) >= limitsM[index])
     );
   });
   const deadline = before('all signals together', moments, commonsM.map(Math.abs), microsecondM);
