@@ -37,30 +37,26 @@ function fieldRecording(name: string, fixed: boolean): Source {
   return { name, file: recordingPath(name), fixed, navigation: [] };
 }
 
-/** The first stretch of a feed that is long enough, up to its next gap. */
+/** The start of a feed, up to its first gap. */
 async function clipOf(
   about: Pick<Clip, 'name' | 'fixed' | 'phone'>,
   batches: AsyncIterable<InputRecord[]> | InputRecord[][],
   feed = new NavigationFeed([]),
 ): Promise<Clip | null> {
-  let line = startTimeline();
+  const line = startTimeline();
   const clip: Clip = { ...about, records: [], timesS: [], durationS: 0 };
+  let intervalS = 0;
   reading: for await (const batch of batches) {
     for (const record of feed.serve(batch)) {
       advance(line, record);
-      const gap = line.timeS - clip.durationS > longestGapS;
-      if (gap && clip.durationS < shortestClipS && line.intervalS < 2) {
-        clip.records = clip.records.filter(({ epoch }) => epoch === null);
-        clip.timesS = clip.records.map(() => 0);
-        line = startTimeline();
-        advance(line, record);
-      } else if (gap || line.timeS > longestClipS) break reading;
+      if (line.timeS > longestClipS || line.timeS - clip.durationS > longestGapS) break reading;
       clip.durationS = line.timeS;
+      intervalS = line.intervalS;
       clip.records.push(record);
       clip.timesS.push(line.timeS);
     }
   }
-  return clip.durationS >= shortestClipS && line.intervalS < 1.2 ? clip : null;
+  return clip.durationS >= shortestClipS && intervalS < 1.2 ? clip : null;
 }
 
 async function recordedClip({ name, file, fixed, navigation, device = '' }: Source): Promise<Clip | null> {

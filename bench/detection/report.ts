@@ -45,6 +45,7 @@ function tableBy(title: string, results: Result[], keyOf: (result: Result) => st
 }
 
 export function printReport(results: Result[]): void {
+  if (results.length === 0) throw new Error('no draw matches that set, file and family');
   const due = results.filter(({ deadline }) => deadline !== null);
   const apart = results.filter(({ deadline }) => deadline === null);
   const kindOf = ({ deadline, size }: Result): string => `${deadline?.rule} ${size.label.split(' ')[0]}`;

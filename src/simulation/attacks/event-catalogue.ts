@@ -346,9 +346,8 @@ const definitions = {
     needs: 'crystal',
     course(sizeMs, _, random) {
       const clockShiftS = random.pick([-1e-3, 1e-3]) * Math.max(1, Math.round(sizeMs));
-      const flagged = random.chance(0.5);
       let calls = 0;
-      return { at: () => ({ clockShiftS, clockReset: flagged && calls++ === 0 }), aftermath: { clockShiftS } };
+      return { at: () => ({ clockShiftS, clockReset: calls++ === 0 }), aftermath: { clockShiftS } };
     },
   },
   restart: {
