@@ -27,8 +27,12 @@ export class Route {
     this.#steer();
   }
 
+  get atRest(): boolean {
+    return this.#cruiseMps === 0;
+  }
+
   tick(): void {
-    if (this.#cruiseMps === 0) return;
+    if (this.atRest) return;
     const { velNorthMps, velEastMps } = this;
     this.#steer();
     const halfS = this.#stepS / 2;

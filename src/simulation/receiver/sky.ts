@@ -1,16 +1,19 @@
 import { type Ecef, radPerDeg, speedOfLightMps, toEcef } from '../../domain/geodesy.ts';
 import type { Random } from '../../domain/random.ts';
 import type { Ephemeris, Signal } from '../../domain/records.ts';
-import { lookAngles, sightOf, toEastNorthUp } from '../../navigation/orbit.ts';
+import { lookAngles, type Sight, sightOf, toEastNorthUp } from '../../navigation/orbit.ts';
 import { Channel, type Path } from './channel.ts';
 import { broadcastAt, ephemerisLastsS } from './constellation.ts';
 import type { Oscillator } from './oscillator.ts';
 import type { Profile } from './profiles.ts';
 import type { Route } from './route.ts';
+import { knotsEveryS, sightTable } from './sight-table.ts';
 
 interface Pass {
   ephemeris: Ephemeris;
   channels: Channel[];
+  /** Null where the antenna moves, or the feed is too slow to gain by it. */
+  table: ((gpsS: number) => Sight) | null;
 }
 
 const searchEveryS = 20;
@@ -54,7 +57,8 @@ export class Sky {
       if (elevationDeg < this.#profile.maskDeg) this.#passes.delete(satellite);
       else if (pass?.ephemeris !== ephemeris) {
         const channels = pass?.channels ?? this.#open(satellite, first ? this.#random.uniform(60, 6000) : 0);
-        this.#passes.set(satellite, { ephemeris, channels });
+        const table = this.#route.atRest && this.#stepS < knotsEveryS ? sightTable(ephemeris, antennaM) : null;
+        this.#passes.set(satellite, { ephemeris, channels, table });
         decoded.push(ephemeris);
       }
     }
@@ -66,8 +70,8 @@ export class Sky {
     const { point, velNorthMps, velEastMps } = this.#route;
     const antennaM = this.#antennaM();
     const signals: Signal[] = [];
-    for (const { ephemeris, channels } of this.#passes.values()) {
-      const sight = sightOf(ephemeris, gpsS, antennaM);
+    for (const { ephemeris, channels, table } of this.#passes.values()) {
+      const sight = table?.(gpsS) ?? sightOf(ephemeris, gpsS, antennaM);
       const [east, north, up] = toEastNorthUp(point, sight.direction);
       const rateMps = sight.rangeRateMps - east * velEastMps - north * velNorthMps;
       const clocksM = speedOfLightMps * (clock.biasS - sight.clockBiasS);
