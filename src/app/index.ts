@@ -1,4 +1,5 @@
 import type { DetectorDefinition } from '../detectors/detector.ts';
+import { dropImpossibleValues } from '../domain/bounds.ts';
 import type { Outputs } from '../domain/outputs.ts';
 import type { InputRecord } from '../domain/records.ts';
 import { Stamper } from '../sources/stamper.ts';
@@ -39,7 +40,11 @@ export async function createWatcher(options: WatcherOptions = {}): Promise<Watch
   const stamper = new Stamper('', loadInventory(topology, options).siteOf);
   const pipeline = (await compileTopology(topology))();
   return {
-    push: (records) => pipeline.process(Array.from(records, (record) => stamper.stamp({ ...record }))),
+    push(records: Iterable<InputRecord>): Outputs {
+      const stamped = Array.from(records, (record) => stamper.stamp({ ...record }));
+      for (const record of stamped) dropImpossibleValues(record);
+      return pipeline.process(stamped);
+    },
     end: () => pipeline.process(stamper.end()),
   };
 }

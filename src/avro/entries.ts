@@ -1,3 +1,4 @@
+import { dropImpossibleValues } from '../domain/bounds.ts';
 import { messageOf } from '../domain/errors.ts';
 import type { InputRecord, Position } from '../domain/records.ts';
 import type { AvroTopic, InputTopic, TopicRecords } from '../kafka/topics.ts';
@@ -38,6 +39,7 @@ function inputOf(wire: Wire, topic: InputTopic, key: string, value: Buffer | nul
   const problem =
     inputProblem(record) ?? (record.device === key ? null : "the message's key must be the record's device");
   if (problem !== null) throw new Error(problem);
+  dropImpossibleValues(record);
   record.kind = topic === 'telemetry' ? 'vehicle' : 'receiver';
   return record;
 }

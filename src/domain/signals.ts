@@ -71,3 +71,10 @@ export function bandOf(signal: Pick<Signal, 'satellite' | 'code'>): Band {
   if (digit === '6') return 'E6';
   return digit === '1' || digit === '4' ? 'L1' : 'L5';
 }
+
+/** The band of a frequency in or near it. */
+export function bandAt(frequencyHz: number): Band {
+  if (frequencyHz > 1400e6) return 'L1';
+  if (frequencyHz > 1252e6) return 'E6';
+  return frequencyHz > 1215e6 ? 'L2' : 'L5';
+}

@@ -3,6 +3,18 @@ export const secondsPerWeek = 604_800;
 export const gpsEpochMs: number = Date.UTC(1980, 0, 6);
 /** BeiDou time is this far behind GPS time. */
 export const beidouOffsetS = 14;
+/** Messages come out of order by up to this much. */
+export const reorderS = 3;
+
+/** The value that equals `value` modulo `period` and lies nearest to `near`. */
+export function unwrap(value: number, period: number, near: number): number {
+  return value + period * Math.round((near - value) / period);
+}
+
+/** Whether a jump of the claimed time is a whole number of GPS week-number cycles, give or take leap seconds. */
+export function isWeekRollover(jumpS: number): boolean {
+  return Math.abs(jumpS) > secondsPerWeek && Math.abs(unwrap(jumpS, 1024 * secondsPerWeek, 0)) < 600;
+}
 
 /** The UTC midnights from which GPS time led UTC by one more second (IERS Bulletin C). */
 const leapMidnightsMs: number[] = [

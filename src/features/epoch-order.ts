@@ -1,52 +1,68 @@
 import type { Epoch } from '../domain/records.ts';
+import { reorderS } from '../domain/time.ts';
 
 /** Tells epochs that are sent twice or overtaken from a clock that was set back. */
 export interface EpochOrder {
   claimsS: number[];
+  /** Digests of time and content. They reach further back than the claims. */
   contents: number[];
-  /** Epochs in a row that were held back as late, though their time had been seen with other content. */
+  /** 1 once an epoch was held back, though its time was new or had been seen with other content. */
   doubted: number;
+  /** For how long repeats have been arriving, if the last epochs were any. */
+  repeatingS?: number;
 }
 
-/** Messages come out of order by up to this much. */
-export const reorderS = 3;
-const remembered = 16;
+const recent = 16;
+/** Pieces of a log may overlap by hours. A live feed sends again only what its buffer holds. */
+const remembered = { file: 32_768, live: 256 };
 
 export function startEpochOrder(): EpochOrder {
   return { claimsS: [], contents: [], doubted: 0 };
 }
 
-function contentOf({ fix, signals }: Epoch): number {
-  let sum = (fix?.latitudeDeg ?? 0) + (fix?.longitudeDeg ?? 0) + (fix?.altitudeM ?? 0) + signals.length;
-  for (let index = 0; index < signals.length && index < 4; index++)
-    sum += (signals[index].pseudorangeM ?? signals[index].cn0DbHz ?? 0) * (index + 1);
-  return sum;
+function digestOf(claimedS: number, { fix, signals }: Epoch): number {
+  let sum = 1e5 * ((fix?.latitudeDeg ?? 0) + Math.E * (fix?.longitudeDeg ?? 0)) + (fix?.altitudeM ?? 0);
+  for (let index = 0; index < signals.length && index < 12; index++)
+    sum += (signals[index].pseudorangeM ?? signals[index].cn0DbHz ?? 0) * Math.sqrt(index + 2);
+  return (Math.imul(sum * 1e4, 0x9e3779b1) ^ Math.round(claimedS * 1e3)) >> 1;
 }
 
-export function rememberEpoch(order: EpochOrder, claimedS: number, epoch: Epoch): void {
+export function rememberEpoch(order: EpochOrder, claimedS: number, epoch: Epoch, live: boolean): void {
   order.doubted = 0;
-  order.claimsS.push(claimedS);
-  if (order.contents.push(contentOf(epoch)) <= remembered) return;
-  order.claimsS.shift();
-  order.contents.shift();
+  order.repeatingS = undefined;
+  if (order.claimsS.push(claimedS) > recent) order.claimsS.shift();
+  const most = live ? remembered.live : remembered.file;
+  if (order.contents.push(digestOf(claimedS, epoch)) > 1.25 * most) order.contents.splice(0, most / 4);
 }
 
-/** For an epoch that claims a time `behindS` before the newest one. */
+function isRepeat({ claimsS, contents }: EpochOrder, claimedS: number, epoch: Epoch): boolean {
+  // A feed whose content never changes would repeat itself also with its clock set back.
+  const unchanging = claimsS.every((seenS, index) => digestOf(seenS, epoch) === contents.at(index - claimsS.length));
+  return unchanging ? claimsS.includes(claimedS) : contents.lastIndexOf(digestOf(claimedS, epoch)) >= 0;
+}
+
+/** For an epoch that claims a time `behindS` before the newest one. `waitedS` is since the last arrival, if live. */
 export function isOutOfTurn(
   order: EpochOrder,
   claimedS: number,
   epoch: Epoch,
   behindS: number,
   intervalS: number,
+  waitedS: number,
 ): boolean {
-  const content = contentOf(epoch);
-  if (order.claimsS.some((seenS, index) => seenS === claimedS && order.contents[index] === content)) return true;
-  if (behindS > Math.max(reorderS, 2.5 * intervalS)) return false;
+  if (isRepeat(order, claimedS, epoch)) {
+    order.repeatingS = (order.repeatingS ?? -waitedS) + waitedS;
+    // What is sent again comes in a burst. At the feed's own pace it is a replay, or a clock that stands still.
+    return order.repeatingS < reorderS;
+  }
+  // The newest time again is one epoch in two messages, or the cut end of a piece that the next one overlaps.
+  if (behindS < intervalS / 2 && (order.doubted === 0 || order.repeatingS !== undefined))
+    return behindS > 0 || order.repeatingS !== undefined;
   const seen = order.claimsS.some((seenS) => Math.abs(seenS - claimedS) < intervalS / 2);
-  if (!seen && claimedS > order.claimsS[0]) return true;
+  const known = order.claimsS.length < recent || claimedS > order.claimsS[0];
+  if (!seen && known && behindS <= Math.max(reorderS, 2.5 * intervalS)) return true;
+  // One epoch may be corrupt, cut or on another clock, so it takes two to set the time back.
   if (order.doubted > 0) return false;
-  // The newest time again is one epoch in two messages, or a clock that stands still.
-  if (behindS < intervalS / 2) return behindS > 0;
   order.doubted = 1;
   return true;
 }

@@ -1,16 +1,7 @@
-import {
-  type ClockOffset,
-  type Frame,
-  type InputRecord,
-  type Navigation,
-  newSite,
-  type Signal,
-  type Site,
-  type TimedSample,
-} from '../domain/records.ts';
+import { type Frame, type InputRecord, newSite, type Signal } from '../domain/records.ts';
 import { advance, startTimeline, type Timeline } from './timeline.ts';
 
-export interface FramingState {
+export interface FramingState extends Pick<Frame, 'site' | 'samples' | 'navigation' | 'clockOffsets'> {
   /** Every frame gets this one string, so that the stages' maps need not hash and compare a new one each time. */
   device: string | null;
   timeline: Timeline;
@@ -18,11 +9,7 @@ export interface FramingState {
   sequences: Map<string, number>;
   frames: number;
   frameAtS: number;
-  site: Site;
   slots: Map<number, number>;
-  samples: TimedSample[];
-  navigation: Navigation[];
-  clockOffsets: ClockOffset[];
 }
 
 /** Several times what a receiver of all constellations and bands meets in a day. */
@@ -123,7 +110,7 @@ function isDue(state: FramingState, { epoch, control }: InputRecord): boolean {
 /** Takes the device's next record, and gives the frame that it closes, if any. */
 export function frameRecord(state: FramingState, record: InputRecord): Frame | null {
   if (isRepeat(state, record)) return null;
-  advance(state.timeline, record);
+  if (!advance(state.timeline, record)) record = { ...record, epoch: null, gnssTimeMs: null };
   // Samples from before a reboot must not be integrated with those after it.
   if (state.timeline.rebooted && state.samples[0]?.timeS < state.timeline.timeS - withoutEpochS) state.samples = [];
   if (record.site !== null) state.site = record.site;

@@ -1,8 +1,9 @@
 import type { Epoch, InputRecord } from '../domain/records.ts';
 import { clamp } from '../domain/statistics.ts';
-import { leapSecondsAt, secondsPerDay, secondsPerWeek } from '../domain/time.ts';
-import { type EpochOrder, isOutOfTurn, rememberEpoch, reorderS, startEpochOrder } from './epoch-order.ts';
+import { isWeekRollover, leapSecondsAt, reorderS, secondsPerDay, unwrap } from '../domain/time.ts';
+import { type EpochOrder, isOutOfTurn, rememberEpoch, startEpochOrder } from './epoch-order.ts';
 import { elapsedByRanges, type RangeClock, startRangeClock, windRangeClock } from './range-clock.ts';
+import { hasRestarted, type RestartSigns } from './restart.ts';
 
 /** A device's own time axis. It only moves forward, and a claimed time moves it only as far as other clocks allow. */
 export interface Timeline {
@@ -30,6 +31,7 @@ export interface Timeline {
   order: EpochOrder;
   ranges: RangeClock;
   rangesAtS: number;
+  restart?: RestartSigns;
   /** Gathered for the next frame. */
   claimedJumpS: number;
   rebooted: boolean;
@@ -39,13 +41,6 @@ export interface Timeline {
 const arrivalJitterS = 2;
 /** Twice the interval of the slowest feeds. */
 const longestStepAtStartS = 60;
-const rolloverS = 1024 * secondsPerWeek;
-
-/** Whether a jump of the claimed time is a whole number of GPS week-number cycles, give or take leap seconds. */
-export function isWeekRollover(jumpS: number): boolean {
-  const cycles = Math.round(jumpS / rolloverS);
-  return cycles !== 0 && Math.abs(jumpS - cycles * rolloverS) < 600;
-}
 
 export function startTimeline(): Timeline {
   return {
@@ -82,7 +77,7 @@ function claimedSecondsOf({ gnssTimeMs, epoch }: InputRecord): number | null {
 function claimedStepOf(line: Timeline, record: InputRecord, claimedS: number | null): number | null {
   if (claimedS === null || line.claimedS === null || line.dated !== (record.gnssTimeMs !== null)) return null;
   const stepS = claimedS - line.claimedS;
-  return line.dated ? stepS : stepS - secondsPerDay * Math.round(stepS / secondsPerDay);
+  return line.dated ? stepS : unwrap(stepS, secondsPerDay, 0);
 }
 
 function takeArrivalStep(line: Timeline, { session, monotonicS, receivedAtMs }: InputRecord): number | null {
@@ -95,15 +90,10 @@ function takeArrivalStep(line: Timeline, { session, monotonicS, receivedAtMs }: 
     line.monotonicS = monotonicS;
   }
   line.receivedAtMs = receivedAtMs ?? line.receivedAtMs;
-  return stepS === null ? null : Math.max(0, stepS);
+  return stepS;
 }
 
-function stepByUptime(line: Timeline, uptimeS: number): number {
-  if (line.uptimeS === null) {
-    line.uptimeS = uptimeS;
-    return 0;
-  }
-  const stepS = uptimeS - line.uptimeS;
+function stepByUptime(line: Timeline, uptimeS: number, stepS: number): number {
   if (stepS < 0 && stepS > -reorderS) return 0;
   line.uptimeS = uptimeS;
   if (stepS >= 0) return stepS;
@@ -181,35 +171,42 @@ function followClaim(line: Timeline, record: InputRecord, epoch: Epoch, arrivalS
   const claimedS = claimedSecondsOf(record);
   const claimedStepS = claimedStepOf(line, record, claimedS);
   const behind = claimedS !== null && claimedStepS !== null && claimedStepS <= 0;
-  const stalled = arrivalKnown && claimedStepS === 0 && line.backlogS > line.intervalS + arrivalJitterS;
-  if (behind && !stalled && isOutOfTurn(line.order, claimedS, epoch, -claimedStepS, line.intervalS)) return false;
+  const waitedS = arrivalKnown ? arrivalStepS : 0;
+  if (behind && isOutOfTurn(line.order, claimedS, epoch, -claimedStepS, line.intervalS, waitedS)) return false;
   const stepS = stepByClaim(line, epoch, claimedStepS, arrivalKnown);
   if (stepS > 0) judgePace(line, stepS, arrivalStepS ?? 0);
   move(line, stepS);
   if (claimedS === null) line.guessed = true;
-  else rememberEpoch(line.order, claimedS, epoch);
+  else rememberEpoch(line.order, claimedS, epoch, arrivalKnown);
   const sinceRangesS = line.timeS - line.rangesAtS;
   if (sinceRangesS > 0 && windRangeClock(line.ranges, epoch.signals, sinceRangesS)) line.rangesAtS = line.timeS;
   return true;
 }
 
-/** Moves the timeline to the record. */
-export function advance(line: Timeline, record: InputRecord): void {
+/** Moves the timeline to the record. False if its epoch is a repeat or comes too late to be judged. */
+export function advance(line: Timeline, record: InputRecord): boolean {
   const { epoch, uptimeS } = record;
   // Such a record may be stamped on another host, whose wall clock says nothing about this device.
-  if (record.control !== null && record.monotonicS === null && epoch === null) return;
+  if (record.control !== null && record.monotonicS === null && epoch === null) return true;
   const arrivalStepS = takeArrivalStep(line, record);
-  line.backlogS += arrivalStepS ?? 0;
+  line.backlogS = Math.max(0, line.backlogS + (arrivalStepS ?? 0));
+  line.rebooted ||= epoch?.restarted === true;
+  // An uptime that has not come since the last epoch would hold the timeline still.
+  if (uptimeS === null && epoch !== null && line.epochAtS === line.timeS) line.uptimeS = null;
 
-  if (uptimeS !== null) move(line, stepByUptime(line, uptimeS));
-  else if (line.uptimeS === null) {
-    if (record.sample !== null && arrivalStepS !== null) move(line, line.backlogS);
-    else if (epoch !== null && !followClaim(line, record, epoch, arrivalStepS)) return;
+  if (line.uptimeS === null) {
+    line.uptimeS = uptimeS;
+    if (record.sample !== null && arrivalStepS !== null && uptimeS === null) move(line, line.backlogS);
+    else if (epoch !== null && !followClaim(line, record, epoch, arrivalStepS)) return false;
+  } else if (uptimeS !== null) {
+    move(line, stepByUptime(line, uptimeS, uptimeS - line.uptimeS));
+    if (record.kind === 'receiver' && uptimeS < line.uptimeS) return false;
   }
-  if (epoch === null) return;
-  const first = line.epochAtS === null;
+  if (epoch === null) return true;
+  if (record.kind === 'receiver' && hasRestarted(line, record.gnssTimeMs, epoch)) line.rebooted = true;
+  line.provisional = (line.provisional || line.epochAtS === null) && (epoch.fixLost || epoch.timeValid === false);
   learnInterval(line);
-  line.provisional = (line.provisional || first) && (epoch.fixLost || epoch.timeValid === false);
   const claimedS = claimedSecondsOf(record);
   if (claimedS !== null) takeClaim(line, record, claimedS, claimedStepOf(line, record, claimedS));
+  return true;
 }

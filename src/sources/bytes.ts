@@ -130,8 +130,7 @@ async function* rawBytes(path: string, progress?: (bytes: number) => void): Chun
   }
 }
 
-/** A file's content, decompressed; `-` is standard input. `progress` is told of the bytes as stored. */
-export async function fileBytes(
+async function unpacked(
   path: string,
   warn: (message: string) => void,
   progress?: (bytes: number) => void,
@@ -143,4 +142,25 @@ export async function fileBytes(
   const packing = Object.keys(otherPackings).find((name) => otherPackings[name].test(magic));
   if (packing === undefined) return chunks;
   throw new FixwatchError('unknown-format', `it is packed with ${packing}; unpack it first (gzip and .Z are read)`);
+}
+
+async function* asUtf8(chunks: Chunks, encoding: string): Chunks {
+  const decoder = new TextDecoder(encoding);
+  for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+}
+
+/** Text that begins with the byte-order mark of UTF-16, as Windows PowerShell writes it, becomes UTF-8. */
+export async function fromUtf16(given: Chunks): Promise<Chunks> {
+  const [head, chunks] = await peek(given, 4);
+  const magic = head.toString('hex', 0, 4);
+  return /^(fffe..00|feff00)/.test(magic) ? asUtf8(chunks, head[0] === 0xff ? 'utf-16le' : 'utf-16be') : chunks;
+}
+
+/** A file's content, decompressed; `-` is standard input. `progress` is told of the bytes as stored. */
+export async function fileBytes(
+  path: string,
+  warn: (message: string) => void,
+  progress?: (bytes: number) => void,
+): Promise<Chunks> {
+  return fromUtf16(await unpacked(path, warn, progress));
 }

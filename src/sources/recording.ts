@@ -1,6 +1,8 @@
 import { basename } from 'node:path';
+import { dropImpossibleValues } from '../domain/bounds.ts';
 import { FixwatchError } from '../domain/errors.ts';
 import type { InputRecord } from '../domain/records.ts';
+import { Calendar } from '../formats/calendar.ts';
 import { defaultMaxDevices, type ReaderContext, tooManyDevices } from '../formats/format.ts';
 import { formats, headBytes, recognizeFormat } from '../formats/registry.ts';
 import { fileBytes, peek } from './bytes.ts';
@@ -42,16 +44,23 @@ export function readerContext(
   notes: ReadNotes,
   emit: (record: InputRecord) => void,
 ): ReaderContext {
-  return {
+  const calendar = new Calendar();
+  const context: ReaderContext = {
     device,
     nearTimeMs: options.date ?? null,
     mapping: options.mapping ?? null,
     arrival: null,
-    emit,
+    emit(record: InputRecord): void {
+      const dropped = dropImpossibleValues(record);
+      if (dropped > 0) context.reject('impossible value', dropped);
+      calendar.mend(record);
+      emit(record);
+    },
     reject: (reason, count = 1) => tally(notes.rejects, reason, count),
     warn: (message) => notes.warnings.size < maxNotes && notes.warnings.add(message),
     saw: (name) => tally(notes.messages, name, 1),
   };
+  return context;
 }
 
 /** The file's name, without folder and compression. */

@@ -102,7 +102,7 @@ describe('a ULog', () => {
     expect((await readLog([...start, gps(1, { jamming: 2 })])).records[0].epoch.health.jamming).toBe('indicated');
     expect((await readLog(newer)).records[0].epoch).toMatchObject({
       fixLost: true,
-      health: { jamming: 'mitigated', authenticationFailed: true },
+      health: { jamming: 'mitigated', authenticationFailed: null },
     });
   });
 

@@ -4,5 +4,13 @@ import { barometer } from './barometer.ts';
 import { lrTrajectory } from './lr/detector.ts';
 import { flightMotion } from './motion/detector.ts';
 import { flightReception } from './reception.ts';
+import { secondReceiver } from './second-receiver.ts';
 
-export const flightDetectors: DetectorDefinition[] = [flightMotion, barometer, airspeed, flightReception, lrTrajectory];
+export const flightDetectors: DetectorDefinition[] = [
+  flightMotion,
+  barometer,
+  airspeed,
+  flightReception,
+  lrTrajectory,
+  secondReceiver,
+];

@@ -69,7 +69,9 @@ function hasFix(state: LossState, epoch: Epoch): boolean | null {
 
 function judge(state: LossState, frame: Frame, afterS: number): Vote[] {
   const { epoch, timeS } = frame;
-  if (frame.rebooted) Object.assign(state, start());
+  // A receiver that is restarted for want of a fix has not got it back by that.
+  const lacking = frame.kind === 'receiver' && state.worked && timeS - (state.lost.sinceS ?? timeS) > afterS;
+  if (frame.rebooted && !lacking) Object.assign(state, start());
   followPhase(state.phase, frame);
   const flying = isFlying(state.phase) === true;
   // A vehicle whose other sensors go on while its receiver says nothing has lost its fix.

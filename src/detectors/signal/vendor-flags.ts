@@ -2,9 +2,10 @@ import type { Frame, VendorFlag, Vote } from '../../domain/records.ts';
 import { type Check, defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
 
-const shared = { detector: 'vendor-flags', aspect: 'signal', unit: '', weight: 'flag' } as const;
+const shared = { detector: 'vendor-flags', aspect: 'signal', unit: '', weight: 'flag', cause: 'spoofing' } as const;
 const jamming = defineCheck({ ...shared, check: 'jamming', cause: 'jamming' });
-const spoofing = defineCheck({ ...shared, check: 'spoofing', cause: 'spoofing' });
+const spoofing = defineCheck({ ...shared, check: 'spoofing' });
+const authentication = defineCheck({ ...shared, check: 'authentication', weight: 'sufficient' });
 
 export function isRaised(flag: VendorFlag | null | undefined): boolean | null {
   return flag ? flag === 'indicated' || flag === 'critical' : null;
@@ -12,24 +13,23 @@ export function isRaised(flag: VendorFlag | null | undefined): boolean | null {
 
 function flagVote(check: Check, raised: boolean | null, finding: string): Vote {
   if (raised === null) return check.abstain(`needs the receiver's own flag`);
-  const vote = check.vote(Number(raised), 1);
-  if (raised) vote.finding = finding;
-  return vote;
+  return Object.assign(check.vote(Number(raised), 1), { finding: raised ? finding : null });
 }
 
 function judge(_state: null, { epoch }: Frame): Vote[] {
   const health = epoch?.health;
-  const forged = health?.authenticationFailed
-    ? flagVote(spoofing, true, "Galileo's message authentication failed")
-    : flagVote(spoofing, isRaised(health?.spoofing), 'the receiver reports spoofing');
-  return [flagVote(jamming, isRaised(health?.jamming), 'the receiver reports jamming'), forged];
+  const where = health?.jammedBands.length ? ` on ${health.jammedBands.join(' and ')}` : '';
+  return [
+    flagVote(jamming, isRaised(health?.jamming), `the receiver reports jamming${where}`),
+    flagVote(spoofing, isRaised(health?.spoofing), 'the receiver reports spoofing'),
+    flagVote(authentication, health?.authenticationFailed ?? null, "Galileo's message authentication failed"),
+  ];
 }
 
 export const vendorFlags = defineDetector({
   name: 'vendor-flags',
-  doc: "The receiver's own jamming, spoofing and authentication flags.",
+  doc: "The receiver's own jamming and spoofing flags, and the results of Galileo's message authentication.",
   kinds: ['receiver', 'vehicle'],
-  noticesOnly: true,
   stateVersion: 1,
   parameters: {},
   create: () => ({ start: () => null, judge }),

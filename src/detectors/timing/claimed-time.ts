@@ -1,6 +1,5 @@
 import type { Epoch, Frame, Vote } from '../../domain/records.ts';
-import { leapSecondsAt } from '../../domain/time.ts';
-import { isWeekRollover } from '../../features/timeline.ts';
+import { isWeekRollover, leapSecondsAt } from '../../domain/time.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
 import { spellDuration } from './wording.ts';
@@ -120,7 +119,8 @@ function confirmedErrorS(state: ClaimState, frame: Frame, thresholdS: number): n
     putRight(state);
     return 0;
   }
-  state.wrongSinceS ??= frame.timeS;
+  // Without an uptime, the timeline has already held back the first epoch that was behind.
+  state.wrongSinceS ??= frame.timeS - (movedS < 0 && frame.uptimeS === null ? frame.stepS / 2 : 0);
   // A fix that is stamped late looks set back until the autopilot has caught up.
   const late = frame.kind === 'vehicle' && state.wrongS < 0 && state.wrongS > -30;
   if (!state.confirmed && frame.timeS - state.wrongSinceS >= (late ? 2 - state.wrongS : 0.5)) {

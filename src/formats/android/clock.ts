@@ -19,6 +19,10 @@ export interface HardwareClock {
   discontinuities: number | null;
   /** Hardware time minus GPS time, held since the last reset so that code, carrier and Doppler share one clock. */
   heldBiasNs: bigint | null;
+  /** Of the last set of measurements, with the rate at which it had been changing. */
+  fullBias: { ns: bigint; rate: number } | null;
+  /** The steps of the phone's estimate of its bias, which its ranges have not taken. */
+  steppedNs: bigint;
   /** The operating system's own count since boot. */
   systemS: number | null;
   last: Tick | null;
@@ -28,9 +32,22 @@ const weekNs = BigInt(secondsPerWeek * 1e9);
 const millisecondNs = 1_000_000n;
 /** The operating system stamps a measurement up to about this much later. */
 const systemLagS = 2;
+/** A phone's clock changes its rate by less between two sets of measurements. */
+const mostRateChange = 2e-6;
+const leastStepNs = 10_000;
+/** After a larger step the time itself is another, and ranges on the old clock are out of bounds. */
+const mostStepNs = 10_000_000;
 
 export function startClock(): HardwareClock {
-  return { hardwareNs: null, discontinuities: null, heldBiasNs: null, systemS: null, last: null };
+  return {
+    hardwareNs: null,
+    discontinuities: null,
+    heldBiasNs: null,
+    fullBias: null,
+    steppedNs: 0n,
+    systemS: null,
+    last: null,
+  };
 }
 
 function systemSecondsOf(row: Row): number | null {
@@ -55,13 +72,47 @@ function holdBias(clock: HardwareClock, fullBiasNs: bigint | null, discontinuous
   return stepsMs === 1n || stepsMs === -1n;
 }
 
+/**
+ * Some phones step FullBiasNanos with no flag, while their hardware clock and the satellites' times run on. Such a step
+ * is taken out. A false signal would move the satellites' times, which the ranges then show against the held clock.
+ */
+function steadyBiasNs(
+  clock: HardwareClock,
+  givenNs: bigint | null,
+  hardwareS: number,
+  discontinuous: boolean,
+): bigint | null {
+  const before = discontinuous || (clock.last?.uncertaintyS ?? 0) > leastStepNs / 1e9 ? null : clock.fullBias;
+  if (givenNs === null || before === null || hardwareS <= 0) {
+    clock.fullBias = givenNs === null ? null : { ns: givenNs, rate: 0 };
+    if (discontinuous) clock.steppedNs = 0n;
+    return givenNs && givenNs - clock.steppedNs;
+  }
+  const movedNs = Number(givenNs - before.ns);
+  const surpriseNs = movedNs - 1e9 * before.rate * hardwareS;
+  const slackNs = leastStepNs + 1e9 * mostRateChange * hardwareS;
+  const wholeNs = 1e6 * Math.round(surpriseNs / 1e6);
+  const stepped = Math.abs(surpriseNs) > slackNs;
+  if (stepped && Math.abs(surpriseNs) < mostStepNs)
+    clock.steppedNs += BigInt(Math.round(Math.abs(surpriseNs - wholeNs) < slackNs ? wholeNs : surpriseNs));
+  clock.fullBias = { ns: givenNs, rate: stepped ? before.rate : movedNs / 1e9 / hardwareS };
+  return givenNs - clock.steppedNs;
+}
+
+/** No signal can set the hardware clock back, and one that has restarted has another bias. */
+export function isRepeated({ hardwareNs, fullBias }: HardwareClock, row: Row): boolean {
+  if (hardwareNs === null || fullBias === null || !((row.number('timenanos') ?? Number.NaN) < Number(hardwareNs)))
+    return false;
+  return Math.abs((row.number('fullbiasnanos') ?? 0) - Number(fullBias.ns)) < 10 * mostStepNs;
+}
+
 /** Reads the GnssClock columns of the first row of a new set of measurements. */
 export function advanceClock(clock: HardwareClock, row: Row, hardwareNs: bigint): Tick {
   const { last } = clock;
   const hardwareS = Number(hardwareNs - (clock.hardwareNs ?? 0n)) / 1e9;
   const discontinuities = row.number('hardwareclockdiscontinuitycount');
   const discontinuous = last !== null && (discontinuities !== clock.discontinuities || hardwareS < 0);
-  const fullBiasNs = row.integer('fullbiasnanos') || null;
+  const fullBiasNs = steadyBiasNs(clock, row.integer('fullbiasnanos') || null, hardwareS, discontinuous);
   const stepped = holdBias(clock, fullBiasNs, discontinuous);
   const held = clock.heldBiasNs;
   const gpsNs = held === null || hardwareNs < held ? null : hardwareNs - held;

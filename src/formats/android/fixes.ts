@@ -1,4 +1,5 @@
 import { type InputRecord, newEpoch, newInputRecord } from '../../domain/records.ts';
+import { secondsPerDay, unwrap } from '../../domain/time.ts';
 import type { ReaderContext } from '../format.ts';
 import type { TimedFix } from './measurements.ts';
 
@@ -43,6 +44,27 @@ export class FixMerger {
       this.#waiting = this.#waiting.filter(({ utcMs }) => utcMs >= gnssTimeMs + sameEpochMs);
       this.#emittedMs = gnssTimeMs;
     }
+    this.#context.emit(record);
+  }
+
+  /** Emits an epoch of NMEA rows. A Fix row of its time is the same fix with its accuracy. */
+  addSentences(record: InputRecord): void {
+    const { epoch } = record;
+    const timeOfDayS = epoch?.timeOfDayS ?? null;
+    const nearMs = this.#waiting[0]?.utcMs ?? this.#emittedMs;
+    // Without RMC, the Fix rows give the date or the whole time.
+    const atMs =
+      record.gnssTimeMs ?? (timeOfDayS === null ? nearMs : unwrap(1000 * timeOfDayS, 1000 * secondsPerDay, nearMs));
+    const own = this.#waiting.findLast(({ utcMs }) => Math.abs(utcMs - atMs) < sameEpochMs);
+    this.#fixesSinceMeasurements = 0;
+    if (own !== undefined && epoch !== null && !epoch.fixLost)
+      epoch.fix = { ...own.fix, satellites: epoch.fix?.satellites ?? null, hdop: epoch.fix?.hdop ?? null };
+    if (epoch !== null && Number.isFinite(atMs) && (own !== undefined || timeOfDayS !== null)) {
+      record.gnssTimeMs = atMs;
+      epoch.timeOfDayS = null;
+    }
+    this.#waiting = this.#waiting.filter(({ utcMs }) => utcMs >= atMs + sameEpochMs);
+    this.#emittedMs = atMs;
     this.#context.emit(record);
   }
 

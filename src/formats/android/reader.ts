@@ -3,10 +3,11 @@ import { type Epoch, newEpoch, newFrontEnd, newHealth, newInputRecord, type Sign
 import { bandOf, constellationNames } from '../../domain/signals.ts';
 import type { Reader, ReaderContext } from '../format.ts';
 import { type LineHandler, lineReader } from '../lines.ts';
-import { advanceClock, startClock, type Tick } from './clock.ts';
+import { advanceClock, isRepeated, startClock, type Tick } from './clock.ts';
 import { isBorneOut } from './clock-check.ts';
 import { FixMerger } from './fixes.ts';
 import { bandDigitOf, fixOf, satelliteOf, signalOf, systemOf } from './measurements.ts';
+import { NmeaRows } from './nmea-rows.ts';
 import { type Columns, columnsOf, Row } from './row.ts';
 
 type Sky = Pick<Signal, 'elevationDeg' | 'azimuthDeg' | 'used'>;
@@ -31,20 +32,26 @@ class GnssLog implements LineHandler {
   readonly #clock = startClock();
   readonly #sky = new Map<string, Sky>();
   readonly #merger: FixMerger;
+  readonly #nmea: NmeaRows;
   #open: Measurements | null = null;
   /** A row with a new reading of the clock waits for the next. */
   #waiting: { name: string; row: Row } | null = null;
   #lastRead: Row | null = null;
+  #otherFixes = 0;
+  /** The rows at hand repeat earlier ones, as where two pieces of a log overlap. */
+  #repeating = false;
 
   constructor(context: ReaderContext) {
     this.#context = context;
     this.#merger = new FixMerger(context);
+    this.#nmea = new NmeaRows(context, this.#merger);
   }
 
   line(text: string, _lineNumber: number, complete: boolean): void {
     const [, comment, first = '', separator] = /^[ "]*(# *)?(\w+)[ "]*([,;\t])/.exec(text) ?? [];
     const isTableHeader = first.toLowerCase() === 'messagetype';
     const name = isTableHeader ? 'Raw' : rowNames.get(first.toLowerCase());
+    if (!comment && /^nmea$/i.test(first)) this.#nmea.read(text);
     if (name === undefined) return;
     if (separator !== ',')
       throw new FixwatchError(
@@ -69,7 +76,10 @@ class GnssLog implements LineHandler {
   end(): void {
     this.#settle(null);
     this.#close();
+    this.#nmea.end();
     this.#merger.end();
+    if (this.#otherFixes > 0 && !this.#nmea.hasFixRows)
+      this.#context.reject('Fix row of the network, fused or mock provider', this.#otherFixes);
   }
 
   #readRow(name: string, row: Row): void {
@@ -78,11 +88,14 @@ class GnssLog implements LineHandler {
     else if (name === 'Status') this.#readStatus(row);
     else {
       this.#settle(row);
-      if (row.text('timenanos') !== this.#open?.hardwareText) {
+      this.#repeating =
+        isRepeated(this.#clock, row) || (this.#repeating && row.text('timenanos') === this.#open?.hardwareText);
+      if (this.#repeating) this.#context.reject('repeated GnssLogger row');
+      else if (row.text('timenanos') === this.#open?.hardwareText) this.#readMeasurement(name, row);
+      else {
         this.#waiting = { name, row };
         return;
       }
-      this.#readMeasurement(name, row);
     }
     if (row.garbled) this.#context.reject('damaged GnssLogger row');
   }
@@ -106,7 +119,12 @@ class GnssLog implements LineHandler {
 
   #readFix(row: Row): void {
     // The network and fused providers do not show what the GNSS receiver believes.
-    if (!/^(gps|gnss)$/i.test(row.text('provider')) || row.number('mocklocation')) return;
+    if (!/^(gps|gnss)$/i.test(row.text('provider')) || row.number('mocklocation')) {
+      this.#otherFixes++;
+      return;
+    }
+    this.#nmea.hasFixRows = true;
+    if (this.#repeating) return;
     const fix = fixOf(row);
     if (fix === null) row.garbled = true;
     else this.#merger.addFix(fix);
@@ -142,6 +160,7 @@ class GnssLog implements LineHandler {
       clockBiasS: tick.biasS,
       clockDriftSps: driftNsps ? driftNsps / 1e9 : null,
       clockReset: tick.reset,
+      restarted: this.#nmea.yieldToRaw(),
       timeAccuracyS: tick.uncertaintyS,
       timeValid: tick.biasS !== null && (tick.uncertaintyS ?? 0) < provisionalTimeS,
     });

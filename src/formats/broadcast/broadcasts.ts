@@ -1,7 +1,6 @@
 import { type Ephemeris, type Navigation, newIonosphere, newLeapSeconds, newNavigation } from '../../domain/records.ts';
-import { secondsPerDay, secondsPerWeek } from '../../domain/time.ts';
+import { secondsPerDay, secondsPerWeek, unwrap } from '../../domain/time.ts';
 import type { EpochAssembler } from '../epochs/assembler.ts';
-import { unwrap } from '../epochs/clock.ts';
 import { Bits } from '../fields.ts';
 import {
   ephemerisOf,

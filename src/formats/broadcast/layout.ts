@@ -1,6 +1,5 @@
 import { type Ephemeris, newEphemeris } from '../../domain/records.ts';
-import { secondsPerWeek, utcMsToGpsS } from '../../domain/time.ts';
-import { unwrap } from '../epochs/clock.ts';
+import { secondsPerWeek, unwrap, utcMsToGpsS } from '../../domain/time.ts';
 import type { Bits } from '../fields.ts';
 
 type Scaling = readonly [width: number, scale: number, unsigned?: true];

@@ -24,14 +24,16 @@ export interface LogFields extends Fields {
 /** What one message leaves for later ones. */
 interface Log {
   order: TimeOrder;
-  /** The latest fix, which its GPA message completes. */
-  fix: Fix | null;
-  health: Health | null;
+  /** By receiver: the latest fix, which its GPA message completes. */
+  fixes: (Fix | undefined)[];
+  healths: (Health | undefined)[];
+  /** The receiver that the autopilot flies by. */
+  inUse: number | null;
   seen: Set<'GPS' | 'BARO'>;
 }
 
 /** Binds to a message's fields, and returns what reads one such message. */
-type Message = (fields: LogFields, log: Log) => () => void;
+type Message = (fields: LogFields, log: Log) => (instance: number) => void;
 
 const microteslaPerMilligauss = 0.1;
 
@@ -52,7 +54,8 @@ const gps: Message = (fields, log) => {
   const [status, satellites, hdop] = numbers(fields, 'Status NSats HDop');
   const [latitude, longitude, altitude, speed, course, down] = numbers(fields, 'Lat Lng Alt Spd GCrs VZ');
   const [timeS, week, timeOfWeekMs] = [uptime(fields), either(fields, 'GWk', 'Week'), either(fields, 'GMS', 'TimeMS')];
-  return () => {
+  const used = fields.number('U');
+  return (instance) => {
     const fix = newFix({
       latitudeDeg: latitude(),
       longitudeDeg: longitude(),
@@ -63,29 +66,37 @@ const gps: Message = (fields, log) => {
     });
     setGroundVelocity(fix, speed(), course());
     const epoch = epochOf(status(), fix);
-    epoch.health = log.health;
-    log.order.addEpoch(timeS(), epoch, gpsWeekTimeMs(week(), timeOfWeekMs() / 1000));
-    log.health = null;
-    log.fix = fix;
+    if (used() > 0 || (log.inUse === null && (used() !== 0 || instance === 0))) log.inUse = instance;
+    // Old logs do not say which is in use.
+    else if (Number.isNaN(used())) log.inUse = Math.min(log.inUse ?? instance, instance);
+    epoch.health = log.healths[instance] ?? null;
+    if (instance === log.inUse) log.order.addEpoch(timeS(), epoch, gpsWeekTimeMs(week(), timeOfWeekMs() / 1000));
+    else log.order.other.offer(timeS(), epoch);
+    log.healths[instance] = undefined;
+    log.fixes[instance] = fix;
     log.seen.add('GPS');
   };
 };
 
 const accuracy: Message = (fields, log) => {
   const [horizontal, vertical, speed, hasVerticalVelocity] = numbers(fields, 'HAcc VAcc SAcc VV');
-  return () => {
-    if (log.fix === null) return;
-    log.fix.horizontalAccuracyM = positive(horizontal());
-    log.fix.verticalAccuracyM = positive(vertical());
-    log.fix.speedAccuracyMps = positive(speed());
-    if (hasVerticalVelocity() === 0) log.fix.velDownMps = null;
+  return (instance) => {
+    const fix = log.fixes[instance];
+    if (fix === undefined) return;
+    fix.horizontalAccuracyM = positive(horizontal());
+    fix.verticalAccuracyM = positive(vertical());
+    fix.speedAccuracyMps = positive(speed());
+    if (hasVerticalVelocity() === 0) fix.velDownMps = null;
   };
 };
 
 const ubloxMonitor: Message = (fields, log) => {
   const [noise, indicator, gain] = numbers(fields, 'noisePerMS jamInd agcCnt');
-  return () => {
-    log.health = newHealth({ frontEnds: frontEndsOf(noise(), indicator(), gain()) });
+  return (instance) => {
+    const frontEnds = frontEndsOf(noise(), indicator(), gain());
+    // Each receiver's front end has levels of its own.
+    for (const frontEnd of instance > 0 ? frontEnds : []) frontEnd.band += ' of GPS 2';
+    log.healths[instance] = newHealth({ frontEnds });
   };
 };
 
@@ -188,10 +199,17 @@ const banner: Message = (fields, { order }) => {
   };
 };
 
-const messages = new Map<string, Message>([
+/** Before ArduPilot 4.1, the second receiver has messages of its own. */
+const receiverMessages = new Map<string, Message>([
   ['GPS', gps],
+  ['GPS2', gps],
   ['GPA', accuracy],
+  ['GPA2', accuracy],
   ['UBX1', ubloxMonitor],
+]);
+
+const messages = new Map<string, Message>([
+  ...receiverMessages,
   ['IMU', imu],
   ['MAG', magnetometer],
   ['BARO', barometer],
@@ -214,20 +232,21 @@ export interface FlightLog {
 
 /** Maps DataFlash messages, binary or text, to records. */
 export function flightLog(context: ReaderContext): FlightLog {
-  const log: Log = { order: new TimeOrder(context), fix: null, health: null, seen: new Set() };
+  const log: Log = { order: new TimeOrder(context), fixes: [], healths: [], inUse: null, seen: new Set() };
   return {
     bind(name: string, fields: LogFields): (() => void) | null {
       const read = messages.get(name)?.(fields, log);
       if (read === undefined) return null;
-      // Since ArduPilot 4.1 all sensors of a kind share one message. The lowest-numbered one is read.
+      // Since ArduPilot 4.1 all sensors of a kind share one message. Of receivers, number 2 is the blend of the two.
       const instance = either(fields, 'I', 'Instance');
+      const ofReceiver = receiverMessages.has(name);
       let lowest = Number.POSITIVE_INFINITY;
       return () => {
-        const number = instance() || 0;
-        if (number > lowest) return;
+        const number = name.endsWith('2') ? 1 : instance() || 0;
+        if (ofReceiver ? number !== 0 && number !== 1 : number > lowest) return;
         lowest = number;
         context.saw(name);
-        read();
+        read(number);
       };
     },
     end(cut: boolean): void {

@@ -1,5 +1,5 @@
 import type { Epoch } from '../../domain/records.ts';
-import { gpsSToUtcMs, leapSecondsAt, secondsPerDay, secondsPerWeek, utcMsToGpsS } from '../../domain/time.ts';
+import { gpsSToUtcMs, leapSecondsAt, secondsPerDay, secondsPerWeek, unwrap, utcMsToGpsS } from '../../domain/time.ts';
 import type { TimeTags } from './draft.ts';
 
 export type TimeScale = 'measuredTowS' | 'solvedTowS' | 'utcOfDayS';
@@ -10,12 +10,6 @@ const msPerDay = 1000 * secondsPerDay;
 const sameScaleS = 0.009;
 /** A receiver's clock, and with it the raw measurements, may be some milliseconds from its solution. */
 const acrossScalesS = 0.03;
-const dateSlackMs = 2500;
-
-/** The value that equals `value` modulo `period` and lies nearest to `near`. */
-export function unwrap(value: number, period: number, near: number): number {
-  return value + period * Math.round((near - value) / period);
-}
 
 /** Null for what is no date, such as the zeros of a receiver that has none yet. */
 export function midnightMs(year: number, month: number, day: number): number | null {
@@ -33,6 +27,7 @@ export class ReceiverClock {
   #leapSeconds: number | null = null;
   #leapSecondsKnown = false;
   #timed = false;
+  #epochsHaveDates = false;
   #measuredAheadMs: number | null = null;
 
   constructor(nearMs: number | null) {
@@ -53,8 +48,9 @@ export class ReceiverClock {
     return this.nearMs === null ? null : utcMsToGpsS(this.nearMs);
   }
 
-  /** For a message that has the date, and whose time need not be that of an epoch. */
+  /** For a message that has the date, and whose time need not be that of an epoch. It gives way to the epochs' own. */
   setDate(utcMs: number): void {
+    if (this.#epochsHaveDates) return;
     this.nearMs = utcMs;
     this.dated = true;
   }
@@ -72,7 +68,7 @@ export class ReceiverClock {
     for (const other of scales) {
       const otherS = tags[other];
       if (otherS === null) continue;
-      const apartS = this.#asUtcS(scale, timeS) - this.#asUtcS(other, otherS);
+      const apartS = this.asUtcS(scale, timeS) - this.asUtcS(other, otherS);
       return Math.abs(unwrap(apartS, secondsPerDay, 0)) < acrossScalesS;
     }
     return null;
@@ -80,7 +76,8 @@ export class ReceiverClock {
 
   /** The epoch's UTC time, or null without a date. Sets the epoch's leap seconds or time of day. */
   resolve(tags: TimeTags, epoch: Epoch): number | null {
-    this.dated ||= tags.week !== null || tags.utcMidnightMs !== null;
+    this.#epochsHaveDates ||= tags.week !== null || tags.utcMidnightMs !== null;
+    this.dated ||= this.#epochsHaveDates;
     epoch.leapSeconds = this.#leapSecondsKnown ? this.#leapSeconds : null;
     const solvedMs = this.#solvedMs(tags);
     this.nearMs = solvedMs ?? this.nearMs;
@@ -95,24 +92,16 @@ export class ReceiverClock {
     return timeMs;
   }
 
-  #asUtcS(scale: TimeScale, timeS: number): number {
+  asUtcS(scale: TimeScale, timeS: number): number {
     return scale === 'utcOfDayS' ? timeS : timeS - this.leapSeconds;
   }
 
   #solvedMs({ solvedTowS, week, utcOfDayS, utcMidnightMs }: TimeTags): number | null {
     if (utcOfDayS === null) return this.#fromTow(solvedTowS, week, this.#leapSeconds);
     const ofDayMs = Math.round(utcOfDayS * 1e6) / 1000;
-    if (utcMidnightMs !== null) return this.#acrossMidnightMs(utcMidnightMs + ofDayMs);
+    if (utcMidnightMs !== null) return utcMidnightMs + ofDayMs;
     const nearMs = this.#fromTow(solvedTowS, week, this.#leapSeconds) ?? this.nearMs;
     return nearMs === null ? null : unwrap(ofDayMs, msPerDay, nearMs);
-  }
-
-  /** Some receivers turn the date a moment before or after the time of day. */
-  #acrossMidnightMs(utcMs: number): number {
-    const nearMs = this.nearMs ?? utcMs;
-    const isNear = (apartMs: number): boolean => Math.abs(apartMs) < dateSlackMs;
-    const dayOff = isNear(unwrap(utcMs, msPerDay, 0)) && isNear(Math.abs(utcMs - nearMs) - msPerDay);
-    return dayOff ? unwrap(utcMs, msPerDay, nearMs) : utcMs;
   }
 
   #fromTow(towS: number | null, week: number | null, leapSeconds: number | null): number | null {
@@ -125,7 +114,7 @@ export class ReceiverClock {
   #timeOfDayS(tags: TimeTags): number | null {
     const scale = scales.find((each) => tags[each] !== null);
     if (scale === undefined) return null;
-    const utcS = unwrap(this.#asUtcS(scale, tags[scale] as number), secondsPerDay, secondsPerDay / 2 - 1e-7);
+    const utcS = unwrap(this.asUtcS(scale, tags[scale] as number), secondsPerDay, secondsPerDay / 2 - 1e-7);
     return Math.round(utcS * 1e6) / 1e6;
   }
 }

@@ -1,4 +1,5 @@
 import { type Epoch, type Fix, type Health, newEpoch, newFix, newHealth, type Signal } from '../../domain/records.ts';
+import type { Arrival } from '../format.ts';
 
 /** A fix that is being filled in. Its latitude is NaN until a message gives one. */
 export interface FixDraft {
@@ -23,6 +24,13 @@ export interface TimeTags {
 export interface Draft {
   /** The fields that need no merging are written here directly. */
   epoch: Epoch;
+  messages: string[];
+  /** Of its first message. */
+  arrival: Arrival | null;
+  /** The UTC time of day of its first timed message. */
+  utcS: number | null;
+  /** Its messages are on another clock than the one that sets the time. */
+  stray: boolean;
   time: TimeTags;
   binaryFix: FixDraft;
   textFix: FixDraft;
@@ -47,6 +55,10 @@ function newFixDraft(): FixDraft {
 export function newDraft(): Draft {
   return {
     epoch: newEpoch({}),
+    messages: [],
+    arrival: null,
+    utcS: null,
+    stray: false,
     time: { measuredTowS: null, solvedTowS: null, week: null, utcOfDayS: null, utcMidnightMs: null },
     binaryFix: newFixDraft(),
     textFix: newFixDraft(),

@@ -1,4 +1,4 @@
-import type { Signal } from '../../domain/records.ts';
+import type { Epoch, Signal } from '../../domain/records.ts';
 import type { Draft } from './draft.ts';
 
 interface Sky {
@@ -22,6 +22,9 @@ interface Rhythm {
 const directionLastsS = 60;
 const longestPeriod = 30;
 const longestPauseS = 30;
+const fewestForFix = 4;
+/** A receiver may repeat its last count of satellites for this long. */
+const coastingS = 5;
 
 /** Makes one Signal per satellite and code out of all that an epoch's messages say, and notices missing messages. */
 export class SignalMerger {
@@ -30,6 +33,7 @@ export class SignalMerger {
   #epochs = 0;
   #reportedAtS = Number.NEGATIVE_INFINITY;
   #pauseS = longestPauseS;
+  #trackedAtS: number | null = null;
 
   /** Notes a direction that came without a signal. */
   locate(satellite: string, elevationDeg: number | null, azimuthDeg: number | null, timeS: number): void {
@@ -70,9 +74,19 @@ export class SignalMerger {
       if (draft.used !== null) signal.used ??= signal.cn0DbHz !== null && draft.used.has(signal.satellite);
       tracked ||= signal.cn0DbHz !== null || signal.pseudorangeM !== null;
     });
-    if (tracked) epoch.signals = signals;
-    epoch.signalsPartial = tracked && partial;
-    epoch.signalsLost = !tracked && !partial;
+    if (tracked) {
+      epoch.signals = signals;
+      this.#trackedAtS = timeS;
+    }
+    const lost = !tracked && this.#meansLoss(epoch, timeS);
+    epoch.signalsLost = lost && !partial;
+    epoch.signalsPartial = tracked ? partial : !lost && epoch.fix === null;
+  }
+
+  /** Gateways list satellites without any C/N0, which says nothing beside a fix that rests on them. */
+  #meansLoss({ fix, fixLost }: Epoch, timeS: number): boolean {
+    if (this.#trackedAtS === null) return fixLost || fix?.mode === 'deadReckoning';
+    return (fix?.satellites ?? 0) < fewestForFix || Math.abs(timeS - this.#trackedAtS) <= coastingS;
   }
 
   #skyOf(satellite: string): Sky {
@@ -98,6 +112,7 @@ export class SignalMerger {
     for (const known of sky.signals) {
       if (sky.source === source ? known.code !== signal.code : known.code[0] !== signal.code[0]) continue;
       known.cn0DbHz ??= signal.cn0DbHz;
+      known.dopplerHz ??= signal.dopplerHz;
       known.used ??= signal.used;
       known.residualM ??= signal.residualM;
       return false;

@@ -1,7 +1,13 @@
-import { type AntennaState, type FixMode, newFrontEnd, newSignal, type Signal } from '../../domain/records.ts';
-import { parseTime, secondsPerDay } from '../../domain/time.ts';
+import {
+  type AntennaState,
+  type Epoch,
+  type FixMode,
+  newFrontEnd,
+  newSignal,
+  type Signal,
+} from '../../domain/records.ts';
+import { parseTime, reorderS, secondsPerDay, unwrap } from '../../domain/time.ts';
 import type { EpochAssembler } from '../epochs/assembler.ts';
-import { unwrap } from '../epochs/clock.ts';
 import { type Draft, type FixDraft, healthOf } from '../epochs/draft.ts';
 import { noDilution, setGroundVelocity } from '../epochs/fixes.ts';
 import { primaryCode } from '../epochs/satellites.ts';
@@ -24,6 +30,9 @@ const skyLeadMs = 60_000;
 /** One for each NMEA sentence that has a position. */
 const maxFixReportsPerEpoch = 12;
 const untimedEpochS = 0.9;
+const galileo = 2;
+/** The bias of a clock without drift moves by less between two reports. */
+const standingBiasNs = 50;
 
 function timeMsOf(report: Report): number | null {
   return parseTime(report.text('time') ?? '') || null;
@@ -56,14 +65,16 @@ function setFix(draft: FixDraft, report: Report, mode: number): void {
 }
 
 /** gpsd numbers constellations and signals as u-blox does. Old versions give only the NMEA number. */
-function signalOf(entry: Report): Signal | null {
+function signalOf(entry: Report, fourIsE1: boolean): Signal | null {
   const gnssId = entry.integer('gnssid');
   const satellite =
     gnssId === null
       ? numberingOfSystem[1]?.[entry.integer('PRN') ?? 0]
       : satelliteOf(gnssId, entry.integer('svid') ?? 0);
   if (satellite === undefined) return null;
-  const code = gnssId === null ? primaryCode(satellite) : codeOf(gnssId, entry.integer('sigid') ?? 0);
+  const sigId = entry.integer('sigid') ?? 0;
+  const primary = gnssId === null || (fourIsE1 && gnssId === galileo && sigId === 4);
+  const code = primary ? primaryCode(satellite) : codeOf(gnssId, sigId);
   if (code === undefined) return null;
   const signal = newSignal({ satellite, code });
   signal.glonassChannel = glonassChannelOf(gnssId ?? 0, entry.integer('freqid') ?? Number.NaN);
@@ -75,6 +86,10 @@ function signalOf(entry: Report): Signal | null {
   return signal;
 }
 
+function isTrackedE1(entry: Report): boolean {
+  return entry.integer('gnssid') === galileo && (entry.integer('sigid') ?? 0) <= 1 && (entry.number('ss') ?? 0) > 0;
+}
+
 /** Maps the TPV and SKY reports of one of gpsd's devices. It sends several of each per epoch, each fuller than the last. */
 export class GpsdMapping {
   readonly epochs: EpochAssembler;
@@ -82,6 +97,12 @@ export class GpsdMapping {
   /** Until its first fix, a receiver's time is a guess. */
   #timeSet = false;
   #mode = 0;
+  #positions: number[] = [];
+  /** The last bias that came with a drift. */
+  #biasNs: number | null = null;
+  #hadBias = false;
+  /** gpsd 3.27 gives an NMEA receiver's Galileo E1 the number that u-blox has for E5a, which no receiver tracks alone. */
+  #namesE1 = false;
 
   constructor(epochs: EpochAssembler) {
     this.epochs = epochs;
@@ -90,6 +111,7 @@ export class GpsdMapping {
   tpv(report: Report): void {
     const timeMs = timeMsOf(report);
     const mode = report.number('mode') ?? 0;
+    if (this.#repeatsEarlierFix(report, timeMs)) return;
     if (timeMs === null && this.#beginsUntimedEpoch(mode)) this.epochs.close();
     this.#mode = mode;
     const draft = this.#draftAt('TPV', timeMs);
@@ -99,10 +121,9 @@ export class GpsdMapping {
     epoch.timeValid = this.#timeSet ? null : false;
     const leapSeconds = report.integer('leapseconds');
     if (leapSeconds !== null) this.epochs.clock.setLeapSeconds(leapSeconds, true);
-    // gpsd leaves these out both when they are zero and when it has none, so absent stays unknown.
-    const [biasNs, driftNsps, jammingIndicator] = ['clockbias', 'clockdrift', 'jam'].map((name) => report.number(name));
-    if (biasNs !== null) epoch.clockBiasS = biasNs / 1e9;
-    if (driftNsps !== null) epoch.clockDriftSps = driftNsps / 1e9;
+    this.#setClock(epoch, report);
+    // gpsd leaves this out both when it is zero and when it has none, so absent stays unknown.
+    const jammingIndicator = report.number('jam');
     if (jammingIndicator !== null) healthOf(draft).frontEnds = [newFrontEnd({ band: 'L1', jammingIndicator })];
     const antenna = antennaOfStatus[report.number('ant') ?? 0];
     if (antenna !== undefined) healthOf(draft).antenna = antenna;
@@ -121,9 +142,34 @@ export class GpsdMapping {
     if (hdop < noDilution) fix.hdop = hdop;
     if (entries === null) return;
     fix.satellites = (report.integer('uSat') ?? entries.filter((entry) => entry.flag('used')).length) || null;
-    draft.inView = entries.map(signalOf).filter((signal) => signal !== null);
+    this.#namesE1 ||= entries.some(isTrackedE1);
+    draft.inView = entries.map((entry) => signalOf(entry, !this.#namesE1)).filter((signal) => signal !== null);
     // A view that gpsd builds from NMEA lacks whole constellations when sentences were lost.
     draft.reports = new Map([['SKY', false], ...draft.inView.map(({ satellite }) => [satellite[0], false] as const)]);
+  }
+
+  /** Where a receiver's messages are a cycle apart, gpsd reports a position again under an earlier time. */
+  #repeatsEarlierFix(report: Report, timeMs: number | null): boolean {
+    const position = (report.number('lat') ?? 0) + (report.number('lon') ?? 0);
+    const recent = this.#positions;
+    this.#positions = [position, ...recent.slice(0, maxFixReportsPerEpoch)];
+    const behindMs = timeMs === null ? 0 : (this.#timeMs ?? timeMs) - timeMs;
+    if (behindMs <= 0 || behindMs > 1000 * reorderS) return false;
+    // A position that stands still would be repeated under a false time too.
+    return recent.includes(position) && recent.some((other) => other !== position);
+  }
+
+  /** `clockbias` is also gpsd's name for the offset of a timing receiver's pulse, which comes without a drift. */
+  #setClock(epoch: Epoch, report: Report): void {
+    const [biasNs, driftNsps] = [report.number('clockbias'), report.number('clockdrift')];
+    if (driftNsps !== null) epoch.clockDriftSps = driftNsps / 1e9;
+    if (biasNs === null) return;
+    // A drift of zero is left out too, but then the bias stands still.
+    if (driftNsps === null && Math.abs(biasNs - (this.#biasNs ?? biasNs)) > standingBiasNs) return;
+    epoch.clockReset ||= driftNsps !== null && this.#biasNs === null && this.#hadBias;
+    if (driftNsps !== null || this.#biasNs !== null) this.#biasNs = biasNs;
+    this.#hadBias = true;
+    epoch.clockBiasS = biasNs / 1e9;
   }
 
   /**

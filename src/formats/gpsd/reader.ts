@@ -35,6 +35,10 @@ class Receivers {
     if (type === 'DEVICES') this.#several = (report.list('devices') ?? []).filter(isReceiver).length > 1;
     // A client that watches one device gets no other's reports.
     else if (type === 'WATCH' && path !== '') this.#several = false;
+    // gpsd gives a device up when it vanishes, as one on USB does in a restart.
+    else if (type === 'DEVICE' && report.number('activated') === 0)
+      this.#mappings.get(report.text('path') ?? '')?.epochs.restart();
+    else if (type === 'RAW') this.#context.warn("gpsd's RAW reports are not read; use gpsd://HOST?raw or gpspipe -R");
     else if (type === 'TPV') this.#mappingOf(path)?.tpv(report);
     else if (type === 'SKY') this.#mappingOf(path)?.sky(report);
     else if (type === 'PPS' || type === 'TOFF') this.#takeOffset(report, type, path);

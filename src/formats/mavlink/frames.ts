@@ -22,6 +22,7 @@ export const definitions = {
   VFR_HUD: [74, 20],
   POSITION_TARGET_GLOBAL_INT: [87, 150],
   HIGHRES_IMU: [105, 93],
+  GPS2_RAW: [124, 87],
   EXTENDED_SYS_STATE: [245, 130],
   GNSS_INTEGRITY: [441, 169],
 } as const;

@@ -5,7 +5,6 @@ import {
   type Epoch,
   type Health,
   newFix,
-  newHealth,
   newSample,
   type Position,
   type Sample,
@@ -14,9 +13,8 @@ import {
   airframeOf,
   attitudeOf,
   attitudeOfQuaternion,
-  authenticationFailed,
   epochOf,
-  integrityFlags,
+  integrityOf,
   known,
   navigationCommands,
   positionOf,
@@ -32,14 +30,15 @@ import type { MessageName } from './frames.ts';
 export interface VehicleState {
   airframe: Airframe | null;
   mission: Map<number, Position>;
-  health: Health | null;
+  /** Of the first receiver and of the second. */
+  healths: (Health | null)[];
   /** Vehicles send one IMU in several messages; only the finest is read. */
   imuRank: number;
-  receiverId: number;
+  firstReceiverId: number;
 }
 
 export function newVehicleState(): VehicleState {
-  return { airframe: null, mission: new Map(), health: null, imuRank: 0, receiverId: 255 };
+  return { airframe: null, mission: new Map(), healths: [null, null], imuRank: 0, firstReceiverId: 255 };
 }
 
 /** More than an autopilot stores. */
@@ -53,28 +52,35 @@ export function isAutopilot(heartbeat: DataView): boolean {
   return heartbeat.getUint8(4) !== groundStation && heartbeat.getUint8(5) !== noAutopilot;
 }
 
-export function gpsEpoch(payload: DataView, state: VehicleState): Epoch {
+/** Where GPS_RAW_INT and GPS2_RAW have their dilution, their fix type and their ellipsoidal height. */
+const gpsOffsets = [
+  [20, 28, 30],
+  [24, 32, 37],
+];
+
+export function gpsEpoch(payload: DataView, state: VehicleState, receiver: number): Epoch {
+  const [dilutionAt, typeAt, heightAt] = gpsOffsets[receiver];
   const hundredths = (at: number): number => {
     const value = payload.getUint16(at, true);
     return value === unknown16 ? Number.NaN : value / 100;
   };
   const accuracy = (at: number): number | null => positive(payload.getInt32(at, true) / 1000);
-  const [altitudeMm, ellipsoidalMm] = [payload.getInt32(16, true), payload.getInt32(30, true)];
+  const [altitudeMm, ellipsoidalMm] = [payload.getInt32(16, true), payload.getInt32(heightAt, true)];
   const fix = newFix({
     latitudeDeg: payload.getInt32(8, true) / 1e7,
     longitudeDeg: payload.getInt32(12, true) / 1e7,
     altitudeM: altitudeMm / 1000,
     geoidSeparationM: ellipsoidalMm === 0 ? null : (ellipsoidalMm - altitudeMm) / 1000,
-    satellites: satelliteCount(payload.getUint8(29)),
-    hdop: positive(hundredths(20)),
-    horizontalAccuracyM: accuracy(34),
-    verticalAccuracyM: accuracy(38),
-    speedAccuracyMps: accuracy(42),
+    satellites: satelliteCount(payload.getUint8(typeAt + 1)),
+    hdop: positive(hundredths(dilutionAt)),
+    horizontalAccuracyM: accuracy(heightAt + 4),
+    verticalAccuracyM: accuracy(heightAt + 8),
+    speedAccuracyMps: accuracy(heightAt + 12),
   });
-  setGroundVelocity(fix, hundredths(24), hundredths(26));
-  const epoch = epochOf(payload.getUint8(28), fix);
-  epoch.health = state.health;
-  state.health = null;
+  setGroundVelocity(fix, hundredths(dilutionAt + 4), hundredths(dilutionAt + 6));
+  const epoch = epochOf(payload.getUint8(typeAt), fix);
+  epoch.health = state.healths[receiver];
+  state.healths[receiver] = null;
   return epoch;
 }
 
@@ -133,13 +139,10 @@ function heartbeat(payload: DataView, state: VehicleState): Sample {
 }
 
 function integrity(payload: DataView, state: VehicleState): null {
-  state.receiverId = Math.min(state.receiverId, payload.getUint8(8));
-  if (payload.getUint8(8) !== state.receiverId) return null;
-  state.health = newHealth({
-    authenticationFailed: authenticationFailed(payload.getUint8(9)),
-    jamming: integrityFlags[payload.getUint8(10)],
-    spoofing: integrityFlags[payload.getUint8(11)],
-  });
+  const receiverId = payload.getUint8(8);
+  state.firstReceiverId = Math.min(state.firstReceiverId, receiverId);
+  const health = integrityOf(payload.getUint8(10), payload.getUint8(11), payload.getUint8(9));
+  state.healths[Number(receiverId !== state.firstReceiverId)] = health;
   return null;
 }
 

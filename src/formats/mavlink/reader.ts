@@ -37,7 +37,7 @@ class Link {
       storeMissionItem(payload, name === 'MISSION_ITEM_INT', vehicle.state);
     } else if (fromVehicle || (name === 'GPS_RAW_INT' && role === 0 && !this.#roles.get(system)?.includes(1))) {
       this.#context.saw(name);
-      this.#hasGps ||= name === 'GPS_RAW_INT';
+      this.#hasGps ||= name === 'GPS_RAW_INT' || name === 'GPS2_RAW';
       this.#vehicle(system).take(message);
     }
   }

@@ -1,11 +1,14 @@
 import { type InputRecord, newInputRecord } from '../../domain/records.ts';
 import type { ReaderContext } from '../format.ts';
+import { OtherReceiver } from '../vehicle/other-receiver.ts';
 import type { MessageName } from './frames.ts';
 import { gpsEpoch, newVehicleState, sampleMessages } from './messages.ts';
 import { type Arrival, Sender } from './sender.ts';
 
 /** A `time_usec` past September 2001 counts from 1970; no vehicle stays up that long. */
 const unixFromS = 1e9;
+/** A receiver is gone when the other has sent this many messages alone. */
+const quietAfter = 15;
 
 export interface Message extends Arrival {
   name: MessageName;
@@ -24,7 +27,11 @@ export class Vehicle {
   readonly #device: string;
   readonly #sender: Sender;
   #hasBootClock = false;
-  #lastFix = { timeS: 0, latitude: 0, longitude: 0 };
+  readonly #other = new OtherReceiver();
+  /** Of each receiver. */
+  readonly #lastFixes = [0, 1].map(() => ({ timeS: 0, latitude: 0, longitude: 0, fixed: false }));
+  /** Messages of each receiver since the other's last. */
+  #unanswered = [0, 0];
 
   constructor(context: ReaderContext, systemId: number) {
     this.#device = `${context.device}/${systemId}`;
@@ -37,7 +44,7 @@ export class Vehicle {
   take(message: Message): void {
     const { name, payload } = message;
     const record = newInputRecord({ device: this.#device, kind: 'vehicle', receivedAtMs: message.receivedAtMs });
-    if (name === 'GPS_RAW_INT') this.#gps(record, message);
+    if (name === 'GPS_RAW_INT' || name === 'GPS2_RAW') this.#gps(record, message, Number(name === 'GPS2_RAW'));
     else if (name === 'SYSTEM_TIME') this.#atBootMs(record, payload.getUint32(8, true), message);
     else {
       const reading = sampleMessages[name];
@@ -51,15 +58,34 @@ export class Vehicle {
     this.#sender.end();
   }
 
-  #gps(record: InputRecord, message: Message): void {
+  /** No message says which receiver is in use. An autopilot turns to the second when the first has no fix. */
+  #inUse(): number {
+    const [first, second] = this.#lastFixes.map(
+      ({ fixed }, receiver) => fixed && this.#unanswered[1 - receiver] < quietAfter,
+    );
+    return Number(second && !first);
+  }
+
+  #gps(record: InputRecord, message: Message, receiver: number): void {
     const { payload } = message;
     const [timeS, latitude, longitude] = [timeUsecS(payload), payload.getInt32(8, true), payload.getInt32(12, true)];
-    const last = this.#lastFix;
-    this.#lastFix = { timeS, latitude, longitude };
+    const last = this.#lastFixes[receiver];
+    this.#unanswered = this.#unanswered.map((count, index) => (index === receiver ? count + 1 : 0));
     // A stream that is faster than the receiver repeats its fix.
     const repeated = timeS > 0 && timeS === last.timeS && latitude === last.latitude && longitude === last.longitude;
-    if (repeated && payload.getUint8(28) >= 2) return;
-    record.epoch = gpsEpoch(payload, this.state);
+    const epoch = gpsEpoch(payload, this.state, receiver);
+    this.#lastFixes[receiver] = { timeS, latitude, longitude, fixed: !epoch.fixLost };
+    if (repeated && !epoch.fixLost) {
+      this.state.healths[receiver] = epoch.health;
+      return;
+    }
+    const nowS = this.#sender.uptimeAt(message) ?? message.timeS ?? 0;
+    if (receiver !== this.#inUse()) {
+      this.#other.offer(nowS, epoch);
+      return;
+    }
+    this.#other.attach(nowS, epoch);
+    record.epoch = epoch;
     if (timeS >= unixFromS && !repeated) record.gnssTimeMs = Math.round(timeS * 1e6) / 1000;
     // Without a fix, ArduPilot leaves the time at that of the last one.
     const stale = timeS === last.timeS || (record.epoch.fixLost && this.#hasBootClock);

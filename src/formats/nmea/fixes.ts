@@ -1,7 +1,7 @@
 import type { Fix, FixMode } from '../../domain/records.ts';
 import type { Sentence } from './sentence.ts';
 
-export const modeOfQuality: readonly (FixMode | undefined)[] = [
+const modeOfQuality: readonly (FixMode | undefined)[] = [
   undefined,
   'fix3d',
   'differential',
@@ -13,7 +13,7 @@ export const modeOfQuality: readonly (FixMode | undefined)[] = [
   'fix3d',
   'differential',
 ];
-export const modeOfLetter: Record<string, FixMode | undefined> = {
+const modeOfLetter: Record<string, FixMode | undefined> = {
   A: 'fix3d',
   D: 'differential',
   E: 'deadReckoning',
@@ -30,6 +30,13 @@ const coarseStepM = 18.52;
 export function modeOfStatus(status: string, letter: string): FixMode | undefined {
   if ((status !== 'A' && status !== 'D') || letter === 'N') return undefined;
   return (letter.length === 1 ? modeOfLetter[letter] : undefined) ?? 'fix3d';
+}
+
+/** Undefined when the sentence says that there is no fix. */
+export function modeOf(type: 'RMC' | 'GGA' | 'GNS', sentence: Sentence): FixMode | undefined {
+  if (type === 'GGA') return modeOfQuality[sentence.number(6) ?? 0];
+  if (type === 'GNS') return modeOfLetter[sentence.text(6).replaceAll('N', '').charAt(0)];
+  return modeOfStatus(sentence.text(2), sentence.text(12));
 }
 
 /** False for a sentence that has no position. */

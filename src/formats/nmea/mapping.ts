@@ -1,10 +1,11 @@
 import type { FixMode } from '../../domain/records.ts';
-import { secondsPerDay } from '../../domain/time.ts';
 import type { EpochAssembler } from '../epochs/assembler.ts';
-import { midnightMs, unwrap } from '../epochs/clock.ts';
-import { type Draft, healthOf } from '../epochs/draft.ts';
+import { isBootBanner } from '../epochs/boot-banner.ts';
+import { midnightMs } from '../epochs/clock.ts';
+import { type Draft, type FixDraft, healthOf } from '../epochs/draft.ts';
 import { setGroundVelocity } from '../epochs/fixes.ts';
-import { modeOfLetter, modeOfQuality, modeOfStatus, setPosition, setQuality } from './fixes.ts';
+import { apartS, rank } from '../epochs/message-clocks.ts';
+import { modeOf, modeOfStatus, setPosition, setQuality } from './fixes.ts';
 import { type Numbering, numberingOfTalker } from './satellites.ts';
 import { Sentence } from './sentence.ts';
 import { SatellitesInView, takeUsed } from './sky.ts';
@@ -16,6 +17,8 @@ const earliestRealDateMs = Date.UTC(2000, 0, 1);
 /** ZDA, GST and GLL may name the next pulse, the previous fix or the moment of sending. */
 const besideFixS = 1.5;
 const maxAddresses = 256;
+/** What a faster talker without a fix sends between two epochs of one that has it. */
+const maxSinceFix = 30;
 
 /** Maps NMEA 0183 sentences, of any talker, to epochs. */
 export class NmeaMapping {
@@ -29,8 +32,13 @@ export class NmeaMapping {
   #hasGnssFixes = false;
   /** Of the last RMC, GGA or GNS. */
   #fixTimeS: number | null = null;
+  #fixTalker = '';
+  /** Sentences without a fix since the last with one. */
+  #sinceFix = maxSinceFix;
+  /** How often another talker without a fix has followed one with it. Once may be a receiver that changes its talker. */
+  #turns = 0;
   /** The talkers that have a fix in this epoch, or say that they have none. */
-  #votes: { draft: Draft | null; with: string | null; without: string[] } = { draft: null, with: null, without: [] };
+  #votes: { draft: FixDraft | null; with: string | null; without: string[] } = { draft: null, with: null, without: [] };
 
   constructor(epochs: EpochAssembler) {
     this.#epochs = epochs;
@@ -49,7 +57,14 @@ export class NmeaMapping {
     }
     if (sentence.hasChecksum && this.#checked.size < maxAddresses) this.#checked.add(address);
     epochs.context.saw(address);
+    if (
+      (address[0] === 'P' || address.endsWith('TXT')) &&
+      isBootBanner(bytes.toString('latin1', start, start + length))
+    )
+      epochs.restart();
     const numbering = numberingOfTalker.get(address.slice(0, 2));
+    if (address === 'PUBX' && !this.#hasGnssFixes && sentence.text(1) === '00')
+      epochs.context.reject('PUBX fix, which is not read; switch on GGA or RMC');
     // On a vessel's network, plotters and instruments repeat the receiver's fix, late and rounded.
     if (numbering === undefined && (address[0] === 'P' || this.#hasGnssFixes)) return;
     const type = address.slice(2);
@@ -70,21 +85,32 @@ export class NmeaMapping {
   }
 
   #takeFix(type: 'RMC' | 'GGA' | 'GNS', sentence: Sentence): void {
-    this.#fixTimeS = sentence.timeOfDayS(1);
-    const draft = this.#timed(this.#fixTimeS);
+    const mode = modeOf(type, sentence);
+    const timeS = sentence.timeOfDayS(1);
+    const draft = this.#timed(timeS, mode);
+    if (draft.messages.length === 0) return;
+    if (timeS !== null || !this.#isOtherTalker()) this.#fixTimeS = timeS;
     const { fix } = draft.textFix;
-    if (type === 'GGA') {
-      if (this.#setFix(draft, 2, modeOfQuality[sentence.number(6) ?? 0])) setQuality(fix, sentence, 11);
-    } else if (type === 'GNS') {
-      const mode = modeOfLetter[sentence.text(6).replaceAll('N', '').charAt(0)];
-      if (this.#setFix(draft, 2, mode)) setQuality(fix, sentence, 10);
-    } else {
-      draft.time.utcMidnightMs ??= sentence.midnightMs(9);
-      if ((draft.time.utcMidnightMs ?? 0) < earliestRealDateMs) this.#timeSet = false;
-      if (!this.#setFix(draft, 3, modeOfStatus(sentence.text(2), sentence.text(12)))) return;
-      const knots = sentence.number(7);
-      setGroundVelocity(fix, knots && knots * mpsPerKnot, sentence.number(8));
+    if (type !== 'RMC') {
+      if (this.#setFix(draft, 2, mode)) setQuality(fix, sentence, type === 'GGA' ? 11 : 10);
+      return;
     }
+    const dateMs = sentence.midnightMs(9);
+    // A talker without a fix may have any date.
+    const outvoted = mode === undefined && this.#isOtherTalker();
+    if (!outvoted && (mode !== undefined || draft.time.utcMidnightMs === null)) {
+      draft.time.utcMidnightMs = dateMs ?? draft.time.utcMidnightMs;
+      if ((draft.time.utcMidnightMs ?? 0) < earliestRealDateMs) this.#timeSet = false;
+    }
+    if (!this.#setFix(draft, 3, mode)) return;
+    if (dateMs !== null && timeS !== null) this.#epochs.clock.nearMs ??= dateMs + 1000 * timeS;
+    const knots = sentence.number(7);
+    setGroundVelocity(fix, knots && knots * mpsPerKnot, sentence.number(8));
+  }
+
+  /** Whether another talker than this sentence's has had a fix in the last few sentences. */
+  #isOtherTalker(): boolean {
+    return this.#sinceFix < maxSinceFix && this.#sentence.address.slice(0, 2) !== this.#fixTalker;
   }
 
   #takeOther(type: string, sentence: Sentence): void {
@@ -93,7 +119,8 @@ export class NmeaMapping {
       case 'GLL': {
         const timeS = sentence.timeOfDayS(5);
         if (sentence.fieldCount <= 6 || this.#isBesideFix(timeS)) break;
-        this.#setFix(this.#timed(timeS), 1, modeOfStatus(sentence.text(6), sentence.text(7)));
+        const mode = modeOfStatus(sentence.text(6), sentence.text(7));
+        this.#setFix(this.#timed(timeS, mode), 1, mode);
         break;
       }
       case 'VTG': {
@@ -102,13 +129,9 @@ export class NmeaMapping {
         if (fix.velNorthMps === null) setGroundVelocity(fix, knots && knots * mpsPerKnot, sentence.number(1));
         break;
       }
-      case 'ZDA': {
-        const timeS = sentence.timeOfDayS(1);
-        const dateMs = midnightMs(sentence.number(4) ?? 0, sentence.number(3) ?? 0, sentence.number(2) ?? 0);
-        if (!this.#isBesideFix(timeS)) this.#timed(timeS);
-        if (dateMs !== null && timeS !== null) epochs.clock.setDate(dateMs + 1000 * timeS);
+      case 'ZDA':
+        this.#takeDate(sentence);
         break;
-      }
       case 'GST': {
         const timeS = sentence.timeOfDayS(1);
         // Some receivers open each epoch with it.
@@ -127,18 +150,35 @@ export class NmeaMapping {
     }
   }
 
+  /** The standard wants UTC, and some send local time, with either sign on its zone. */
+  #takeDate(sentence: Sentence): void {
+    const givenS = sentence.timeOfDayS(1);
+    const dateMs = midnightMs(sentence.number(4) ?? 0, sentence.number(3) ?? 0, sentence.number(2) ?? 0);
+    const zoneS = 3600 * Math.abs(sentence.number(5) ?? 0) + 60 * Math.abs(sentence.number(6) ?? 0);
+    const fixS = this.#fixTimeS;
+    const fits = (offsetS: number): boolean =>
+      givenS !== null && fixS !== null && Math.abs(apartS(givenS + offsetS, fixS)) < besideFixS;
+    const toUtcS = [0, zoneS, -zoneS].find(fits) ?? 0;
+    const heard = toUtcS !== 0 || this.#isBesideFix(givenS) || this.#timed(givenS).messages.length > 0;
+    const { clock } = this.#epochs;
+    if (dateMs !== null && givenS !== null && (heard || !clock.dated)) clock.setDate(dateMs + 1000 * (givenS + toUtcS));
+  }
+
   /** Such a sentence must not begin an epoch, which would split the fix from its satellites and run the time back. */
   #isBesideFix(timeS: number | null): boolean {
     if (timeS === null || this.#fixTimeS === null || timeS === this.#fixTimeS) return false;
-    return Math.abs(unwrap(timeS - this.#fixTimeS, secondsPerDay, 0)) < besideFixS;
+    return Math.abs(apartS(timeS, this.#fixTimeS)) < besideFixS;
   }
 
-  #timed(timeS: number | null): Draft {
+  /** A sentence that is left out gets a draft without messages. */
+  #timed(timeS: number | null, mode?: FixMode): Draft {
     const epochs = this.#epochs;
     const { address } = this.#sentence;
+    if (timeS === null && mode === undefined && this.#turns > 1 && this.#isOtherTalker()) return epochs.join(address);
     // Twice may be a repeated line; three times is a clock that stands still.
     if (epochs.count(address) > (timeS === null ? 0 : 1)) epochs.close();
-    return timeS === null ? epochs.current(address) : epochs.at(address, 'utcOfDayS', timeS);
+    if (timeS === null) return epochs.current(address);
+    return epochs.at(address, 'utcOfDayS', timeS, mode === undefined ? rank.withoutFix : rank.fix);
   }
 
   /**
@@ -148,13 +188,16 @@ export class NmeaMapping {
   #setFix(draft: Draft, latitudeField: number, mode: FixMode | undefined): boolean {
     const { textFix } = draft;
     const talker = this.#sentence.address.slice(0, 2);
-    if (this.#votes.draft !== draft) this.#votes = { draft, with: null, without: [] };
+    if (this.#votes.draft !== textFix) this.#votes = { draft: textFix, with: null, without: [] };
     const votes = this.#votes;
     const fixed =
       mode !== undefined &&
       !votes.without.includes(talker) &&
       setPosition(textFix.fix, this.#sentence, latitudeField, mode);
-    if (fixed) votes.with = talker;
+    if (this.#sinceFix === 0 && !fixed) this.#turns = talker === this.#fixTalker ? 0 : this.#turns + 1;
+    if (this.#sinceFix >= maxSinceFix) this.#turns = 0;
+    this.#sinceFix = fixed ? 0 : this.#sinceFix + 1;
+    if (fixed) votes.with = this.#fixTalker = talker;
     else votes.without.push(talker);
     textFix.valid = votes.with !== null && !votes.without.includes(votes.with);
     if (textFix.valid) this.#timeSet = true;

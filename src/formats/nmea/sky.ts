@@ -30,8 +30,9 @@ export class SatellitesInView {
 
   take(sentence: Sentence, ofTalker: Numbering): void {
     const { address, fieldCount } = sentence;
-    const total = sentence.number(1) ?? 0;
     const index = sentence.number(2) ?? 0;
+    // Some gateways give the totals only in the first sentence.
+    const total = sentence.number(1) || (index > 1 ? (this.#series?.total ?? 0) : 0);
     // After the satellites comes the signal id of NMEA 4.10, and then, from Quectel's PQ talker, a system id.
     const extraField = fieldCount - (fieldCount % 4);
     const signalText = fieldCount % 4 === 3 ? '' : sentence.text(extraField);
@@ -60,7 +61,13 @@ export class SatellitesInView {
     series.next++;
     // Some receivers number one series through several signal ids.
     if (series.reports.at(-1) !== report) series.reports.push(report);
-    readSatellites(sentence, numbering, signalText, signalText === '0' ? series.untracked : series.signals);
+    const unnamed = readSatellites(
+      sentence,
+      numbering,
+      signalText,
+      signalText === '0' ? series.untracked : series.signals,
+    );
+    if (unnamed > 0) this.#epochs.context.reject('signal of an unknown satellite or kind', unnamed);
     if (index < total) return;
     draft.brokenSeries--;
     draft.inView.push(...series.signals);
@@ -73,12 +80,18 @@ export class SatellitesInView {
   }
 }
 
-function readSatellites(sentence: Sentence, numbering: Numbering, signalText: string, into: Signal[]): void {
+/** Gives the number of tracked signals that have no name. */
+function readSatellites(sentence: Sentence, numbering: Numbering, signalText: string, into: Signal[]): number {
+  let unnamed = 0;
   const signalId = signalText === '' ? 0 : Number.parseInt(signalText, 16);
   for (let field = 4; field + 2 < sentence.fieldCount; field += 4) {
     const satellite = numbering[sentence.number(field) ?? 0];
     const code = satellite && codeOf(satellite, signalId);
-    if (!satellite || !code) continue;
+    if (!satellite || !code) {
+      // A GLONASS satellite has no number until its slot is known.
+      if (sentence.number(field) && sentence.number(field + 3)) unnamed++;
+      continue;
+    }
     const signal = newSignal({ satellite, code });
     signal.elevationDeg = sentence.number(field + 1);
     signal.azimuthDeg = sentence.number(field + 2);
@@ -86,6 +99,7 @@ function readSatellites(sentence: Sentence, numbering: Numbering, signalText: st
     signal.cn0DbHz = cn0DbHz > 0 && cn0DbHz < unknownFromDbHz ? cn0DbHz : null;
     into.push(signal);
   }
+  return unnamed;
 }
 
 /** Maps the satellites of a GSA sentence. */

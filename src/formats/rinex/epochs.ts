@@ -100,6 +100,7 @@ export class EpochBuilder {
       signalsLost: signals.length === 0,
       clockBiasS: clockOffsetS || null,
       clockReset: flag === 1,
+      restarted: flag === 1,
       stationPosition: this.#header.position,
     });
     this.#context.saw('RINEX observations');

@@ -17,6 +17,7 @@ export interface Observation {
 }
 
 export interface Observations {
+  stationId: number;
   /** Of the week in the constellation's own time; for GLONASS, of the day in Moscow. */
   epochTimeMs: number;
   /** More messages of this epoch follow. */
@@ -54,7 +55,8 @@ function lockTimeS(indicator: number, extended: boolean): number {
 export function msm(bits: Bits, level: number, glonass: boolean): Observations {
   const withRates = level % 2 === 1;
   const extended = level >= 6;
-  const epochTimeMs = glonass ? bits.skip(15).unsigned(27) : bits.skip(12).unsigned(30);
+  const stationId = bits.unsigned(12);
+  const epochTimeMs = glonass ? bits.skip(3).unsigned(27) : bits.unsigned(30);
   const multipleMessage = bits.unsigned(1) === 1;
   const satelliteIds = maskOf(bits.skip(18), 64);
   const signalIds = maskOf(bits, 32);
@@ -89,7 +91,7 @@ export function msm(bits: Bits, level: number, glonass: boolean): Observations {
       channel: glonass && info[row] <= 13 ? info[row] - 7 : null,
     };
   });
-  return { epochTimeMs, multipleMessage, observations };
+  return { stationId, epochTimeMs, multipleMessage, observations };
 }
 
 /** DF013: each run of 24 values has twice the step of the one before. */
@@ -100,7 +102,8 @@ function legacyLockTimeS(indicator: number): number {
 
 /** 1002 and 1004 for GPS, and 1010 and 1012 for GLONASS. Their code indicators are given as MSM signal ids. */
 export function legacy(bits: Bits, glonass: boolean, dualFrequency: boolean): Observations {
-  const epochTimeMs = bits.skip(12).unsigned(glonass ? 27 : 30);
+  const stationId = bits.unsigned(12);
+  const epochTimeMs = bits.unsigned(glonass ? 27 : 30);
   const multipleMessage = bits.unsigned(1) === 1;
   const count = bits.unsigned(5);
   const observations: Observation[] = [];
@@ -131,12 +134,13 @@ export function legacy(bits: Bits, glonass: boolean, dualFrequency: boolean): Ob
     const second = observation(secondId, valid(bits, 14, 0.02), valid(bits, 20, 0.0005), bits.unsigned(7));
     if (second.pseudorangeM !== null) observations.push(second);
   }
-  return { epochTimeMs, multipleMessage, observations };
+  return { stationId, epochTimeMs, multipleMessage, observations };
 }
 
 /** 1005 and 1006. */
-export function antennaReferencePoint(bits: Bits): Ecef {
-  return [bits.skip(22).signed(38) / 1e4, bits.skip(2).signed(38) / 1e4, bits.skip(2).signed(38) / 1e4];
+export function antennaReferencePoint(bits: Bits): { stationId: number; point: Ecef } {
+  const metres = (afterBits: number): number => bits.skip(afterBits).signed(38) / 1e4;
+  return { stationId: bits.unsigned(12), point: [metres(10), metres(2), metres(2)] };
 }
 
 /** 1013. */

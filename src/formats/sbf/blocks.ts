@@ -100,6 +100,7 @@ export const dop = (b: Fields) => ({ hdop: unless(0, b.u2(20)) });
 export const receiverTime = (b: Fields) => ({ deltaLs: unless(-128, b.i1(20)), syncLevel: b.u1(21) });
 
 export const receiverStatus = (b: Fields) => ({
+  upTime: b.u4(16),
   antennaOvercurrent: (b.u4(24) & 32) !== 0,
   agcStates: b.blocks(32, b.u1(29), b.u1(28), (at) => ({
     frontEnd: b.u1(at) & 31,

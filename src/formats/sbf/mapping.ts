@@ -4,8 +4,10 @@ import type { Broadcasts } from '../broadcast/broadcasts.ts';
 import type { EpochAssembler } from '../epochs/assembler.ts';
 import { type Draft, healthOf } from '../epochs/draft.ts';
 import { setEcefPosition, setEcefVelocity } from '../epochs/fixes.ts';
+import { rank } from '../epochs/message-clocks.ts';
 import { Fields } from '../fields.ts';
 import * as sbf from './blocks.ts';
+import { Meas3 } from './meas3.ts';
 import { Measurements } from './measurements.ts';
 import * as navigation from './navigation.ts';
 import { satelliteOfSvid } from './satellites.ts';
@@ -31,6 +33,8 @@ const osnmaAuthenticating = 6;
 export class SbfMapping {
   readonly #epochs: EpochAssembler;
   readonly #measurements = new Measurements();
+  readonly #meas3 = new Meas3();
+  #hasMeasEpoch = false;
   readonly #blocks: Map<number, [name: string, take: Take]>;
 
   constructor(epochs: EpochAssembler, broadcasts: Broadcasts) {
@@ -49,7 +53,9 @@ export class SbfMapping {
       [4027, ['MeasEpoch', (block, name) => this.#measEpoch(block, name)]],
       [4066, ['QZSRawL1CA', (block) => navigation.rawLnav(block, broadcasts)]],
       [4092, ['RFStatus', (block, name) => this.#rfStatus(block, name)]],
-      [4109, ['Meas3Ranges', () => this.#meas3()]],
+      [4109, ['Meas3Ranges', (block, name) => this.#meas3Ranges(block, name)]],
+      [4110, ['Meas3CN0HiRes', (block) => this.#meas3.refineCn0(block)]],
+      [4111, ['Meas3Doppler', (block) => this.#meas3.addDoppler(block)]],
       [4245, ['GALAuthStatus', (block, name) => this.#galAuthStatus(block, name)]],
       [5891, ['GPSNav', (block) => navigation.gpsNav(block, broadcasts)]],
       [5893, ['GPSIon', (block) => navigation.gpsIon(block, broadcasts)]],
@@ -68,7 +74,8 @@ export class SbfMapping {
   /** All blocks are stamped by the receiver's clock. */
   #draftOf(block: Fields, name: string): Draft {
     const { tow, wnc } = sbf.timeStamp(block);
-    const draft = tow === null ? this.#epochs.current(name) : this.#epochs.at(name, 'measuredTowS', tow / 1000);
+    const draft =
+      tow === null ? this.#epochs.current(name) : this.#epochs.at(name, 'measuredTowS', tow / 1000, rank.ranges);
     draft.time.week ??= wnc;
     if (tow === null || wnc === null) draft.epoch.timeValid = false;
     return draft;
@@ -76,6 +83,7 @@ export class SbfMapping {
 
   #measEpoch(block: Fields, name: string): void {
     const measurements = sbf.measEpoch(block);
+    this.#hasMeasEpoch = true;
     const draft = this.#draftOf(block, name);
     this.#epochs.beginNativeMeasurements(draft, name);
     this.#measurements.takeEpoch(draft, measurements);
@@ -85,9 +93,14 @@ export class SbfMapping {
     this.#measurements.takeExtras(this.#draftOf(block, name), sbf.measExtra(block));
   }
 
-  #meas3(): void {
-    if (this.#epochs.hasNativeMeasurements) return;
-    this.#epochs.context.warn('Meas3 blocks are not read; for measurements, switch on MeasEpoch and MeasExtra');
+  /** MeasEpoch says the same, and MeasExtra adds to that alone. */
+  #meas3Ranges(block: Fields, name: string): void {
+    const signals = this.#hasMeasEpoch ? null : this.#meas3.ranges(block);
+    if (signals === null) return;
+    const draft = this.#draftOf(block, name);
+    this.#epochs.beginNativeMeasurements(draft, name);
+    this.#measurements.takeClockJumps(draft, block.u1(15));
+    draft.measured.push(...signals);
   }
 
   #pvt(block: Fields, name: string, geodetic: boolean): void {
@@ -135,8 +148,10 @@ export class SbfMapping {
   }
 
   #receiverStatus(block: Fields, name: string): void {
-    const { agcStates, antennaOvercurrent } = sbf.receiverStatus(block);
-    const health = healthOf(this.#epochs.current(name));
+    const { upTime, agcStates, antennaOvercurrent } = sbf.receiverStatus(block);
+    const draft = this.#epochs.current(name);
+    const health = healthOf(draft);
+    draft.epoch.runTimeS = upTime;
     if (antennaOvercurrent) health.antenna = 'short';
     health.frontEnds = agcStates
       .filter(({ antenna, gain }) => antenna === 0 && gain !== null)

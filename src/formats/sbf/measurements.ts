@@ -20,8 +20,7 @@ export class Measurements {
   takeEpoch(draft: Draft, { channels, cumClkJumps, scrambled }: ReturnType<typeof sbf.measEpoch>): void {
     this.#draft = draft;
     this.#signals.clear();
-    draft.epoch.clockReset = cumClkJumps !== (this.#clockJumps ?? cumClkJumps);
-    this.#clockJumps = cumClkJumps;
+    this.takeClockJumps(draft, cumClkJumps);
     for (const channel of channels) {
       const satellite = satelliteOfSvid[channel.svid];
       if (satellite === undefined) continue;
@@ -41,6 +40,11 @@ export class Measurements {
         draft.measured.push(signal);
       }
     }
+  }
+
+  takeClockJumps({ epoch }: Draft, cumClkJumps: number): void {
+    epoch.clockReset ||= cumClkJumps !== (this.#clockJumps ?? cumClkJumps);
+    this.#clockJumps = cumClkJumps;
   }
 
   takeExtras(draft: Draft, extras: ReturnType<typeof sbf.measExtra>): void {

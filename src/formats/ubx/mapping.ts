@@ -1,11 +1,11 @@
 import type { Broadcasts } from '../broadcast/broadcasts.ts';
 import type { EpochAssembler } from '../epochs/assembler.ts';
 import { Fields } from '../fields.ts';
-import { monHw, monRf, secOsnma, secSig } from './health.ts';
-import { navSat, navSig, navSvinfo, RawMeasurements, rxmRaw } from './signals.ts';
+import { infNotice, monSys, RadioPaths, secOsnma, secSig } from './health.ts';
+import { navSat, navSig, navSvinfo, RawMeasurements, rxmMeasx, rxmRaw } from './signals.ts';
 import * as solution from './solution.ts';
 import { rxmSfrb, rxmSfrbx } from './subframes.ts';
-import { navTimels, surveyIn, timTos } from './timing.ts';
+import { navTimels, surveyIn, timTos, timTp } from './timing.ts';
 
 type Take = (payload: Fields, epochs: EpochAssembler, name: string) => void;
 
@@ -13,6 +13,7 @@ type Take = (payload: Fields, epochs: EpochAssembler, name: string) => void;
 export class UbxMapping {
   readonly #epochs: EpochAssembler;
   readonly #raw = new RawMeasurements();
+  readonly #paths = new RadioPaths();
   /** By class and id. */
   readonly #messages: Map<number, [name: string, take: Take]>;
 
@@ -40,9 +41,14 @@ export class UbxMapping {
       [0x0210, ['RXM-RAW', rxmRaw]],
       [0x0211, ['RXM-SFRB', (payload) => rxmSfrb(payload, broadcasts)]],
       [0x0213, ['RXM-SFRBX', (payload) => rxmSfrbx(payload, broadcasts)]],
+      [0x0214, ['RXM-MEASX', rxmMeasx]],
       [0x0215, ['RXM-RAWX', (...message) => this.#raw.take(...message)]],
-      [0x0a09, ['MON-HW', monHw]],
-      [0x0a38, ['MON-RF', monRf]],
+      [0x0402, ['INF-NOTICE', infNotice]],
+      [0x0a09, ['MON-HW', (...message) => this.#paths.monHw(...message)]],
+      [0x0a31, ['MON-SPAN', (...message) => this.#paths.monSpan(...message)]],
+      [0x0a38, ['MON-RF', (...message) => this.#paths.monRf(...message)]],
+      [0x0a39, ['MON-SYS', monSys]],
+      [0x0d01, ['TIM-TP', timTp]],
       [0x0d04, ['TIM-SVIN', surveyIn]],
       [0x0d12, ['TIM-TOS', timTos]],
       [0x2709, ['SEC-SIG', secSig]],

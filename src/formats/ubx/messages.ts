@@ -85,6 +85,7 @@ export const navStatus = (p: Fields) => ({
   gpsFix: p.u1(4),
   flags: p.u1(5),
   spoofDetState: (p.u1(7) >> 3) & 3,
+  msss: p.u4(12),
 });
 
 export const navDop = (p: Fields) => ({ iTOW: p.u4(0), hDOP: p.u2(12) });
@@ -195,19 +196,54 @@ export const rxmSfrbx = (p: Fields) => ({
 
 export const rxmSfrb = (p: Fields) => ({ svid: p.u1(1), dwrd: p.blocks(2, 4, 10, (at) => p.u4(at)) });
 
-export const monRf = (p: Fields) =>
-  p.blocks(4, 24, p.u1(1), (at) => ({
-    rfBlockGnssBand: p.u1(at + 21),
-    jammingState: p.u1(at + 1) & 3,
-    antStatus: p.u1(at + 2),
+export const rxmMeasx = (p: Fields) => ({
+  gpsTOW: p.u4(4),
+  towSet: (p.u1(35) & 3) !== 0,
+  svs: p.blocks(44, 24, p.u1(34), (at) => ({
+    gnssId: p.u1(at),
+    svId: p.u1(at + 1),
+    cNo: p.u1(at + 2),
+    dopplerHz: p.i4(at + 8) / 5,
+  })),
+});
+
+export const timTp = (p: Fields) => ({ towMS: p.u4(0), week: p.u2(12), flags: p.u1(14), timeRefGnss: p.u1(15) & 15 });
+
+export const monSys = (p: Fields) => ({ runTime: p.u4(8) });
+
+export const infText = (p: Fields) => String.fromCharCode(...p.blocks(0, 1, p.length, (at) => p.u1(at)));
+
+/** `msgSource` is 0 on a receiver with one antenna. */
+const ofMainAntenna = (p: Fields): boolean => (p.u1(2) & 3) <= 1;
+
+/** Some firmware has blocks of 20 bytes, without the state of jamming and in another order. */
+export function monRf(p: Fields) {
+  const compact = p.length === 4 + 20 * p.u1(1);
+  const blocks = p.blocks(4, compact ? 20 : 24, p.u1(1), (at) => ({
+    blockId: p.u1(at),
+    rfBlockGnssBand: compact ? 0 : p.u1(at + 21),
+    jammingState: compact ? 0 : p.u1(at + 1) & 3,
+    antStatus: p.u1(at + (compact ? 1 : 2)),
     noisePerMS: p.u2(at + 12),
     agcCnt: p.u2(at + 14),
-    jamInd: p.u1(at + 16),
+    jamInd: p.u1(at + (compact ? 3 : 16)),
   }));
-export type RfBlock = ReturnType<typeof monRf>[number];
+  return { ofMainAntenna: ofMainAntenna(p), blocks };
+}
+export type RfBlock = ReturnType<typeof monRf>['blocks'][number];
+
+export const monSpan = (p: Fields) => ({
+  ofMainAntenna: ofMainAntenna(p),
+  blocks: p.blocks(4, 272, p.u1(1), (at) => ({
+    spectrum: p.blocks(at, 1, 256, (bin) => p.u1(bin)),
+    center: p.u4(at + 264),
+    pga: p.u1(at + 268),
+  })),
+});
 
 /** u-blox 6 lists 25 pins before jamInd, and later receivers 17. */
 export const monHw = (p: Fields): RfBlock => ({
+  blockId: 0,
   rfBlockGnssBand: 0,
   jammingState: (p.u1(22) >> 2) & 3,
   antStatus: p.u1(20),
@@ -216,14 +252,21 @@ export const monHw = (p: Fields): RfBlock => ({
   jamInd: p.u1(p.length === 68 ? 53 : 45),
 });
 
-export const secSig = (p: Fields) =>
-  p.u1(0) === 1
-    ? { jammingState: (p.u1(4) >> 1) & 3, spoofingState: (p.u1(8) >> 1) & 7 }
-    : { jammingState: (p.u1(1) >> 1) & 3, spoofingState: (p.u1(1) >> 4) & 7 };
+export function secSig(p: Fields) {
+  if (p.u1(0) === 1) return { jammingState: (p.u1(4) >> 1) & 3, spoofingState: (p.u1(8) >> 1) & 7, frequencies: [] };
+  const frequencies = p.blocks(4, 4, p.u1(3), (at) => ({ centFreq: p.u4(at) & 0xffffff, jammed: p.u1(at + 3) & 1 }));
+  return { jammingState: (p.u1(1) >> 1) & 3, spoofingState: (p.u1(1) >> 4) & 7, frequencies };
+}
 
-export const secOsnma = (p: Fields) => ({
-  osnmaEnabled: (p.u1(2) & 1) === 1,
-  dsmAuthenticationStatus: p.u1(12) & 63,
-  teslaKeyAuthStatus: p.u1(16) & 7,
-  timingAuthResult: (p.u4(20) >> 12) & 3,
-});
+/** Version 3 widens the monitoring word, which moves all that follows it. */
+export function secOsnma(p: Fields) {
+  const [timSyncAt, dsmAt] = p.u1(0) >= 3 ? [4, 16] : [3, 12];
+  return {
+    osnmaEnabled: (p.u1(2) & 1) === 1,
+    timSyncStatus: (p.u1(timSyncAt) >> 1) & 7,
+    dsmAuthenticationStatus: p.u1(dsmAt) & 63,
+    teslaKeyAuthStatus: p.u1(dsmAt + 4) & 7,
+    timingAuthResult: (p.u4(dsmAt + 8) >> 12) & 3,
+    authStatuses: p.blocks(dsmAt + 12, 4, p.u1(dsmAt + 8) & 63, (at) => p.u2(at) >> 15),
+  };
+}

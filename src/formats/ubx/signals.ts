@@ -2,6 +2,7 @@ import { newSignal, type Signal } from '../../domain/records.ts';
 import { secondsPerWeek } from '../../domain/time.ts';
 import type { EpochAssembler } from '../epochs/assembler.ts';
 import type { Draft } from '../epochs/draft.ts';
+import { rank } from '../epochs/message-clocks.ts';
 import { primaryCode } from '../epochs/satellites.ts';
 import type { Fields } from '../fields.ts';
 import * as ubx from './messages.ts';
@@ -61,10 +62,23 @@ export function navSig(payload: Fields, epochs: EpochAssembler, name: string): v
   }
 }
 
+/** C/N0 and Doppler of the first band, from receivers that give no raw measurements. Its code phase is no range. */
+export function rxmMeasx(payload: Fields, epochs: EpochAssembler, name: string): void {
+  if (epochs.hasNativeMeasurements) return;
+  const { gpsTOW, towSet, svs } = ubx.rxmMeasx(payload);
+  const draft = towSet ? epochs.at(name, 'measuredTowS', gpsTOW / 1000, rank.otherRanges) : epochs.current(name);
+  draft.reports.set(name, false);
+  for (const { gnssId, svId, cNo, dopplerHz } of svs) {
+    const satellite = satelliteOf(gnssId, svId);
+    if (satellite === undefined) continue;
+    draft.satellites.push(newSignal({ satellite, code: primaryCode(satellite), cn0DbHz: cNo || null, dopplerHz }));
+  }
+}
+
 /** Week 0 is what a receiver counts in until it has decoded the time. */
 function measuredAt(epochs: EpochAssembler, name: string, towS: number, week: number): Draft {
   if (towS < 0 || towS > secondsPerWeek + 1) throw new RangeError('no time of week');
-  const draft = epochs.at(name, 'measuredTowS', towS);
+  const draft = epochs.at(name, 'measuredTowS', towS, week > 0 ? rank.ranges : rank.otherRanges);
   epochs.beginNativeMeasurements(draft, name);
   draft.time.measuredTowS = towS;
   if (week > 0) draft.time.week = week;
@@ -88,6 +102,8 @@ export class RawMeasurements {
       const { gnssId, svId, sigId, trkStat, locktime } = each;
       const satellite = satelliteOf(gnssId, svId);
       const code = codeOf(gnssId, sigId);
+      if (satellite !== undefined && code === undefined)
+        epochs.context.reject('signal of an unknown satellite or kind');
       if (satellite === undefined || code === undefined) continue;
       const signal = newSignal({ satellite, code });
       signal.cn0DbHz = each.cno || null;

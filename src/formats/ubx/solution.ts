@@ -1,7 +1,7 @@
 import type { FixMode } from '../../domain/records.ts';
-import { secondsPerDay } from '../../domain/time.ts';
+import { secondsPerDay, unwrap } from '../../domain/time.ts';
 import type { EpochAssembler } from '../epochs/assembler.ts';
-import { midnightMs, unwrap } from '../epochs/clock.ts';
+import { midnightMs } from '../epochs/clock.ts';
 import type { Draft, FixDraft } from '../epochs/draft.ts';
 import { setEcefPosition, setEcefVelocity } from '../epochs/fixes.ts';
 import type { Fields } from '../fields.ts';
@@ -108,10 +108,11 @@ export function navSol(payload: Fields, epochs: EpochAssembler, name: string): v
 }
 
 export function navStatus(payload: Fields, epochs: EpochAssembler, name: string): void {
-  const { iTOW, gpsFix, flags, spoofDetState } = ubx.navStatus(payload);
+  const { iTOW, gpsFix, flags, spoofDetState, msss } = ubx.navStatus(payload);
   const draft = solvedAt(epochs, name, iTOW);
   if (draft.binaryFix.valid === null) setStatus(draft.binaryFix, gpsFix, flags);
   setSpoofing(draft, spoofDetState);
+  draft.epoch.runTimeS = msss / 1000;
 }
 
 export function navDop(payload: Fields, epochs: EpochAssembler, name: string): void {

@@ -1,23 +1,13 @@
-import { type Epoch, type Health, newFix, newHealth, type VendorFlag } from '../../domain/records.ts';
+import { type Epoch, type Health, newFix } from '../../domain/records.ts';
 import { either, type Field, type Fields, numbers } from '../vehicle/fields.ts';
 import type { TimeOrder } from '../vehicle/time-order.ts';
-import {
-  authenticationFailed,
-  epochOf,
-  frontEndsOf,
-  integrityFlags,
-  known,
-  positive,
-  satelliteCount,
-} from '../vehicle/values.ts';
+import { epochOf, frontEndsOf, integrityOf, known, positive, satelliteCount } from '../vehicle/values.ts';
 
 // PX4 has named these fields in three ways: SensorGps in scaled integers, SensorGps in degrees, and SensorGnss.
 
 /** `fix_type` counts as in MAVLink, but for this value. */
 const extrapolated = 8;
 const oldestTimeUs = 60e6;
-/** Until PX4 took over MAVLink's states, together with `authentication_state`, it passed on u-blox's. */
-const ubloxFlags: readonly (VendorFlag | null)[] = [null, 'clear', 'indicated', 'critical'];
 
 function coordinate(fields: Fields, integerName: string, divisor: number, name: string, newestName: string): Field {
   const integer = fields.number(integerName);
@@ -28,16 +18,10 @@ function health(fields: Fields): () => Health | null {
   const noise = either(fields, 'noise_per_ms', 'noise');
   const [indicator, gain] = numbers(fields, 'jamming_indicator automatic_gain_control');
   const [jamming, spoofing, authentication] = numbers(fields, 'jamming_state spoofing_state authentication_state');
-  const flags = fields.has('authentication_state') ? integrityFlags : ubloxFlags;
   return () => {
     const frontEnds = frontEndsOf(noise(), indicator(), gain());
     if (frontEnds.length === 0 && !(jamming() > 0 || spoofing() > 0 || authentication() > 0)) return null;
-    return newHealth({
-      frontEnds,
-      jamming: flags[jamming()],
-      spoofing: flags[spoofing()],
-      authenticationFailed: authenticationFailed(authentication()),
-    });
+    return integrityOf(jamming(), spoofing(), authentication(), frontEnds);
   };
 }
 
@@ -79,9 +63,19 @@ function solution(fields: Fields): () => Epoch {
 /** The receiver's own output. The filter's position is never read, since it follows a spoof. */
 export const gnssTopics: readonly string[] = ['vehicle_gnss', 'vehicle_gps_position', 'sensor_gnss', 'sensor_gps'];
 
-export function gnss(topic: Fields, order: TimeOrder): (uptimeS: number) => void {
+function receiverFields(topic: Fields): Fields {
   const prefix = topic.has('receiver.fix_type') ? 'receiver.' : '';
-  const fields: Fields = { has: (name) => topic.has(prefix + name), number: (name) => topic.number(prefix + name) };
+  return { has: (name) => topic.has(prefix + name), number: (name) => topic.number(prefix + name) };
+}
+
+/** For the topics of single receivers, beside the one that is judged. */
+export function otherGnss(topic: Fields, order: TimeOrder): (uptimeS: number) => void {
+  const epochNow = solution(receiverFields(topic));
+  return (uptimeS) => order.other.offer(uptimeS, epochNow());
+}
+
+export function gnss(topic: Fields, order: TimeOrder): (uptimeS: number) => void {
+  const fields = receiverFields(topic);
   const [epochNow, healthNow, utcUs] = [solution(fields), health(fields), fields.number('time_utc_usec')];
   const relativeUs = fields.number('timestamp_time_relative');
   return (uptimeS) => {

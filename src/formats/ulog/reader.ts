@@ -3,9 +3,9 @@ import type { Reader, ReaderContext } from '../format.ts';
 import { newCursor } from '../vehicle/fields.ts';
 import { type MessageHandler, messageReader } from '../vehicle/message-stream.ts';
 import { TimeOrder } from '../vehicle/time-order.ts';
-import { gnssTopics } from './gnss.ts';
+import { gnssTopics, otherGnss } from './gnss.ts';
 import { type Layout, Schema } from './schema.ts';
-import { supersededBy, topics } from './topics.ts';
+import { supersededBy, type Topic, topics } from './topics.ts';
 
 // https://docs.px4.io/main/en/dev_log/ulog_file_format.html
 const fileHeaderBytes = 16;
@@ -28,6 +28,8 @@ class UlogMessages implements MessageHandler {
   readonly #schema = new Schema();
   readonly #subscriptions = new Map<number, Subscription>();
   readonly #read = new Map<string, Subscription>();
+  /** The instances of the topics of single receivers that have had data. */
+  readonly #receivers: Subscription[] = [];
   /** File offsets at which data was appended, possibly in the middle of a message. */
   #appendedAt: number[] = [];
   #position = 0;
@@ -118,19 +120,25 @@ class UlogMessages implements MessageHandler {
     return layout !== null;
   }
 
-  /** Of several instances of a topic, such as two receivers, the first to have data is read. */
+  /** Of several instances of a topic, the first to have data is read. */
   #bind(subscription: Subscription): void {
-    const { name, layout } = subscription;
-    const read = this.#read.has(name) ? undefined : topics.get(name)?.(layout, this.#order);
-    subscription.read = null;
-    if (read === undefined) return;
-    const timeUs = layout.number('timestamp');
-    subscription.read = () => read(timeUs() / 1e6);
-    this.#read.set(name, subscription);
+    const { name } = subscription;
+    const topic = this.#read.has(name) ? undefined : topics.get(name);
+    subscription.read = topic === undefined ? null : this.#readerOf(subscription, topic);
+    if (topic !== undefined) this.#read.set(name, subscription);
     for (const [lesserName, betterName] of supersededBy) {
       const lesser = this.#read.get(lesserName);
       if (lesser !== undefined && this.#read.has(betterName)) lesser.read = null;
     }
+    if (gnssTopics.includes(name) && supersededBy.has(name)) this.#receivers.push(subscription);
+    // The autopilot's chosen or blended fix is judged, and each of two receivers is set against it.
+    for (const receiver of this.#receivers.length > 1 ? this.#receivers : [])
+      receiver.read ??= this.#readerOf(receiver, otherGnss);
+  }
+
+  #readerOf({ layout }: Subscription, topic: Topic): () => void {
+    const [read, timeUs] = [topic(layout, this.#order), layout.number('timestamp')];
+    return () => read(timeUs() / 1e6);
   }
 }
 

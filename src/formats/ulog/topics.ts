@@ -5,7 +5,7 @@ import { airframeOf, attitudeOfQuaternion, known, positionOf, vectorOf } from '.
 import { gnss, gnssTopics } from './gnss.ts';
 
 /** Binds to a topic's fields, and returns what reads one message of it. */
-type Topic = (fields: Fields, order: TimeOrder) => (uptimeS: number) => void;
+export type Topic = (fields: Fields, order: TimeOrder) => (uptimeS: number) => void;
 
 const microteslaPerGauss = 100;
 

@@ -1,5 +1,6 @@
 import { type Epoch, type InputRecord, newInputRecord, newSample, type Sample } from '../../domain/records.ts';
 import type { ReaderContext } from '../format.ts';
+import { OtherReceiver } from './other-receiver.ts';
 
 /** Loggers poll their topics in turn, which leaves them up to about 0.2 s out of order. */
 const windowS = 0.5;
@@ -13,6 +14,7 @@ function uptimeOf(record: InputRecord): number {
 
 /** Gathers the messages of a flight log into one record per instant, and emits them in the order of time. */
 export class TimeOrder {
+  readonly other = new OtherReceiver();
   readonly #context: ReaderContext;
   #waiting: InputRecord[] = [];
   #leap: InputRecord | null = null;
@@ -25,6 +27,7 @@ export class TimeOrder {
 
   addEpoch(uptimeS: number, epoch: Epoch, gnssTimeMs: number | null): void {
     const record = this.#recordAt(uptimeS, true);
+    this.other.attach(uptimeS, epoch);
     record.epoch = epoch;
     record.gnssTimeMs = gnssTimeMs;
   }

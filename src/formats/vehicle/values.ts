@@ -6,9 +6,11 @@ import {
   type Fix,
   type FixMode,
   type FrontEnd,
+  type Health,
   newAttitude,
   newEpoch,
   newFrontEnd,
+  newHealth,
   newPosition,
   newVector3,
   type Position,
@@ -110,12 +112,25 @@ export function frontEndsOf(noiseLevel: number, jammingIndicator: number, agcCou
   ];
 }
 
-/** By MAVLink's GPS_JAMMING_STATE and GPS_SPOOFING_STATE. */
-export const integrityFlags: readonly (VendorFlag | null)[] = [null, 'clear', 'mitigated', 'indicated'];
+/** By MAVLink's GPS_JAMMING_STATE and GPS_SPOOFING_STATE, and by u-blox's states. */
+const mavlinkFlags: readonly (VendorFlag | null)[] = [null, 'clear', 'mitigated', 'indicated'];
+const ubloxFlags: readonly (VendorFlag | null)[] = [null, 'clear', 'indicated', 'critical'];
+/** Of MAVLink's GPS_AUTHENTICATION_STATE. It has no state for a failed signature: 2 is an error in starting. */
+const authenticated = 3;
 
-/** By MAVLink's GPS_AUTHENTICATION_STATE: 2 is an error, 3 is OK. */
-export function authenticationFailed(state: number): boolean | null {
-  return state === 2 || state === 3 ? state === 2 : null;
+/**
+ * PX4's u-blox driver copies the receiver's states into fields that are named after MAVLink's. It is known by its
+ * readings of the front end, or by saying nothing of authentication.
+ */
+export function integrityOf(
+  jamming: number,
+  spoofing: number,
+  authentication: number,
+  frontEnds: FrontEnd[] = [],
+): Health {
+  const flags = authentication > 0 && frontEnds.length === 0 ? mavlinkFlags : ubloxFlags;
+  const authenticationFailed = authentication === authenticated ? false : null;
+  return newHealth({ frontEnds, jamming: flags[jamming], spoofing: flags[spoofing], authenticationFailed });
 }
 
 /** By MAV_TYPE. */

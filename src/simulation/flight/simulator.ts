@@ -94,7 +94,14 @@ function receiver(random: Random, origin: LatLon, errorM: number, stepS: number)
       noiseLevel: 90 + random.integer(5),
       jammingIndicator: 20 + random.integer(6),
     };
-    const health = { frontEnds: [frontEnd], jamming: null, spoofing: null, authenticationFailed: null, antenna: null };
+    const health = {
+      frontEnds: [frontEnd],
+      jamming: null,
+      spoofing: null,
+      authenticationFailed: null,
+      antenna: null,
+      jammedBands: [],
+    };
     return newEpoch({ fix, health });
   };
 }

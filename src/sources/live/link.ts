@@ -1,10 +1,12 @@
 import { setTimeout } from 'node:timers/promises';
 import { problemOf } from '../../domain/errors.ts';
 import type { ReaderContext } from '../../formats/format.ts';
+import { fromUtf16 } from '../bytes.ts';
 import { readerContext } from '../recording.ts';
 import { LinkReader } from './link-reader.ts';
 import { pipeBytes, probePipe, serialBytes, tailBytes } from './local.ts';
-import { type Datagram, gpsdBytes, ntripBytes, tcpBytes, udpBytes } from './network.ts';
+import { type Datagram, gpsdBytes, tcpBytes, udpBytes } from './network.ts';
+import { ntripBytes } from './ntrip.ts';
 import type { Outlet } from './outlet.ts';
 import type { Source } from './source.ts';
 
@@ -57,18 +59,18 @@ export class Link {
     this.#source = source;
     this.#outlet = outlet;
     const context = readerContext(source.device, outlet.readOptions, outlet.notes, outlet.emit);
-    this.#context = {
-      ...context,
+    const { reject, warn } = context;
+    this.#context = Object.assign(context, {
       reject(reason: string, count = 1): void {
-        context.reject(reason, count);
+        reject(reason, count);
         outlet.reject(reason, count);
       },
       warn(message: string): void {
         const known = outlet.notes.warnings.size;
-        context.warn(message);
+        warn(message);
         if (outlet.notes.warnings.size > known) outlet.notice(`warning: ${message}`);
       },
-    };
+    });
   }
 
   /** Returns when stopped, or when a pipe ends. */
@@ -100,6 +102,7 @@ export class Link {
     });
     try {
       let chunks = bytesOf(source, baud, outlet);
+      if (source.scheme === 'stdin') chunks = await fromUtf16(chunks);
       if (source.mayBeRecording) [reader.isRecording, chunks] = await probePipe(chunks);
       for await (const chunk of chunks) {
         await reader.push(chunk, chunk.sender ?? null);
