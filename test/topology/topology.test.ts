@@ -21,7 +21,7 @@ it.each([
   ['only: [clok]', /only: no detector "clok"; use any of: .*clock/],
   ['only: clock', /only: give a list/],
   ['only: []', /can raise no alarm \(no detector runs\)/],
-  ['only: [link, vendor-flags]', /can raise no alarm \(link gives notices only, vendor-flags/],
+  ['only: [link, signal-loss]', /can raise no alarm \(link gives notices only, signal-loss/],
   ['{only: [clock], detectors: {clock: {shadow: true}}}', /can raise no alarm \(clock runs in shadow\)/],
   ['Fixed: true', /unknown key "Fixed"; use one of: fixed/],
   ['fusion: {clearS: soon}', /fusion\.clearS: .*expected number/],
