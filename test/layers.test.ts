@@ -5,7 +5,7 @@ import { packageFile } from '../src/domain/package-files.ts';
 
 const order =
   `domain formats inference navigation estimation features detectors fusion topology sources kafka avro store
-  runtime sinks console
+  sinks runtime console
   simulation training evaluation app cli`.split(/\s+/);
 const layerOf = (path) => order.indexOf(path.split('/')[0]);
 

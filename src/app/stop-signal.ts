@@ -1,8 +1,15 @@
+import { printProblem } from './terminal.ts';
+
 /** Aborts on the first SIGINT or SIGTERM. A second one ends the process at once. */
 export function stopSignal(): AbortSignal {
   const controller = new AbortController();
-  // The listeners stay: the lock file's clean-up raises the signal again as soon as it finds itself the only one.
   for (const name of ['SIGINT', 'SIGTERM'])
     process.on(name, () => (controller.signal.aborted ? process.exit(2) : controller.abort()));
   return controller.signal;
+}
+
+/** For a command that monitors. It outlives SIGHUP, which log rotation and a closing terminal send. */
+export function serviceSignal(): AbortSignal {
+  process.on('SIGHUP', () => printProblem('SIGHUP', 'going on unchanged; restart it to read new settings'));
+  return stopSignal();
 }

@@ -1,16 +1,31 @@
 import { once } from 'node:events';
+import { alertJson } from '../domain/alerts.ts';
+import { unicodeEscape } from '../domain/names.ts';
 import type { Alert } from '../domain/records.ts';
 import { formatTime } from '../domain/time.ts';
 import type { ReadNotes } from '../sources/recording.ts';
 
+/** Controls, and what reverses or breaks a line. An escape shows which it was, and leaves JSON its value. */
+const steering = /(?![\t\n])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
+
 /** Names and messages come from the data, and must not steer the terminal. */
-export function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, '\uFFFD');
+export function printableLines(text: string): string {
+  // Nearly all output is plain, and this test is several times faster.
+  return /[^\n -~]/.test(text) ? text.replace(steering, unicodeEscape) : text;
 }
 
-/** Waits while the reader of standard output is behind. */
+/** On one line. */
+export function printable(text: string): string {
+  return printableLines(text).replace(/[\t\n]/g, unicodeEscape);
+}
+
+/** Waits while the reader of standard output is behind. The program's entry point deals with its errors. */
 export async function print(text: string): Promise<void> {
-  if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+  if (!process.stdout.write(printableLines(text))) await once(process.stdout, 'drain').catch(() => {});
+}
+
+export function printAlert(line: Alert, json = false): Promise<void> {
+  return print(`${json ? JSON.stringify(alertJson(line)) : describeAlert(line)}\n`);
 }
 
 export function printProblem(subject: string, message: string): void {

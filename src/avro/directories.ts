@@ -59,6 +59,8 @@ export interface RegistrySettings {
   login?: { username: string; password: string };
 }
 
+const requestTimeoutMs = 15_000;
+
 /** A Confluent-compatible Schema Registry, with subjects named after the topics. */
 export async function registryDirectory(
   { url, login }: RegistrySettings,
@@ -66,7 +68,7 @@ export async function registryDirectory(
   signal: AbortSignal,
   patienceS = Number.POSITIVE_INFINITY,
 ): Promise<Directory> {
-  const { SchemaRegistry, SchemaType } = await import('@kafkajs/confluent-schema-registry');
+  const { SchemaRegistry } = await import('@kafkajs/confluent-schema-registry');
   const registry = new SchemaRegistry({ host: url, auth: login, retry: { retries: 0 } });
   const statusOf = (error: unknown): number => (error as { status?: number }).status ?? 0;
 
@@ -88,13 +90,38 @@ export async function registryDirectory(
     }
   }
 
+  // The library's own `register` would also set the subject's compatibility, which is the registry's to decide.
+  async function post(path: string, schema: object): Promise<{ id: number }> {
+    const credentials = login && Buffer.from(`${login.username}:${login.password}`).toString('base64');
+    const response = await fetch(url.replace(/\/*$/, path), {
+      method: 'POST',
+      headers: {
+        'content-type': 'application/vnd.schemaregistry.v1+json',
+        ...(credentials && { authorization: `Basic ${credentials}` }),
+      },
+      body: JSON.stringify({ schema: JSON.stringify(schema) }),
+      signal: AbortSignal.timeout(requestTimeoutMs),
+    });
+    const text = await response.text();
+    if (response.ok) return JSON.parse(text);
+    const { status } = response;
+    throw Object.assign(new Error(`${path}: HTTP status ${status}, ${text.slice(0, 500)}`), { status });
+  }
+
+  /** A user who may not write can still use a schema that another has registered. */
+  function register(subject: string, schema: object): Promise<{ id: number }> {
+    const path = `/subjects/${encodeURIComponent(subject)}`;
+    return post(`${path}/versions`, schema).catch((refusal) => {
+      if (statusOf(refusal) !== 403) throw refusal;
+      return post(path, schema).catch(() => Promise.reject(refusal));
+    });
+  }
+
   return {
     async publish(subject, schema) {
-      const refused = (error: unknown): boolean => [401, 403, 409, 422].includes(statusOf(error));
-      const registered = await retrying(
-        () => registry.register({ type: SchemaType.AVRO, schema: JSON.stringify(schema) }, { subject }),
-        refused,
-      );
+      const refused = (error: unknown): boolean =>
+        Math.floor(statusOf(error) / 100) === 4 && ![408, 429].includes(statusOf(error));
+      const registered = await retrying(() => register(subject, schema), refused);
       if (registered instanceof Error) throw registered;
       const header = Buffer.alloc(5);
       header.writeUInt32BE(registered.id, 1);

@@ -5,11 +5,13 @@ import type { AvroTopic, InputTopic, TopicRecords } from '../kafka/topics.ts';
 import type { Message } from '../kafka/transport.ts';
 import type { Wire } from './wire.ts';
 
-/** A decoded message. A null record says that the device of that key has been retired. */
+/** A decoded message. */
 export interface Entry<Value> {
   key: string;
   offset: number;
-  record: Value | null;
+  /** When the broker received it. */
+  timestampMs: number;
+  record: Value;
 }
 
 const maxNameLength = 256;
@@ -44,23 +46,24 @@ function inputOf(wire: Wire, topic: InputTopic, key: string, value: Buffer | nul
   return record;
 }
 
+/** A null record says that the device of that key has been retired. */
 export async function entriesOf<T extends AvroTopic>(
   wire: Wire,
   topic: T,
   messages: Message[],
   reject: (message: Message, reason: string) => void,
-): Promise<Entry<TopicRecords[T]>[]> {
+): Promise<Entry<TopicRecords[T] | null>[]> {
   await wire.learn(topic, messages);
-  const entries: Entry<TopicRecords[T]>[] = [];
+  const entries: Entry<TopicRecords[T] | null>[] = [];
   for (const message of messages) {
-    const { offset, value } = message;
+    const { offset, timestampMs, value } = message;
     const key = message.key?.toString() ?? '';
     try {
       const record =
         topic === 'observables' || topic === 'telemetry'
           ? inputOf(wire, topic, key, value)
           : value && wire.decode(topic, value);
-      entries.push({ key, offset, record: record as TopicRecords[T] | null });
+      entries.push({ key, offset, timestampMs, record: record as TopicRecords[T] | null });
     } catch (error) {
       reject(message, messageOf(error));
     }

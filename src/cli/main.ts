@@ -2,8 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
+import { printableLines } from '../app/terminal.ts';
 import { FixwatchError } from '../domain/errors.ts';
 import { packageFile } from '../domain/package-files.ts';
+import { runWithinAddressLimit } from './address-limit.ts';
 import { addDecode } from './commands/decode.ts';
 import { addDemo } from './commands/demo.ts';
 import { addDoctor } from './commands/doctor.ts';
@@ -29,20 +31,21 @@ for (const add of [addScan, addWatch, addDemo, addDoctor, addDecode, addKafka, a
   add(program);
 }
 
-// A reader such as `head` may close the pipe early.
+// A reader such as `head` may close the pipe early. A terminal that has closed must not end the monitoring.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-  process.exit();
+  if (error.code === 'EPIPE') process.exit();
+  if (error.code !== 'EIO' || !process.stdout.isTTY) throw error;
 });
+process.stderr.on('error', () => {});
 
 // Node's own status for a crash is 1, which here means an alarm.
 function fail(error: unknown): never {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
-  if (error instanceof FixwatchError) console.error(`fixwatch: ${error.message}`);
+  if (error instanceof FixwatchError) console.error(printableLines(`fixwatch: ${error.message}`));
   else
     console.error(error, `\nThis is a fault in fixwatch ${version}. Please report it with the command that you ran.`);
   process.exit(2);
 }
 
 process.on('uncaughtException', fail);
-await program.parseAsync().catch(fail);
+if (!runWithinAddressLimit()) await program.parseAsync().catch(fail);

@@ -28,6 +28,8 @@ export function alertJson(alert: Alert): Record<string, unknown> {
     sinceOnsetS: Math.round((alert.timeS - alert.onsetS) * 1000) / 1000,
     scope: alert.scope,
     site: alert.site,
+    // Lines in saved state may be older than this field.
+    sites: alert.sites ?? [],
     labels: alert.labels,
     area: alert.area,
     summary: alert.summary,

@@ -15,7 +15,8 @@ export interface FramingState extends Pick<Frame, 'site' | 'samples' | 'navigati
 /** Several times what a receiver of all constellations and bands meets in a day. */
 const maxSlots = 4096;
 const maxPending = 4096;
-const maxSessions = 8;
+/** Each recording is one, and a folder of years of daily files may be sent again. */
+const maxSessions = 2000;
 /** A little over a second, so that a 1 Hz fix with some jitter still closes its own frame. */
 const withoutEpochS = 1.25;
 

@@ -1,6 +1,7 @@
 import kafkajs, { type Cluster, type PartitionMetadata } from 'kafkajs';
+import { compressionTypes } from './codecs.ts';
 import { byLeader, byTopic, fetchFrom, leadersOf, listOffset } from './fetching.ts';
-import { compressionTypes } from './library.ts';
+import type { ProduceResponse } from './internals.ts';
 import type { Link } from './link.ts';
 import type { Topic } from './topics.ts';
 import type { Channel, Cursor, Fetched, Message, Outgoing, Place } from './transport.ts';
@@ -9,10 +10,6 @@ import type { Channel, Cursor, Fetched, Message, Outgoing, Place } from './trans
 interface Load extends Place {
   messages: { key: string; value: Buffer | null }[];
   bytes: number;
-}
-
-interface ProduceResponse {
-  topics: { partitions: { baseOffset: string }[] }[];
 }
 
 const pollWaitMs = 400;
@@ -41,7 +38,10 @@ export class KafkaChannel implements Channel {
   }
 
   async places<T extends Topic>(topic: T): Promise<Place<T>[]> {
-    const leaders = await this.#link.retrying((cluster) => leadersOf(cluster, this.#prefix + topic));
+    const leaders = await this.#link.retrying(async (cluster) => {
+      if (this.#counts.has(topic)) await cluster.refreshMetadata();
+      return leadersOf(cluster, this.#prefix + topic);
+    });
     this.#counts.set(topic, leaders.length);
     return leaders.map((_, partition) => ({ topic, partition }));
   }

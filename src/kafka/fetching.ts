@@ -1,13 +1,8 @@
 import type { Cluster } from 'kafkajs';
+import type { FetchedPartition } from './internals.ts';
 import { errorType } from './link.ts';
 import { layouts, type Topic } from './topics.ts';
 import type { Cursor, Fetched, Message, Place } from './transport.ts';
-
-interface RawPartition {
-  partition: number;
-  highWatermark: string;
-  messages: (Pick<Message, 'key' | 'value'> & { offset: string; timestamp: string; isControlRecord: boolean })[];
-}
 
 /** The back-pressure: no more than this, compressed, is read from a broker before it has been dealt with. */
 const fetchBytes = 4 * 2 ** 20;
@@ -76,7 +71,7 @@ async function clamped<T extends Topic>(cluster: Cluster, prefix: string, cursor
   return moved;
 }
 
-function fetchedOf<T extends Topic>(cursor: Cursor<T>, raw: RawPartition, leading: boolean): Fetched<T> {
+function fetchedOf<T extends Topic>(cursor: Cursor<T>, raw: FetchedPartition, leading: boolean): Fetched<T> {
   const end = Number(raw.highWatermark);
   const messages: Message[] = [];
   let next = cursor.offset;
@@ -105,7 +100,7 @@ export async function fetchFrom<T extends Topic>(
     fetchOffset: String(offset),
     maxBytes,
   }));
-  let responses: { topicName: string; partitions: RawPartition[] }[];
+  let responses: { topicName: string; partitions: FetchedPartition[] }[];
   try {
     ({ responses } = await broker.fetch({ isolationLevel: 0, maxWaitTime, maxBytes: fetchBytes, topics }));
   } catch (error) {

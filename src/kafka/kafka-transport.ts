@@ -33,7 +33,6 @@ function configOf(topic: Topic, replicas: number): ITopicConfig['configEntries']
 }
 
 async function createMissing(admin: Admin, prefix: string, partitions: number, given?: number): Promise<Topic[]> {
-  await admin.connect();
   const existing = await admin.listTopics();
   const missing = allTopics.filter((topic) => !existing.includes(prefix + topic));
   const replicas = given ?? Math.min(3, (await admin.describeCluster()).brokers.length);
@@ -52,20 +51,34 @@ async function createMissing(admin: Admin, prefix: string, partitions: number, g
 }
 
 export function kafkaTransport(settings: KafkaSettings, notify: Notify): Transport {
+  const { prefix } = settings;
+  async function asAdmin<Result>(request: (admin: Admin) => Promise<Result>): Promise<Result> {
+    const link = new Link(settings, notify, new AbortController().signal, commandPatienceS);
+    try {
+      return await link.retrying(() => {
+        const admin = link.client().admin();
+        return admin
+          .connect()
+          .then(() => request(admin))
+          .finally(() => admin.disconnect());
+      });
+    } finally {
+      await link.close();
+    }
+  }
   return {
-    fullName: (name) => settings.prefix + name,
+    fullName: (name) => prefix + name,
     open: (signal, patienceS) => new KafkaChannel(new Link(settings, notify, signal, patienceS)),
     join: (group, topics, listener) => new KafkaMembership(settings, notify, group, topics, listener),
-    async createTopics(partitions, replicas) {
-      const link = new Link(settings, notify, new AbortController().signal, commandPatienceS);
-      try {
-        return await link.retrying(() => {
-          const admin = link.client().admin();
-          return createMissing(admin, settings.prefix, partitions, replicas).finally(() => admin.disconnect());
-        });
-      } finally {
-        await link.close();
-      }
+    async committedPartitions(group, topic) {
+      const topics = [prefix + topic];
+      const [{ partitions }] = await asAdmin(async (admin) => {
+        // kafkajs looks for the group's coordinator only among the brokers that it has heard of.
+        await admin.fetchTopicMetadata({ topics });
+        return admin.fetchOffsets({ groupId: prefix + group, topics });
+      });
+      return partitions.filter(({ offset }) => Number(offset) >= 0).length;
     },
+    createTopics: (partitions, replicas) => asAdmin((admin) => createMissing(admin, prefix, partitions, replicas)),
   };
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import kafkajs, { type Cluster, type Kafka, type PartitionAssigner } from 'kafkajs';
+import kafkajs, { type Cluster, type Kafka } from 'kafkajs';
 import { FixwatchError, messageOf } from '../domain/errors.ts';
+import { clusterOf, newKafka } from './internals.ts';
 import type { KafkaSettings } from './settings.ts';
 
 export type Notify = (text: string) => void;
@@ -12,7 +13,7 @@ const newTopicS = 5;
 
 /** `turn` rotates the brokers, since a client that does not retry asks only the first. */
 export function newClient({ brokers, ssl, sasl }: KafkaSettings, turn: number): Kafka {
-  return new kafkajs.Kafka({
+  return newKafka({
     clientId: 'fixwatch',
     brokers: [brokers[turn % brokers.length]],
     ssl,
@@ -22,22 +23,6 @@ export function newClient({ brokers, ssl, sasl }: KafkaSettings, turn: number): 
     retry: { retries: 0 },
     logLevel: kafkajs.logLevel.NOTHING,
   });
-}
-
-/** kafkajs hands its connection layer to partition assigners. The consumer around it is never started. */
-function clusterOf(client: Kafka): Cluster {
-  let found: Cluster | undefined;
-  const capture = (({ cluster }: { cluster: Cluster }) => {
-    found = cluster;
-  }) as unknown as PartitionAssigner;
-  client.consumer({
-    groupId: 'unused',
-    partitionAssigners: [capture],
-    allowAutoTopicCreation: false,
-    readUncommitted: true,
-    retry: { retries: 0 },
-  });
-  return found as Cluster;
 }
 
 /** The protocol's name for the error, such as `UNKNOWN_MEMBER_ID`. */

@@ -1,29 +1,14 @@
 // Kafka's classic group protocol. kafkajs's consumer sends heartbeats only between fetches, cannot say whether it
 // still holds its partitions, and gives one member different partition numbers of two topics.
 import { setTimeout as sleep } from 'node:timers/promises';
-import kafkajs, { type Broker, type Cluster } from 'kafkajs';
+import kafkajs, { type Cluster } from 'kafkajs';
 import { deal } from './dealing.ts';
 import { byTopic, leadersOf } from './fetching.ts';
+import type { Coordinator, Joined } from './internals.ts';
 import { errorType, Link, type Notify } from './link.ts';
 import type { KafkaSettings } from './settings.ts';
 import type { Topic } from './topics.ts';
 import type { Commit, GroupListener, Membership, Place } from './transport.ts';
-
-interface Joined {
-  generationId: number;
-  leaderId: string;
-  memberId: string;
-  members: { memberId: string; memberMetadata: Buffer }[];
-}
-
-/** The requests that kafkajs's own types leave out. */
-interface Coordinator extends Broker {
-  findGroupCoordinator(request: object): Promise<{ coordinator: { nodeId: number } }>;
-  joinGroup(request: object): Promise<Joined>;
-  syncGroup(request: object): Promise<{ memberAssignment: Buffer }>;
-  heartbeat(request: object): Promise<unknown>;
-  leaveGroup(request: object): Promise<unknown>;
-}
 
 const { MemberAssignment, MemberMetadata } = kafkajs.AssignerProtocol;
 const rejoinErrors = new Set(['REBALANCE_IN_PROGRESS', 'ILLEGAL_GENERATION', 'UNKNOWN_MEMBER_ID']);

@@ -38,6 +38,7 @@ export interface Outgoing {
 export interface Channel {
   /** Why calls are failing now, or null. */
   readonly problem: string | null;
+  /** As they are now. */
   places<T extends Topic>(topic: T): Promise<Place<T>[]>;
   /** `at` is a time in UTC milliseconds, or one of the partition's ends. */
   offsetOf(place: Place, at: 'start' | 'end' | number): Promise<number>;
@@ -81,6 +82,8 @@ export interface Transport {
   fullName(name: string): string;
   open(signal: AbortSignal, patienceS?: number): Channel;
   join(group: string, topics: Topic[], listener: GroupListener): Membership;
+  /** On how many of the topic's partitions the group has committed. */
+  committedPartitions(group: string, topic: Topic): Promise<number>;
   /** Gives those that did not exist yet. */
   createTopics(partitions: number, replicas?: number): Promise<Topic[]>;
 }

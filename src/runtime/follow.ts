@@ -81,7 +81,7 @@ export class Follower {
   async #show(topic: Followed['topic'], messages: Message[], earlier: boolean): Promise<void> {
     if (messages.length === 0) return;
     const entries = await entriesOf(this.#wire, topic, messages, () => {});
-    if (topic === 'status') this.#showStatuses(entries as Entry<Status>[], earlier);
+    if (topic === 'status') this.#showStatuses(entries as Entry<Status | null>[], earlier);
     else {
       const records = entries.flatMap(({ record }) => record ?? []);
       this.#view.show(
@@ -91,7 +91,7 @@ export class Follower {
     }
   }
 
-  #showStatuses(entries: Entry<Status>[], earlier: boolean): void {
+  #showStatuses(entries: Entry<Status | null>[], earlier: boolean): void {
     const statuses: Status[] = [];
     for (const { key, record } of entries) {
       if (record === null) {

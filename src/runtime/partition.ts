@@ -1,19 +1,23 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import { entriesOf } from '../avro/entries.ts';
+import { type Entry, entriesOf } from '../avro/entries.ts';
 import type { Wire } from '../avro/wire.ts';
 import { messageOf } from '../domain/errors.ts';
 import { newDeadLetter } from '../domain/records.ts';
-import type { AvroTopic, TopicRecords } from '../kafka/topics.ts';
+import { type AvroTopic, inputTopics, type TopicRecords } from '../kafka/topics.ts';
 import type { Channel, Commit, Cursor, Fetched, Message, Outgoing, Place } from '../kafka/transport.ts';
-import { fleetKey } from './fleet-stages.ts';
+import { fleetKey } from '../store/saved-state.ts';
+import { retire, runsOf } from './retirement.ts';
 import { type Checkpoint, StateLog } from './state-log.ts';
-import type { Out, Role, Task } from './task.ts';
+import type { Observe, Out, Role, Task } from './task.ts';
+import { emitAlerts } from './tasks/verdicts.ts';
 
 export interface PartitionContext {
   wire: Wire;
   /** For restores, which must not queue behind a poll. */
   reader: Channel;
   saveS: number;
+  maxDevices: number;
+  observe: Observe;
   notify(text: string): void;
   countReject(source: string, reason: string, count: number): void;
 }
@@ -25,6 +29,8 @@ const maxDeadLetterBytes = 2 ** 20;
 const catchingUpPace = 0.1;
 /** How far back a new outward group acts. */
 const recentMs = 600_000;
+/** How far an outward task looks beyond its position, in messages. */
+const maxLookAhead = 100_000;
 
 /** An offset that an operator has set carries no note. */
 function checkpointOf(commit: Commit | null): Checkpoint | null {
@@ -51,12 +57,16 @@ function slicesOf(messages: Message[]): Message[][] {
 /** One task on one partition: its position, its saved state and the outputs that it has yet to write. */
 export class Partition implements Out {
   readonly place: Place<AvroTopic>;
-  readonly lost = new AbortController();
+  readonly lost: AbortSignal;
+  readonly observe: Observe;
   replaying = false;
   /** It has been read to its end at least once. */
   current = false;
   readonly #role: Role;
   readonly #context: PartitionContext;
+  readonly #losing = new AbortController();
+  /** Those of all the worker's partitions. */
+  readonly #devicesHeld: () => number;
   readonly #task: Task;
   readonly #log: StateLog;
   #outgoing: Outgoing[] = [];
@@ -64,19 +74,29 @@ export class Partition implements Out {
   /** The outputs of all input before this have been written. */
   #written = 0;
   #end = 0;
+  #lookedTo = 0;
+  /** It has acted out of turn, which only a snapshot records. */
+  #overtook = false;
   #tickedMs = performance.now();
   #savedMs = performance.now();
 
-  constructor(role: Role, place: Place<AvroTopic>, context: PartitionContext) {
+  constructor(role: Role, place: Place<AvroTopic>, context: PartitionContext, devicesHeld: () => number) {
     this.place = place;
+    this.lost = this.#losing.signal;
+    this.observe = context.observe;
+    this.#devicesHeld = devicesHeld;
     this.#role = role;
     this.#context = context;
-    this.#task = role.start(place, this.lost.signal);
+    this.#task = role.start(place, this);
     this.#log = new StateLog(this.#task, role.group, place, context.saveS, context.notify);
   }
 
   get cursor(): Cursor<AvroTopic> {
     return { ...this.place, offset: this.#position };
+  }
+
+  get keys(): number {
+    return this.#log.keys;
   }
 
   get lag(): number {
@@ -98,6 +118,14 @@ export class Partition implements Out {
       commit?.offset ?? (this.#role.outward ? await reader.offsetOf(this.place, Date.now() - recentMs) : 0);
   }
 
+  lose(): void {
+    this.#losing.abort();
+  }
+
+  noteChange(key: string): void {
+    this.#log.noteChange(key, this.#position);
+  }
+
   emit<T extends AvroTopic>(topic: T, key: string, record: TopicRecords[T] | null): void {
     // Alert lines go out again: under a changed topology, a replay may find one that the first run did not.
     if (this.replaying && topic !== 'alerts') return;
@@ -115,7 +143,7 @@ export class Partition implements Out {
     }
   }
 
-  /** An outward task takes only the replayed messages and one more, so that each of its acts can be committed. */
+  /** An outward task takes only the replayed messages and a few more, so that each of its acts can be committed. */
   async take({ messages, next, end }: Fetched): Promise<void> {
     this.#end = end;
     const firstOffset = messages[0]?.offset ?? next;
@@ -127,8 +155,8 @@ export class Partition implements Out {
       if (next < this.#position) this.#written = next;
     }
     const replayed = messages.filter(({ offset }) => offset < this.#written);
-    const fresh = messages.slice(replayed.length, this.#role.outward ? replayed.length + 1 : undefined);
     await this.#process(replayed, true);
+    const fresh = await this.#inTurn(messages.slice(replayed.length));
     await this.#process(fresh, false);
     this.#position = messages[replayed.length + fresh.length]?.offset ?? next;
     if (this.#position < end) return;
@@ -137,7 +165,7 @@ export class Partition implements Out {
     const elapsedS = Math.min(1, (performance.now() - this.#tickedMs) / 1000);
     if (elapsedS < 0.2) return;
     this.#tickedMs = performance.now();
-    this.#task.tick?.(elapsedS, this);
+    this.#task.tick?.(elapsedS);
   }
 
   takeOutgoing(): Outgoing[] {
@@ -154,11 +182,40 @@ export class Partition implements Out {
   async save(channel: Channel, everything: boolean): Promise<void> {
     const elapsedS = Math.min(2, (performance.now() - this.#savedMs) / 1000) * (this.current ? 1 : catchingUpPace);
     this.#savedMs = performance.now();
-    await this.#log.save(channel, this.#position, everything ? Number.MAX_SAFE_INTEGER : elapsedS);
+    const all = everything || this.#overtook;
+    this.#overtook = false;
+    await this.#log.save(channel, this.#position, all ? Number.MAX_SAFE_INTEGER : elapsedS);
+  }
+
+  /** Of the waiting messages, those to process now: none if the task has something more urgent further on. */
+  async #inTurn(waiting: Message[]): Promise<Message[]> {
+    const count = this.#role.outward?.entriesPerCommit;
+    if (count === undefined || waiting.length <= count) return waiting;
+    const { reader, wire } = this.#context;
+    const from = { ...this.place, offset: Math.max(this.#lookedTo, waiting[0].offset) };
+    this.#lookedTo = Math.min(this.#end, waiting[0].offset + maxLookAhead);
+    const ahead: Entry<unknown>[] = [];
+    for await (const messages of reader.read(from, this.#lookedTo)) {
+      for (const entry of await entriesOf(wire, from.topic, messages, () => {})) if (entry.record) ahead.push(entry);
+    }
+    if (!(await this.#task.overtake?.(ahead))) return waiting.slice(0, count);
+    this.noteChange(fleetKey);
+    this.#overtook = true;
+    return [];
+  }
+
+  /** A replay has more room, so that it takes in again the devices that were not saved yet. */
+  #hasRoomFor(device: string): boolean {
+    const { maxDevices, countReject, notify } = this.#context;
+    if (this.#log.knows(device) || this.#devicesHeld() < (this.replaying ? 2 : 1) * maxDevices) return true;
+    countReject(this.place.topic, 'device limit', 1);
+    notify(`this worker holds ${maxDevices} devices and skips new ones; add workers, or raise kafka.maxDevices`);
+    return false;
   }
 
   async #process(all: Message[], replaying: boolean): Promise<void> {
-    const { fleetWide } = this.#role;
+    const { fleetWide, retiresIn = [] } = this.#role;
+    const readsInput = (inputTopics as AvroTopic[]).includes(this.place.topic);
     for (const [index, slice] of slicesOf(all).entries()) {
       if (index > 0) await breathe();
       let messages = slice;
@@ -169,8 +226,17 @@ export class Partition implements Out {
       const entries = await entriesOf(this.#context.wire, this.place.topic, messages, (message, reason) =>
         this.#bury(message, reason),
       );
-      for (const { key, offset } of entries) this.#log.noteInput(fleetWide ? fleetKey : key, offset);
-      await this.#task.process(entries, this);
+      const taken = entries.filter(({ key, offset }) => {
+        if (readsInput && !this.#hasRoomFor(key)) return false;
+        this.#log.noteInput(fleetWide ? fleetKey : key, offset);
+        return true;
+      });
+      for (const { entries: run, retired } of runsOf(this.#task.admit?.(taken) ?? taken)) {
+        await this.#task.process(run);
+        if (retired === null) continue;
+        emitAlerts(retire(this.#task.stages, retired), this);
+        for (const topic of retiresIn) this.emit(topic, retired, null);
+      }
     }
     this.replaying = false;
   }

@@ -15,6 +15,8 @@ export interface Checkpoint {
 interface Turn {
   input: number;
   state: number | null;
+  /** It has changed since, although no input came. */
+  changed?: boolean;
 }
 
 type Found = Map<string, { input: number; state: number; bytes: Buffer }>;
@@ -74,6 +76,19 @@ export class StateLog {
     return offset < (this.#turns.get(key)?.input ?? 0);
   }
 
+  get keys(): number {
+    return this.#turns.size;
+  }
+
+  knows(key: string): boolean {
+    return this.#turns.has(key);
+  }
+
+  noteChange(key: string, position: number): void {
+    this.noteInput(key, position);
+    (this.#turns.get(key) as Turn).changed = true;
+  }
+
   noteInput(key: string, offset: number): void {
     if (!this.#turns.has(key)) this.#turns.set(key, { input: offset, state: null });
   }
@@ -96,9 +111,10 @@ export class StateLog {
     const header = Buffer.alloc(offsetBytes);
     header.writeBigUInt64BE(BigInt(position));
     const saved = new Map<string, Outgoing>();
-    for (const [key, { input }] of this.#turns) {
+    for (const [key, turn] of this.#turns) {
       if (saved.size >= due) break;
-      if (input >= position || this.#task.isSwollen?.(key)) continue;
+      if ((turn.input >= position && !turn.changed) || this.#task.isSwollen?.(key)) continue;
+      turn.changed = false;
       const bytes = snapshotOf(this.#task.stages, key);
       if (bytes !== null && bytes.length > maxMessageBytes) {
         this.#warn(`the state of "${key}" is too large to save, so a restart will replay its input`);
@@ -111,8 +127,9 @@ export class StateLog {
     const state = await channel.write([...saved.values()]);
     this.#stateTo = state + saved.size;
     for (const [key, { value }] of saved) {
+      const { changed } = this.#turns.get(key) as Turn;
       this.#turns.delete(key);
-      if (value !== null) this.#turns.set(key, { input: position, state });
+      if (value !== null) this.#turns.set(key, { input: position, state, changed });
     }
   }
 

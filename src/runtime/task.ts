@@ -1,23 +1,37 @@
 import type { Entry } from '../avro/entries.ts';
+import type { Outputs } from '../domain/outputs.ts';
 import type { AvroTopic, TopicRecords } from '../kafka/topics.ts';
 import type { Place } from '../kafka/transport.ts';
 import type { StatefulStage } from '../store/saved-state.ts';
 
-/** Takes a task's records for the partition of its own number in each topic. */
+/** Sees what a worker has worked out, but not what it works out again after a restart. */
+export type Observe = (outputs: Partial<Pick<Outputs, 'judged' | 'alerts'>>) => void;
+
+/** What a task has of its partition. */
 export interface Out {
   /** The outputs of these entries were written before a restart; they only rebuild the state. */
   readonly replaying: boolean;
+  /** Aborts when the partition goes to another worker. */
+  readonly lost: AbortSignal;
+  /** To the partition of its own number. */
   emit<T extends AvroTopic>(topic: T, key: string, record: TopicRecords[T] | null): void;
+  observe: Observe;
+  /** The key's state has changed with no input. */
+  noteChange(key: string): void;
 }
 
 /** The work on one partition. Its state and outputs follow from the entries alone, however they are batched. */
 export interface Task<Value = unknown> {
   stages: StatefulStage[];
-  process(entries: Entry<Value>[], out: Out): void | Promise<void>;
+  /** Drops entries, or gives a null record in the place of one, which retires its device. */
+  admit?(entries: Entry<Value>[]): Iterable<Entry<Value | null>>;
+  process(entries: Entry<Value>[]): void | Promise<void>;
   /** Time passes, with the partition read to its end. A time-out is emitted into it, and acts when it is read back. */
-  tick?(elapsedS: number, out: Out): void;
+  tick?(elapsedS: number): void;
   /** True while a key's state is too large to be worth saving. */
   isSwollen?(key: string): boolean;
+  /** For an outward task with a backlog: sees each waiting entry once, and may act on some out of turn. */
+  overtake?(waiting: Entry<Value>[]): Promise<boolean>;
 }
 
 /** What one consumer group does. */
@@ -25,10 +39,11 @@ export interface Role<T extends AvroTopic = AvroTopic> {
   group: string;
   reads: T[];
   writes: AvroTopic[];
+  /** The topics in which it passes a device's retirement on. */
+  retiresIn?: AvroTopic[];
   /** Its state belongs to the whole partition, and not to each key. */
   fleetWide?: boolean;
-  /** It acts outside Kafka: each entry is committed before the next, and a new group leaves old ones alone. */
-  outward?: boolean;
-  /** `lost` aborts when the partition goes to another worker. */
-  start(place: Place<T>, lost: AbortSignal): Task<TopicRecords[T]>;
+  /** It acts outside Kafka: it commits after this many entries, and a new group leaves old ones alone. */
+  outward?: { entriesPerCommit: number };
+  start(place: Place<T>, out: Out): Task<TopicRecords[T]>;
 }

@@ -85,7 +85,8 @@ export class Worker {
 
   /** Waiting for Kafka or a sink is not being stuck: a restart would not help. */
   stuck(): string | null {
-    const waiting = this.role.outward || this.#channel.problem !== null || this.#context.reader.problem !== null;
+    const waiting =
+      this.role.outward !== undefined || this.#channel.problem !== null || this.#context.reader.problem !== null;
     return !waiting && performance.now() - this.#steppedMs > stuckAfterMs
       ? `${this.role.group} makes no progress`
       : null;
@@ -99,20 +100,26 @@ export class Worker {
     return [...this.#partitions.values()].filter((partition) => !this.#waiting.includes(partition));
   }
 
+  #devicesHeld(): number {
+    let count = 0;
+    for (const { keys } of this.#partitions.values()) count += keys;
+    return count;
+  }
+
   #abortAll(): void {
-    for (const { lost } of this.#partitions.values()) lost.abort();
+    for (const partition of this.#partitions.values()) partition.lose();
   }
 
   #adopt({ places, unbroken }: Assignment): void {
     const names = places.map(nameOf);
     for (const [name, partition] of this.#partitions) {
       if (unbroken && names.includes(name)) continue;
-      partition.lost.abort();
+      partition.lose();
       this.#partitions.delete(name);
     }
-    this.#waiting = this.#waiting.filter(({ lost }) => !lost.signal.aborted);
+    this.#waiting = this.#waiting.filter(({ lost }) => !lost.aborted);
     for (const place of places.filter((each) => !this.#partitions.has(nameOf(each)))) {
-      const partition = new Partition(this.role, place as Place<AvroTopic>, this.#context);
+      const partition = new Partition(this.role, place as Place<AvroTopic>, this.#context, () => this.#devicesHeld());
       this.#partitions.set(nameOf(place), partition);
       this.#waiting.push(partition);
     }
@@ -134,9 +141,9 @@ export class Worker {
     const partitions = this.#restored();
     for (const fetched of await this.#channel.poll(partitions.map(({ cursor }) => cursor))) {
       const partition = partitions.find(({ place }) => nameOf(place) === nameOf(fetched)) as Partition;
-      if (!this.#membership.holds() || partition.lost.signal.aborted) continue;
+      if (!this.#membership.holds() || partition.lost.aborted) continue;
       await partition.take(fetched).catch((error) => {
-        if (!partition.lost.signal.aborted) throw error;
+        if (!partition.lost.aborted) throw error;
       });
     }
     await this.#channel.write(partitions.flatMap((partition) => partition.takeOutgoing()));

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { dropImpossibleValues } from '../domain/bounds.ts';
 import { FixwatchError } from '../domain/errors.ts';
+import { wellFormed } from '../domain/names.ts';
 import type { InputRecord } from '../domain/records.ts';
 import { Calendar } from '../formats/calendar.ts';
 import { defaultMaxDevices, type ReaderContext, tooManyDevices } from '../formats/format.ts';
@@ -54,6 +55,7 @@ export function readerContext(
       const dropped = dropImpossibleValues(record);
       if (dropped > 0) context.reject('impossible value', dropped);
       calendar.mend(record);
+      record.device = wellFormed(record.device);
       emit(record);
     },
     reject: (reason, count = 1) => tally(notes.rejects, reason, count),

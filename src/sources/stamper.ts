@@ -1,37 +1,39 @@
 import { type DeviceKind, type InputRecord, newInputRecord, type Site } from '../domain/records.ts';
 
-interface Stream {
-  kind: DeviceKind;
-  next: number;
+/** One session, and the next sequence number of each of its devices. */
+export interface Numbering {
+  session: string;
+  next: Map<string, number>;
 }
 
 /** Numbers the records of one ingest session, and opens each device's stream with its site settings. */
 export class Stamper {
-  readonly #session: string;
+  readonly #numbering: Numbering;
   readonly #siteOf: (device: string) => Site;
-  readonly #streams = new Map<string, Stream>();
+  readonly #kinds = new Map<string, DeviceKind>();
 
   /** Records with an empty `session` are never taken for repeats. */
   constructor(session: string, siteOf: (device: string) => Site) {
-    this.#session = session;
+    this.#numbering = { session, next: new Map() };
     this.#siteOf = siteOf;
   }
 
   get devices(): string[] {
-    return [...this.#streams.keys()];
+    return [...this.#kinds.keys()];
   }
 
   /** In place. A device keeps the kind of its first record, so that all of them go to one topic. */
-  stamp(record: InputRecord): InputRecord {
-    let stream = this.#streams.get(record.device);
-    if (stream === undefined) {
-      stream = { kind: record.kind, next: 0 };
-      this.#streams.set(record.device, stream);
-      record.site ??= this.#siteOf(record.device);
+  stamp(record: InputRecord, { session, next }: Numbering = this.#numbering): InputRecord {
+    const { device } = record;
+    const sequence = next.get(device) ?? 0;
+    next.set(device, sequence + 1);
+    if (sequence === 0) {
+      record.site ??= this.#siteOf(device);
+      if (!this.#kinds.has(device)) this.#kinds.set(device, record.kind);
     }
-    record.kind = stream.kind;
-    record.session = this.#session;
-    record.sequence = stream.next++;
+    record.kind = this.#kinds.get(device) as DeviceKind;
+    record.session = session;
+    record.sequence = sequence;
     return record;
   }
 

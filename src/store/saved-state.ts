@@ -1,9 +1,16 @@
 import { Deserializer, Serializer } from 'node:v8';
 import { crc32 } from 'node:zlib';
 import { FixwatchError } from '../domain/errors.ts';
+import type { Alert } from '../domain/records.ts';
 import type { Stage } from '../topology/stages.ts';
 
-export type StatefulStage = Pick<Stage, 'name' | 'fingerprint' | 'states'>;
+export interface StatefulStage extends Pick<Stage, 'name' | 'fingerprint' | 'states'> {
+  /** For state that is not kept by device: drops a retired one, and gives the lines that this causes. */
+  forget?(device: string): Alert[];
+}
+
+/** The key of state that belongs to no one device. No device has an empty id. */
+export const fleetKey = '';
 
 /** All that is kept under one key, which is usually a device. */
 export interface Snapshot {
@@ -17,6 +24,11 @@ const versionAt = 4;
 const checksumAt = 6;
 const bodyAt = 10;
 
+/** It starts from the version, so that a damaged version does not pass for a newer one. */
+function checksumOf(body: Buffer, ofVersion: number): number {
+  return crc32(body, Math.max(0, ofVersion - 1));
+}
+
 /**
  * The body is V8's structured-clone format, which every later V8 reads because browsers store it on disk.
  * `v8.serialize` would add Node's own encoding of typed arrays, which has no such promise.
@@ -29,18 +41,20 @@ export function pack(value: unknown): Buffer {
   const bytes = serializer.releaseBuffer();
   bytes.write(magic, 'latin1');
   bytes.writeUInt16BE(version, versionAt);
-  bytes.writeUInt32BE(crc32(bytes.subarray(bodyAt)), checksumAt);
+  bytes.writeUInt32BE(checksumOf(bytes.subarray(bodyAt), version), checksumAt);
   return bytes;
 }
 
 /** Null when the bytes are damaged. Sound ones that are too new throw, since starting afresh would lose open alerts. */
 export function unpack<Value>(bytes: Buffer): Value | null {
-  if (bytes.length <= bodyAt || bytes.toString('latin1', 0, versionAt) !== magic) return null;
-  if (bytes.readUInt16BE(versionAt) > version) {
+  if (bytes.length <= bodyAt) return null;
+  const body = bytes.subarray(bodyAt);
+  const fits = (candidate: number): boolean => checksumOf(body, candidate) === bytes.readUInt32BE(checksumAt);
+  if (!fits(version)) {
+    const stated = bytes.readUInt16BE(versionAt);
+    if (stated <= version || !fits(stated)) return null;
     throw new FixwatchError('bad-state', 'the saved state was written by a newer fixwatch; upgrade this one');
   }
-  const body = bytes.subarray(bodyAt);
-  if (crc32(body) !== bytes.readUInt32BE(checksumAt)) return null;
   try {
     const deserializer = new Deserializer(body);
     deserializer.readHeader();

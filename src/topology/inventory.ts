@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { wellFormed } from '../domain/names.ts';
 import { newPosition, newSite, type Site } from '../domain/records.ts';
 import { readYaml, typedName } from '../domain/yaml-file.ts';
 import type { Topology } from './topology.ts';
@@ -38,7 +39,7 @@ export interface SiteOptions {
 export function loadInventory(topology: Pick<Topology, 'inventory' | 'fixed'>, options: SiteOptions = {}): Inventory {
   const file = options.inventory ?? topology.inventory;
   const { defaults, devices } = file === undefined ? inventoryFile.parse({}) : readYaml(file, inventoryFile);
-  const entries = new Map(Object.entries(devices));
+  const entries = new Map(Object.entries(devices).map(([device, own]) => [wellFormed(device), own]));
   return {
     devices: [...entries.keys()],
     siteOf(device: string): Site {

@@ -7,7 +7,7 @@ import { newArea, newPosition } from '../../src/domain/records.ts';
 import { recordToJson } from '../../src/formats/jsonl/write.ts';
 import { injectAttack } from '../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
-import { deskWith, eventually, hostileName, line, status, vote } from '../sinks/support.ts';
+import { eventually, hostileName, line, reporterWith, status, vote } from '../sinks/support.ts';
 import { describeWith, program, programPath } from '../support/needs.ts';
 import { alertsOf, fixwatch, scratchFolder } from '../support/pipeline.ts';
 
@@ -52,9 +52,9 @@ describeWith([program('chromium')], 'in Chromium', () => {
 
   describe('the console', () => {
     it('leads from an alert to its plots and its runbook, with markup in a name as text', async () => {
-      const desk = await deskWith();
-      await alertsOf(spoofed(hostileName), { fixed: true, name: '<b>site' }, desk.publish);
-      const { page, faults } = await open(desk.url, { colorScheme: 'dark' });
+      const reporter = await reporterWith();
+      await alertsOf(spoofed(hostileName), { fixed: true, name: '<b>site' }, reporter.publish);
+      const { page, faults } = await open(reporter.url, { colorScheme: 'dark' });
       for (const text of [hostileName, '<b>site', 'How sure', 'Stop using its']) await shows(page, '.card', text);
       await page.locator('.card h2 a').click();
       await shows(page, 'h1', hostileName);
@@ -70,15 +70,15 @@ describeWith([program('chromium')], 'in Chromium', () => {
     });
 
     it('keeps 5,000 devices in a small page, and brings new trouble to the top by itself', async () => {
-      const desk = await deskWith();
+      const reporter = await reporterWith();
       const at = (index) => newPosition({ latitudeDeg: 40 + (index % 70) / 5, longitudeDeg: index / 200 });
       const member = (index, more) =>
         status({ device: `rx-${index}`, intervalS: 600, trustedPosition: at(index), ...more });
-      desk.publish({ statuses: Array.from({ length: 5000 }, (_, index) => member(index)) });
-      const { page, faults } = await open(desk.url);
+      reporter.publish({ statuses: Array.from({ length: 5000 }, (_, index) => member(index)) });
+      const { page, faults } = await open(reporter.url);
       await shows(page, '.list-head', '5,000 devices');
       expect(await page.locator('*').count()).toBeLessThan(600);
-      desk.publish({ statuses: [member(4321, { alert: line({ devices: ['rx-4321'] }) })] });
+      reporter.publish({ statuses: [member(4321, { alert: line({ devices: ['rx-4321'] }) })] });
       await shows(page, '.device-row:first-child', 'rx-4321');
       await eventually(async () => expect(await page.title()).toContain('1 in alarm'));
       await page.locator('.device-list').evaluate((list) => list.scrollTo(0, list.scrollHeight));
@@ -109,20 +109,20 @@ describeWith([program('chromium')], 'in Chromium', () => {
     it('shows an incident in place of its members, behind a token, and says when fixwatch is gone', async () => {
       vi.stubEnv('FIXWATCH_TOKEN', '0123456789abcdef');
       onTestFinished(() => vi.unstubAllEnvs());
-      const desk = await deskWith();
+      const reporter = await reporterWith();
       const devices = ['a', 'b', 'c'];
       const area = newArea({ latitudeDeg: 60, longitudeDeg: 25, radiusM: 2000 });
       const members = devices.map((device) => status({ device, alert: line({ id: device, devices: [device] }) }));
-      desk.restore({
+      reporter.restore({
         statuses: [...members, status({ votes: [vote()] })],
         alerts: [line({ scope: 'area', devices, area })],
       });
-      const { page } = await open(desk.url, { httpCredentials: { username: 'me', password: '0123456789abcdef' } });
+      const { page } = await open(reporter.url, { httpCredentials: { username: 'me', password: '0123456789abcdef' } });
       await shows(page, '.card', 'all GNSS in this area');
       expect(await page.locator('.card').count()).toBe(1);
       await page.getByText('3 devices in one area').click();
       await shows(page, '.list-head', '3 members');
-      await desk.close();
+      await reporter.close();
       await shows(page, '[role=alert]', 'fixwatch does not answer');
     });
   });

@@ -3,7 +3,7 @@ import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { packageFile } from '../../src/domain/package-files.ts';
-import { deskWith, eventually, freePort, hostileName, line, started, status } from '../sinks/support.ts';
+import { eventually, freePort, hostileName, line, reporterWith, started, status } from '../sinks/support.ts';
 import { describeWith, program, programPath, python, pythonModules } from '../support/needs.ts';
 import { scratchFolder } from '../support/pipeline.ts';
 
@@ -34,33 +34,37 @@ function referenceClock() {
 
 const chronyc = (socket, command) => spawnSync('chronyc', ['-n', '-h', socket, command], { encoding: 'utf8' }).stdout;
 
-function startGuard(desk, socket, source) {
-  const env = { FIXWATCH_URL: desk.url, CHRONY_SOCKET: socket };
+function startGuard(reporter, socket, source) {
+  const env = { FIXWATCH_URL: reporter.url, CHRONY_SOCKET: socket };
   return started(packageFile('deploy/chrony/fixwatch-chrony-guard'), [device, ...source.split(' ')], env);
 }
 
 describeWith([program('chronyd'), program('chronyc'), program('curl'), pythonModules()], 'the chrony guard', () => {
   it('has chrony follow a reference clock behind a second chronyd only while fixwatch trusts it', async () => {
-    const desk = await deskWith();
+    const reporter = await reporterWith();
     const socket = startChronyd('port 0', `server ${await startServer('127.0.0.1')}`);
-    const guard = startGuard(desk, socket, `server ${await startServer('127.0.0.2', referenceClock())} prefer trust`);
+    const guard = startGuard(
+      reporter,
+      socket,
+      `server ${await startServer('127.0.0.2', referenceClock())} prefer trust`,
+    );
     const follows = (address) => eventually(() => expect(chronyc(socket, 'sources')).toContain(`^* ${address}`));
     await follows('127.0.0.1');
-    desk.publish(trusted);
+    reporter.publish(trusted);
     await follows('127.0.0.2');
-    desk.publish(spoofed);
+    reporter.publish(spoofed);
     await follows('127.0.0.1');
-    desk.publish(trusted);
+    reporter.publish(trusted);
     await follows('127.0.0.2');
-    await desk.close();
+    await reporter.close();
     await follows('127.0.0.1');
     await eventually(() => expect(guard.output.match(/^delete 127.0.0.2: done$/gm)).toHaveLength(3));
   });
 
   it('lifts `noselect` from a reference clock only while it is trusted, or says that this chrony cannot', async () => {
-    const desk = await deskWith();
+    const reporter = await reporterWith();
     const socket = startChronyd('port 0', `refclock SOCK ${scratchFolder()}/gps refid GPS noselect`);
-    const guard = startGuard(desk, socket, 'refclock GPS');
+    const guard = startGuard(reporter, socket, 'refclock GPS');
     await eventually(() => expect(chronyc(socket, 'sources')).toContain('GPS'));
     if (!chronyc(socket, 'help').includes('selectopts')) {
       expect(await guard.closed).toEqual([2, null]);
@@ -68,11 +72,11 @@ describeWith([program('chronyd'), program('chronyc'), program('curl'), pythonMod
     }
     const hasOptions = (options) =>
       eventually(() => expect(chronyc(socket, 'selectdata')).toMatch(new RegExp(`GPS +N ${options} `)));
-    desk.publish(trusted);
+    reporter.publish(trusted);
     await hasOptions('-----');
-    desk.publish(spoofed);
+    reporter.publish(spoofed);
     await hasOptions('N----');
-    desk.publish(trusted);
+    reporter.publish(trusted);
     await hasOptions('-----');
     guard.child.kill('SIGTERM');
     await hasOptions('N----');

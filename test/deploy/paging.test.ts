@@ -3,12 +3,12 @@ import { expect, it, onTestFinished } from 'vitest';
 import { openMonitor } from '../../src/app/live/monitor.ts';
 import { isAlarm } from '../../src/domain/alerts.ts';
 import { packageFile } from '../../src/domain/package-files.ts';
-import { newSite } from '../../src/domain/records.ts';
+import { newInputRecord, newSite } from '../../src/domain/records.ts';
 import { injectAttack } from '../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
 import { Stamper } from '../../src/sources/stamper.ts';
 import { loadTopology } from '../../src/topology/topology.ts';
-import { deskWith, eventually, hostileName, line, started, status, yamlFile } from '../sinks/support.ts';
+import { eventually, hostileName, line, reporterWith, started, status, yamlFile } from '../sinks/support.ts';
 import { describeWith } from '../support/needs.ts';
 import { bin } from '../support/pipeline.ts';
 import { stackNeeds, startAlertmanager, startPrometheus } from './stack.ts';
@@ -41,13 +41,20 @@ async function monitorOf(alertmanager, attacksByDevice, options = {}) {
     }
     return lines;
   }
-  return { desk: monitor.desk, playUntil };
+  /** Whether a detector could prove recovery is not the matter here. */
+  function playToTheEnd() {
+    playUntil(420);
+    const accepts = Object.keys(attacksByDevice).map((device) => newInputRecord({ device, control: 'accept' }));
+    lines.push(...monitor.process(accepts).alerts);
+    return lines;
+  }
+  return { reporter: monitor.reporter, playUntil, playToTheEnd };
 }
 
 describeWith(stackNeeds, 'with the shipped Prometheus and Alertmanager settings', () => {
   it('jamming that turns into spoofing gives one notification and one resolution', async () => {
     const alertmanager = await startAlertmanager();
-    const { desk, playUntil } = await monitorOf(alertmanager, { [hostileName]: [jamming, spoofing] });
+    const { reporter, playUntil, playToTheEnd } = await monitorOf(alertmanager, { [hostileName]: [jamming, spoofing] });
     playUntil(180);
     await eventually(() => expect(alertmanager.told()).toHaveLength(1));
     expect(alertmanager.told()[0].alerts[0]).toMatchObject({
@@ -55,7 +62,7 @@ describeWith(stackNeeds, 'with the shipped Prometheus and Alertmanager settings'
       annotations: {
         cause: 'jamming',
         description: expect.stringContaining('holdover'),
-        runbook_url: `${desk.url}/runbook#jamming`,
+        runbook_url: `${reporter.url}/runbook#jamming`,
       },
     });
     playUntil(230);
@@ -64,29 +71,29 @@ describeWith(stackNeeds, 'with the shipped Prometheus and Alertmanager settings'
     );
     const [{ updatedAt }] = await alertmanager.firing();
     await eventually(async () => expect((await alertmanager.firing())[0].updatedAt).not.toBe(updatedAt));
-    playUntil(420);
+    playToTheEnd();
     await alertmanager.settle();
     expect(notices(alertmanager)).toEqual(['pager firing GnssDevice', 'pager resolved GnssDevice']);
   });
 
   it('an attack that is over before Alertmanager hears of it still pages once', async () => {
     const alertmanager = await startAlertmanager();
-    const { desk, playUntil } = await monitorOf(alertmanager, { roof: [spoofing] });
-    expect(playUntil(420).at(-1).state).toBe('resolved');
-    await desk.secured();
+    const { playToTheEnd } = await monitorOf(alertmanager, { roof: [spoofing] });
+    expect(playToTheEnd().at(-1).state).toBe('resolved');
+    await eventually(() => expect(alertmanager.told()).not.toEqual([]));
     await alertmanager.settle();
     expect(notices(alertmanager)).toEqual(['pager firing GnssDevice', 'pager resolved GnssDevice']);
   });
 
   it('an attack on an area gives one notification, and none for its members', async () => {
     const alertmanager = await startAlertmanager();
-    const { playUntil } = await monitorOf(
+    const { playUntil, playToTheEnd } = await monitorOf(
       alertmanager,
       Object.fromEntries([...'abcde'].map((name) => [name, [jamming]])),
     );
     expect(playUntil(180).filter(isAlarm).length).toBeGreaterThan(5);
     await eventually(() => expect(alertmanager.told()).toHaveLength(1));
-    playUntil(420);
+    playToTheEnd();
     await alertmanager.settle();
     expect(notices(alertmanager)).toEqual(['pager firing GnssIncident', 'pager resolved GnssIncident']);
     expect(alertmanager.told()[1].commonAnnotations.devices).toBe('a, b, c, d, e');
@@ -94,34 +101,34 @@ describeWith(stackNeeds, 'with the shipped Prometheus and Alertmanager settings'
 
   it('a member that is spoofed while its area is jammed pages by itself, and so does the area once it is spoofed', async () => {
     const alertmanager = await startAlertmanager();
-    const desk = await deskWith({ alerts: [alertmanager.sink] });
+    const reporter = await reporterWith({ alerts: [alertmanager.sink] });
     const devices = ['a', 'b', 'c'];
     const jammed = { severity: 'warning', cause: 'jamming' };
     const member = (device, given) => line({ id: device, devices: [device], ...given });
     const area = (given) => line({ id: 'area', scope: 'area', devices, ...given });
     const pages = () => alertmanager.told().map(({ status, commonLabels }) => `${status} ${commonLabels.alert_id}`);
-    desk.publish({ alerts: [area(jammed), ...devices.map((device) => member(device, jammed))] });
+    reporter.publish({ alerts: [area(jammed), ...devices.map((device) => member(device, jammed))] });
     await eventually(() => expect(pages()).toEqual(['firing area']));
-    desk.publish({ alerts: [member('b', { revision: 1 }), area({ revision: 1, cause: 'jamming' })] });
+    reporter.publish({ alerts: [member('b', { revision: 1 }), area({ revision: 1, cause: 'jamming' })] });
     await eventually(() => expect(pages()).toEqual(['firing area', 'firing b']));
-    desk.publish({ alerts: [area({ revision: 2 }), member('a', { revision: 1 }), member('c', { revision: 1 })] });
+    reporter.publish({ alerts: [area({ revision: 2 }), member('a', { revision: 1 }), member('c', { revision: 1 })] });
     await eventually(() => expect(pages()).toHaveLength(3));
     const end = { revision: 3, state: 'resolved' };
-    desk.publish({ alerts: [area(end), ...devices.map((device) => member(device, end))] });
+    reporter.publish({ alerts: [area(end), ...devices.map((device) => member(device, end))] });
     await alertmanager.settle();
     expect(pages().sort()).toEqual(['firing area', 'firing area', 'firing b', 'resolved area', 'resolved b']);
   });
 
   it('a warning that becomes an alarm pages, and a restart does not page again', async () => {
     const alertmanager = await startAlertmanager();
-    const before = await deskWith({ alerts: [alertmanager.sink] });
+    const before = await reporterWith({ alerts: [alertmanager.sink] });
     const alarm = line({ revision: 1 });
     before.publish({ alerts: [line({ severity: 'warning', cause: 'signal_loss' })] });
-    await before.secured();
+    await eventually(async () => expect(await alertmanager.firing()).toHaveLength(1));
     before.publish({ alerts: [alarm] });
     await eventually(() => expect(notices(alertmanager)).toContain('pager firing GnssDevice'));
     await before.close();
-    const after = await deskWith({ alerts: [alertmanager.sink] });
+    const after = await reporterWith({ alerts: [alertmanager.sink] });
     after.restore({ statuses: [status({ alert: alarm })] });
     after.publish({ alerts: [line({ revision: 2, state: 'resolved', severity: 'warning', cause: 'signal_loss' })] });
     await alertmanager.settle();
@@ -131,11 +138,11 @@ describeWith(stackNeeds, 'with the shipped Prometheus and Alertmanager settings'
   it('an alarm that had faded before a restart is still resolved at its end', async () => {
     const alertmanager = await startAlertmanager();
     const faded = line({ revision: 1, severity: 'info' });
-    const before = await deskWith({ alerts: [alertmanager.sink] });
+    const before = await reporterWith({ alerts: [alertmanager.sink] });
     before.publish({ alerts: [line(), faded] });
     await eventually(() => expect(alertmanager.told()).toHaveLength(1));
     await before.close();
-    const after = await deskWith({ alerts: [{ ...alertmanager.sink, holdS: 0 }] });
+    const after = await reporterWith({ alerts: [{ ...alertmanager.sink, holdS: 0 }] });
     after.restore({ alerts: [faded] });
     after.publish({ alerts: [{ ...faded, revision: 2, state: 'resolved' }] });
     await alertmanager.settle();
@@ -165,13 +172,13 @@ describeWith(stackNeeds, 'with the shipped Prometheus and Alertmanager settings'
   it('every query of the dashboard returns data, and the rules name only metrics that exist', async () => {
     const alertmanager = await startAlertmanager();
     const lag = () => [{ group: 'chained', topic: 'observables', partition: 0, records: 3 }];
-    const { desk, playUntil } = await monitorOf(
+    const { reporter, playUntil } = await monitorOf(
       alertmanager,
       { roof: [{ ...jamming, endS: 420 }] },
       { probes: { lag } },
     );
-    const query = await startPrometheus(desk.url, alertmanager, token);
-    desk.countReject('roof', 'bad checksum', 1);
+    const query = await startPrometheus(reporter.url, alertmanager, token);
+    reporter.countReject('roof', 'bad checksum', 1);
     const dashboard = readFileSync(packageFile('deploy/grafana/dashboard.json'), 'utf8');
     const expressions = JSON.parse(dashboard).panels.flatMap(({ targets }) => targets.map(({ expr }) => expr));
     expect(expressions.length).toBeGreaterThan(10);
@@ -184,7 +191,7 @@ describeWith(stackNeeds, 'with the shipped Prometheus and Alertmanager settings'
         expect(Number(first?.value[1]), expression).not.toBeNaN();
       });
     }
-    const metrics = await (await fetch(`${desk.url}/metrics`)).text();
+    const metrics = await (await fetch(`${reporter.url}/metrics`)).text();
     const rules = readFileSync(packageFile('deploy/prometheus/rules.yml'), 'utf8').match(/expr: .*/g);
     for (const name of `${dashboard} ${rules}`.match(/fixwatch_\w+/g))
       expect(metrics).toContain(`# TYPE ${name.replace(/_bucket$/, '')} `);

@@ -10,9 +10,9 @@ it.each([
 ])(
   'the fuser gives up on the votes for %s after a bounded wait, and acts when it reads that back',
   (_, arrival, expectedS) => {
-    const task = fuseRole(loadTopology(), () => {}).start();
     const written = [];
-    const out = { replaying: false, emit: (topic, key, record) => written.push({ topic, key, record }) };
+    const out = { replaying: false, emit: (topic, key, record) => written.push({ topic, key, record }), observe() {} };
+    const task = fuseRole(loadTopology()).start(null, out);
     const frames = [0, 1].map((index) =>
       newFrame({
         device: 'roof',
@@ -27,15 +27,12 @@ it.each([
         receivedAtMs: arrival(),
       }),
     );
-    task.process(
-      frames.map((frame) => ({ key: 'roof', record: { frame, ballot: null } })),
-      out,
-    );
+    task.process(frames.map((frame) => ({ key: 'roof', record: { frame, ballot: null } })));
     let waitedS = 0;
-    for (; written.length === 0 && waitedS < 100; waitedS++) task.tick(1, out);
+    for (; written.length === 0 && waitedS < 100; waitedS++) task.tick(1);
     expect([waitedS, ...new Set(written.map(({ topic }) => topic))]).toEqual([expectedS, 'votes']);
 
-    task.process(written.splice(0), out);
+    task.process(written.splice(0));
     const unknown = { trust: { time: 'unknown' }, missingDetectors: expect.arrayContaining(['link']) };
     expect(written).toMatchObject([0, 5].map((timeS) => ({ topic: 'status', record: { timeS, ...unknown } })));
   },

@@ -1,12 +1,13 @@
-import { appendFileSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { AlertQueue } from '../../src/sinks/alerts/queue.ts';
+import { isAlarm } from '../../src/domain/alerts.ts';
+import { Backlog } from '../../src/sinks/alerts/backlog.ts';
 import { jsonLines, scratchFolder } from '../support/pipeline.ts';
-import { capturedLog, deskWith, eventually, line, listening, testReceiver } from './support.ts';
+import { capturedLog, eventually, line, listening, reporterWith, silences, testReceiver } from './support.ts';
 
 const story = [line(), line({ revision: 1, cause: 'meaconing' }), line({ revision: 2, state: 'resolved' })];
 const revisions = (receiver) => receiver.taken.map(({ body }) => body.revision);
@@ -19,9 +20,9 @@ describe('a webhook', () => {
     const receiver = await testReceiver();
     vi.stubEnv('HOOK_TOKEN', 'sesame');
     const links = { console: 'https://noc.example/gnss' };
-    const desk = await deskWith({ alerts: [webhook(receiver, { token: { env: 'HOOK_TOKEN' } })], links });
-    desk.publish({ alerts: [line({ cause: 'time_fault', devices: ['a&b'] })] });
-    await desk.secured();
+    const reporter = await reporterWith({ alerts: [webhook(receiver, { token: { env: 'HOOK_TOKEN' } })], links });
+    reporter.publish({ alerts: [line({ cause: 'time_fault', devices: ['a&b'] })] });
+    await eventually(() => expect(receiver.taken).toHaveLength(1));
     expect(receiver.taken[0].headers).toMatchObject({ authorization: 'Bearer sesame', 'idempotency-key': 'a1-0' });
     expect(receiver.taken[0].body).toMatchObject({
       cause: 'time-fault',
@@ -36,13 +37,13 @@ describe('a webhook', () => {
     capturedLog();
     const [down, hanging] = [await testReceiver(() => 503), await testReceiver(() => null)];
     const path = join(scratchFolder(), 'alerts.jsonl');
-    const desk = await deskWith({
+    const reporter = await reporterWith({
       alerts: [webhook(down), webhook(hanging, { name: 'slow' }), { type: 'jsonl', path }],
     });
-    desk.publish({ alerts: story });
+    reporter.publish({ alerts: story });
     await eventually(() => expect(jsonLines(readFileSync(path, 'utf8'))).toHaveLength(3));
     await eventually(async () =>
-      expect(await (await fetch(`${desk.url}/metrics`)).text()).toContain('sink_up{sink="webhook"} 0'),
+      expect(await (await fetch(`${reporter.url}/metrics`)).text()).toContain('sink_up{sink="webhook"} 0'),
     );
     down.answer = () => 200;
     await eventually(() => expect(revisions(down)).toEqual([0, 1, 2]));
@@ -52,16 +53,13 @@ describe('a webhook', () => {
     capturedLog();
     const receiver = await testReceiver(({ revision }) => (revision === 0 ? 200 : 503));
     const stateFolder = scratchFolder();
-    const before = await deskWith({ alerts: [webhook(receiver)] }, { stateFolder });
+    const before = await reporterWith({ alerts: [webhook(receiver)] }, { stateFolder });
     before.publish({ alerts: story });
-    await before.secured();
     await eventually(() => expect(receiver.attempts).toBeGreaterThan(1));
     await before.close();
-    appendFileSync(join(stateFolder, 'sinks/webhook.jsonl'), '\n{"added":{"id":"torn');
 
     receiver.answer = () => 200;
-    const after = await deskWith({ alerts: [webhook(receiver)] }, { stateFolder });
-    after.publish({ alerts: story });
+    const after = await reporterWith({ alerts: [webhook(receiver)] }, { stateFolder });
     await after.close();
     expect(revisions(receiver)).toEqual([0, 1, 2]);
   });
@@ -70,8 +68,8 @@ describe('a webhook', () => {
     const log = capturedLog();
     const receiver = await testReceiver(({ revision }) => (revision === 1 ? 422 : 200));
     const stateFolder = scratchFolder();
-    const desk = await deskWith({ alerts: [webhook(receiver)] }, { stateFolder });
-    desk.publish({ alerts: story });
+    const reporter = await reporterWith({ alerts: [webhook(receiver)] }, { stateFolder });
+    reporter.publish({ alerts: story });
     await eventually(() => expect(log()).toMatch(/HTTP status 422.*not delivered.*"meaconing"/s));
     expect(revisions(receiver)).toEqual([0, 2]);
     expect(jsonLines(readFileSync(join(stateFolder, 'sinks/webhook.dropped.jsonl'), 'utf8'))).toMatchObject([
@@ -83,34 +81,45 @@ describe('a webhook', () => {
     capturedLog();
     const receiver = await testReceiver(() => 400);
     const stateFolder = scratchFolder();
-    const before = await deskWith({ alerts: [webhook(receiver)] }, { stateFolder });
+    const before = await reporterWith({ alerts: [webhook(receiver)] }, { stateFolder });
     before.publish({ alerts: story });
     await eventually(() => expect(receiver.attempts).toBeGreaterThan(story.length));
     expect(await (await fetch(`${before.url}/metrics`)).text()).toContain('sink_up{sink="webhook"} 0');
     await before.close();
 
     receiver.answer = () => 200;
-    await deskWith({ alerts: [webhook(receiver)] }, { stateFolder });
+    await reporterWith({ alerts: [webhook(receiver)] }, { stateFolder });
     await eventually(() => expect(revisions(receiver)).toEqual([0, 1, 2]));
   });
 
   it('whose queue overflows loses the lines of alerts that have ended before those of open ones', async () => {
     const log = capturedLog();
-    const desk = await deskWith({ alerts: [webhook(await testReceiver(() => 503))] });
+    const reporter = await reporterWith({ alerts: [webhook(await testReceiver(() => 503))] });
     const open = line();
     const many = Array.from({ length: 49_999 }, (_, index) => ({ ...open, id: `open-${index}` }));
-    desk.publish({ alerts: [...many, line({ id: 'over' }), line({ id: 'over', revision: 1, state: 'resolved' })] });
+    reporter.publish({ alerts: [...many, line({ id: 'over' }), line({ id: 'over', revision: 1, state: 'resolved' })] });
     expect(log()).toMatch(/^[^\n]*the queue is full\): \{"id":"over"[^\n]*$/);
+  });
+
+  it('gets an alarm ahead of 10,000 warnings that came before it', async () => {
+    const receiver = await testReceiver();
+    const reporter = await reporterWith({ alerts: [webhook(receiver)] }, { stateFolder: scratchFolder() });
+    reporter.publish({ alerts: [...silences(10_000), line()] });
+    await eventually(() => expect(receiver.taken.length).toBeGreaterThan(2));
+    expect(receiver.taken.slice(0, 3).map(({ body }) => body.id)).toEqual(['a1', 'silent-0', 'silent-1']);
+    capturedLog();
+    receiver.answer = () => 503;
+    await eventually(() => expect(reporter.deliveries[0].problem).not.toBeNull());
   });
 
   it('never has its secret address logged', async () => {
     const log = capturedLog();
     const receiver = await testReceiver(() => 500);
     vi.stubEnv('HOOK', `${receiver.url.replace('//', '//user:hunter2@')}/hunter2`);
-    const desk = await deskWith({ alerts: [webhook({ url: { env: 'HOOK' } })] });
-    desk.publish({ alerts: [line()] });
+    const reporter = await reporterWith({ alerts: [webhook({ url: { env: 'HOOK' } })] });
+    reporter.publish({ alerts: [line()] });
     await eventually(() => expect(log()).toContain('HTTP status 500'));
-    await desk.close();
+    await reporter.close();
     expect(log()).toContain('no state folder');
     expect(log()).not.toContain('hunter2');
   });
@@ -118,13 +127,13 @@ describe('a webhook', () => {
   it('is left to a caller that keeps the queue itself', async () => {
     capturedLog();
     const receiver = await testReceiver(({ revision }) => (revision === 1 ? 200 : 503));
-    const desk = await deskWith({ alerts: [webhook(receiver)] }, { sinks: false });
-    desk.publish({ alerts: story });
+    const reporter = await reporterWith({ alerts: [webhook(receiver)] }, { sinks: false });
+    reporter.publish({ alerts: story });
     const revoked = new AbortController();
-    const abandoned = desk.sinks[0].deliver(story[0], revoked.signal);
+    const abandoned = reporter.deliveries[0].deliver(() => [story[0]], revoked.signal);
     revoked.abort();
     await expect(abandoned).rejects.toThrow();
-    await desk.sinks[0].deliver(story[1], new AbortController().signal);
+    await reporter.deliveries[0].deliver(() => [story[1]], new AbortController().signal);
     expect(revisions(receiver)).toEqual([1]);
   });
 });
@@ -141,26 +150,29 @@ it.each([
     /each a `name`/,
   ],
 ])('bad sink settings stop the start: %j', async (alerts, message) => {
-  await expect(deskWith({ alerts })).rejects.toThrow(message);
+  await expect(reporterWith({ alerts })).rejects.toThrow(message);
 });
 
-it('a queue on disk holds the same lines as one in memory, whenever it is reopened', () => {
-  const folder = scratchFolder();
-  let runs = 0;
-  const add = fc.record({ id: fc.constantFrom('a', 'b'), revision: fc.nat(4) }).map(line);
-  const steps = fc.array(fc.oneof(add, fc.constantFrom('remove', 'reopen')), { maxLength: 20 });
-  const same = fc.property(steps, (taken) => {
-    const path = join(folder, String(runs++));
-    const memory = new AlertQueue(null);
-    let disk = new AlertQueue(path);
-    for (const step of taken) {
-      if (step === 'reopen') disk = new AlertQueue(path);
-      else if (step === 'remove') expect(disk.remove(0, 1)).toEqual(memory.remove(0, 1));
-      else expect(disk.add(step)).toBe(memory.add(step));
+it("a backlog gives every line once, each device's in order, and an alarm before other devices' warnings", () => {
+  const add = fc.record({ device: fc.constantFrom('a', 'b', 'c'), severity: fc.constantFrom('warning', 'critical') });
+  const property = fc.property(fc.array(fc.oneof(add, add, fc.constant(null))), (steps) => {
+    const backlog = new Backlog();
+    const waiting = [];
+    for (const step of steps) {
+      if (step !== null) {
+        waiting.push(line({ devices: [step.device], severity: step.severity, cause: 'silent' }));
+        backlog.add(waiting.at(-1));
+        continue;
+      }
+      const device = (waiting.find(isAlarm) ?? waiting[0])?.devices[0];
+      const index = waiting.findIndex(({ devices }) => devices[0] === device);
+      const taken = backlog.next(1);
+      expect(taken[0]).toBe(waiting.splice(index, 1)[0]);
+      backlog.remove(taken);
     }
-    expect(new AlertQueue(path).lines).toEqual(memory.lines);
+    expect([...backlog.lines]).toEqual(waiting);
   });
-  fc.assert(same, { seed: 1, numRuns: 40 });
+  fc.assert(property, { seed: 1 });
 });
 
 it.each(['/am', '/am/api/v2/alerts'])(
@@ -173,10 +185,10 @@ it.each(['/am', '/am/api/v2/alerts'])(
       if (passes) posted.push(...(await json(request)));
       response.writeHead(passes ? 200 : 403, { date, connection: 'close' }).end();
     });
-    const desk = await deskWith({
+    const reporter = await reporterWith({
       alerts: [{ type: 'alertmanager', url: `http://127.0.0.1:${await listening(proxy)}${path}` }],
     });
-    desk.publish({ alerts: [line()] });
+    reporter.publish({ alerts: [line()] });
     await eventually(() => expect(posted[0]).toMatchObject({ startsAt: new Date(date).toISOString() }));
   },
 );

@@ -3,19 +3,19 @@ import { Registry } from 'prom-client';
 import { expect, it } from 'vitest';
 import { newPosition } from '../../src/domain/records.ts';
 import { describeWith, program } from '../support/needs.ts';
-import { deskWith, hostileName, line, status } from './support.ts';
+import { hostileName, line, reporterWith, status } from './support.ts';
 
 async function measured(sinks = {}, options = {}) {
   const registry = new Registry();
-  return { desk: await deskWith(sinks, { registry, ...options }), scrape: () => registry.metrics() };
+  return { reporter: await reporterWith(sinks, { registry, ...options }), scrape: () => registry.metrics() };
 }
 
 it('a large fleet has a bounded number of series, which include the devices in trouble and no position', async () => {
-  const { desk, scrape } = await measured({ metrics: { maxDevices: 20 } });
+  const { reporter, scrape } = await measured({ metrics: { maxDevices: 20 } });
   const trustedPosition = newPosition({ latitudeDeg: 60.171234, longitudeDeg: 24.941234 });
   const statuses = Array.from({ length: 2000 }, (_, index) => status({ device: `d${index}`, trustedPosition }));
-  desk.publish({ statuses: [...statuses, status({ alert: line() })] });
-  for (const { device } of statuses) desk.countReject(device, 'bad checksum', 1);
+  reporter.publish({ statuses: [...statuses, status({ alert: line() })] });
+  for (const { device } of statuses) reporter.countReject(device, 'bad checksum', 1);
   const text = await scrape();
   expect(text.match(/^fixwatch_device_trusted/gm)).toHaveLength(60);
   expect(text.match(/^fixwatch_/gm).length).toBeLessThan(400);
@@ -32,21 +32,24 @@ it('a large fleet has a bounded number of series, which include the devices in t
 });
 
 it("a dead device's last values are not repeated, and a retired one has no series", async () => {
-  const { desk, scrape } = await measured();
-  desk.publish({ statuses: [status({ receivedAtMs: Date.now() - 60_000 })] });
+  const { reporter, scrape } = await measured();
+  reporter.publish({ statuses: [status({ receivedAtMs: Date.now() - 60_000 })] });
   expect(await scrape()).toContain('fixwatch_device_trusted{device="roof",aspect="time"} 0');
   expect(await scrape()).not.toContain('detector="clock"');
-  desk.forget('roof');
+  reporter.forget('roof');
   expect(await scrape()).not.toContain('roof');
 });
 
 describeWith([program('promtool')], 'promtool', () => {
   it('finds no fault in the metrics, whatever a device is called', async () => {
     const lag = () => [{ group: 'chained', topic: 'observables', partition: 0, records: 7 }];
-    const { desk, scrape } = await measured({ alerts: [{ type: 'jsonl', path: 'alerts.jsonl' }] }, { probes: { lag } });
+    const { reporter, scrape } = await measured(
+      { alerts: [{ type: 'jsonl', path: 'alerts.jsonl' }] },
+      { probes: { lag } },
+    );
     const device = `${hostileName}\nfixwatch_forged 1`;
-    desk.publish({ alerts: [line()], statuses: [status({ device, missingDetectors: ['c-svm'] })] });
-    desk.countReject(device, device, 1);
+    reporter.publish({ alerts: [line()], statuses: [status({ device, missingDetectors: ['c-svm'] })] });
+    reporter.countReject(device, device, 1);
     const input = await scrape();
     expect(spawnSync('promtool', ['check', 'metrics'], { input, encoding: 'utf8' })).toMatchObject({
       status: 0,

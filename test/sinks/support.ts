@@ -6,8 +6,9 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { onTestFinished, vi } from 'vitest';
 import { stringify } from 'yaml';
-import { openDesk } from '../../src/app/live/desk.ts';
+import { openReporter } from '../../src/app/live/reporter.ts';
 import { newAlert, newSite, newStatus, newVote } from '../../src/domain/records.ts';
+import { Store } from '../../src/store/store.ts';
 import { loadTopology } from '../../src/topology/topology.ts';
 import { scratchFolder } from '../support/pipeline.ts';
 
@@ -45,6 +46,11 @@ export const line = (given = {}) =>
     ...given,
   });
 
+export const silences = (count) =>
+  Array.from({ length: count }, (_, index) =>
+    line({ id: `silent-${index}`, devices: [`rx-${index}`], severity: 'warning', cause: 'silent' }),
+  );
+
 export const trust = (level, others = {}) => ({ position: level, time: level, signal: level, ...others });
 
 export const status = (given = {}) =>
@@ -65,12 +71,20 @@ export function yamlFile(value, name = 'topology.yaml', folder = scratchFolder()
   return join(folder, name);
 }
 
-/** A desk on a free port, closed after the running test. */
-export async function deskWith(sinks = {}, options = {}) {
-  const desk = await openDesk({ topology: loadTopology(yamlFile({ sinks })), port: 0, ...options });
-  const close = vi.fn(desk.close);
+/** A reporter on a free port, closed after the running test. */
+export async function reporterWith(sinks = {}, { stateFolder = undefined, ...options } = {}) {
+  const store = stateFolder && (await Store.open(stateFolder, 20, console.error));
+  const reporter = await openReporter({ topology: loadTopology(yamlFile({ sinks })), port: 0, store, ...options });
+  if (store) reporter.resend(store.restore([{ name: 'none', states: new Map() }, ...reporter.stages]));
+  const names = reporter.deliveries.map(({ name }) => name);
+  const close = vi.fn(() => reporter.close().then(() => store?.close()));
   onTestFinished(() => (close.mock.calls.length === 0 ? close() : undefined));
-  return { ...desk, close };
+  function publish(outputs) {
+    store?.append(outputs.alerts, names);
+    store?.commit();
+    reporter.publish(outputs);
+  }
+  return { ...reporter, publish, close };
 }
 
 export async function listening(server) {
@@ -94,8 +108,8 @@ export async function freePort() {
 export async function testReceiver(answer = () => 200) {
   const receiver = { answer, taken: [], attempts: 0, url: '' };
   const server = createServer(async (request, response) => {
-    const body = await json(request);
-    const code = receiver.answer(body);
+    const body = request.method === 'POST' ? await json(request) : null;
+    const code = await receiver.answer(body);
     receiver.attempts++;
     if (code === 200) receiver.taken.push({ body, path: request.url, headers: request.headers });
     if (code !== null) response.writeHead(code).end();

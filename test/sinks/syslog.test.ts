@@ -9,7 +9,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { syslogMessage } from '../../src/sinks/alerts/syslog.ts';
 import { describeWith, program, programPath } from '../support/needs.ts';
 import { jsonLines, scratchFolder } from '../support/pipeline.ts';
-import { capturedLog, deskWith, eventually, freePort, hostileName, line, listening, started } from './support.ts';
+import { capturedLog, eventually, freePort, hostileName, line, listening, reporterWith, started } from './support.ts';
 
 // RFC 5424, section 6.
 const grammar =
@@ -34,10 +34,12 @@ it('over UDP, a line is one datagram of at most 2,048 bytes', async () => {
   const socket = createSocket('udp4');
   onTestFinished(() => socket.close());
   await once(socket.bind(0, '127.0.0.1'), 'listening');
-  const desk = await deskWith({
+  const reporter = await reporterWith({
     alerts: [{ type: 'syslog', transport: 'udp', host: '127.0.0.1', port: socket.address().port }],
   });
-  desk.publish({ alerts: [line({ scope: 'area', devices: Array.from({ length: 500 }, (_, index) => `rx${index}`) })] });
+  reporter.publish({
+    alerts: [line({ scope: 'area', devices: Array.from({ length: 500 }, (_, index) => `rx${index}`) })],
+  });
   const [datagram] = await once(socket, 'message');
   expect(String(datagram)).toMatch(grammar);
   expect(datagram.length).toBeLessThanOrEqual(2048);
@@ -58,13 +60,13 @@ describeWith([program('openssl')], 'over TLS', () => {
         .on('error', () => {});
     });
     const sink = { type: 'syslog', transport: 'tls', host: 'localhost', port: await listening(server) };
-    const desk = await deskWith({
+    const reporter = await reporterWith({
       alerts: [
         { ...sink, ca },
         { ...sink, name: 'doubting' },
       ],
     });
-    desk.publish({ alerts: [line()] });
+    reporter.publish({ alerts: [line()] });
     await eventually(() => expect(log()).toContain('sink doubting: self-signed certificate'));
     await eventually(() => expect(received.match(/<130>1 /g)).toHaveLength(1));
   });
@@ -75,8 +77,8 @@ describeWith([program('rsyslogd')], 'rsyslog', () => {
     capturedLog();
     const folder = scratchFolder();
     const port = await freePort();
-    const desk = await deskWith({ alerts: [{ type: 'syslog', host: '127.0.0.1', port }] });
-    desk.publish({ alerts: [line({ devices: [hostileName] }), line({ revision: 1, state: 'resolved' })] });
+    const reporter = await reporterWith({ alerts: [{ type: 'syslog', host: '127.0.0.1', port }] });
+    reporter.publish({ alerts: [line({ devices: [hostileName] }), line({ revision: 1, state: 'resolved' })] });
     writeFileSync(
       join(folder, 'conf'),
       `module(load="imtcp") module(load="mmpstrucdata")

@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { StateLog } from '../../src/runtime/state-log.ts';
@@ -64,7 +65,16 @@ describe('saved state', () => {
     );
     fc.assert(property, { seed: 1 });
     bytes.writeUInt16BE(2, 4);
+    bytes.writeUInt32BE(crc32(bytes.subarray(10), 1), 6);
     expect(() => unpack(bytes)).toThrow(/newer fixwatch/);
+  });
+
+  it('survives any flipped bit in its magic or version', () => {
+    for (let bit = 0; bit < 48; bit++) {
+      const bytes = pack('sound');
+      bytes[bit >> 3] ^= 1 << (bit % 8);
+      expect(unpack(bytes)).toBe('sound');
+    }
   });
 
   it('is spread evenly over its period', () => {

@@ -1,6 +1,7 @@
 import { entriesOf } from '../../avro/entries.ts';
 import { FixwatchError } from '../../domain/errors.ts';
 import { newInputRecord } from '../../domain/records.ts';
+import { partitionGuard } from '../../kafka/partition-counts.ts';
 import { inputTopicOf } from '../../kafka/topics.ts';
 import type { Message } from '../../kafka/transport.ts';
 import type { Topology } from '../../topology/topology.ts';
@@ -8,7 +9,7 @@ import { commandPatienceS, connect, type KafkaOptions } from './connect.ts';
 
 /** Writes an `accept` into the device's own stream, so that it acts in order and again on every replay. */
 export async function acceptOnKafka(device: string, topology: Topology, options: KafkaOptions): Promise<void> {
-  const { channel, wire } = await connect(topology, options, commandPatienceS);
+  const { transport, channel, wire } = await connect(topology, options, commandPatienceS);
   const key = Buffer.from(device);
   // A status has the partition number of its device's input, whichever partitioner put that there.
   let latest: { message: Message; partition: number } | undefined;
@@ -24,6 +25,7 @@ export async function acceptOnKafka(device: string, topology: Topology, options:
     throw new FixwatchError('bad-argument', `the fleet has no device "${device}"; the console lists their ids`);
   const { kind } = entry.record;
   const topic = inputTopicOf(kind);
+  await partitionGuard(transport, channel)([topic]);
   await wire.publish([topic]);
   const value = wire.encode(topic, newInputRecord({ device, kind, control: 'accept', receivedAtMs: Date.now() }));
   await channel.write([{ topic, partition: latest?.partition, key: device, value }]);

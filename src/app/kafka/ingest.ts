@@ -5,11 +5,12 @@ import { resolveSources } from '../../sources/live/source.ts';
 import type { ReadOptions } from '../../sources/recording.ts';
 import { BufferedSender, type Send } from '../../store/buffered-sender.ts';
 import { DiskBuffer, type Dropped } from '../../store/disk-buffer.ts';
+import { holdFolder } from '../../store/lock.ts';
 import { loadInventory, type SiteOptions } from '../../topology/inventory.ts';
 import { loadTopology } from '../../topology/topology.ts';
-import { type Desk, openDesk } from '../live/desk.ts';
-import { defaultStateFolder, holdFolder, namesOfSources } from '../live/state-folder.ts';
-import { stopSignal } from '../stop-signal.ts';
+import { openReporter, type Reporter } from '../live/reporter.ts';
+import { defaultStateFolder, namesOfSources } from '../live/state-folder.ts';
+import { serviceSignal } from '../stop-signal.ts';
 import { printNotes, printProblem } from '../terminal.ts';
 import { afterGrace, commandPatienceS, connect, type KafkaOptions, unlessAbandoned } from './connect.ts';
 import { inputWriter, siteRepeater } from './input-writer.ts';
@@ -27,7 +28,7 @@ const graceS = 3;
 const reportLossMs = 10_000;
 
 /** Gathers the losses of a few seconds into one line. */
-function lossReporter(desk: Desk): { dropped: Dropped; report(): void } {
+function lossReporter(reporter: Reporter): { dropped: Dropped; report(): void } {
   let loss: { count: number; fromMs: number; toMs: number; why: string } | null = null;
   function report(): void {
     if (loss === null) return;
@@ -39,7 +40,7 @@ function lossReporter(desk: Desk): { dropped: Dropped; report(): void } {
   return {
     report,
     dropped({ count, atMs }, why) {
-      desk.countReject('buffer', 'dropped', count);
+      reporter.countReject('buffer', 'dropped', count);
       loss = { count: (loss?.count ?? 0) + count, fromMs: loss?.fromMs ?? atMs, toMs: atMs, why };
     },
   };
@@ -72,7 +73,7 @@ async function throughBuffer(
 
 /** Gives the exit status: 2 when a source could not be read. */
 export async function ingest(given: string[], options: IngestOptions): Promise<number> {
-  const signal = stopSignal();
+  const signal = serviceSignal();
   const abandon = afterGrace(signal, graceS);
   const topology = loadTopology(options.topology);
   const inventory = loadInventory(topology, options);
@@ -82,7 +83,7 @@ export async function ingest(given: string[], options: IngestOptions): Promise<n
   const connection = await connect(topology, options, live ? undefined : commandPatienceS, abandon);
   const { channel, transport } = connection;
   let buffer: DiskBuffer | null = null;
-  const desk = await openDesk({
+  const reporter = await openReporter({
     topology: { ...topology, sinks: { ...topology.sinks, alerts: [] } },
     port: options.port,
     host: options.host,
@@ -93,11 +94,11 @@ export async function ingest(given: string[], options: IngestOptions): Promise<n
       ],
     },
   });
-  if (desk.url !== null) console.error(`Serving ${desk.url} (Prometheus metrics at /metrics)`);
+  if (reporter.url !== null) console.error(`Serving ${reporter.url} (Prometheus metrics at /metrics)`);
 
   const refusals = new Set<string>();
   const send = inputWriter(connection, (device, reason) => {
-    desk.countReject('ingest', reason, 1);
+    reporter.countReject('ingest', reason, 1);
     if (!refusals.has(reason)) printProblem(device, `skipped: ${reason}`);
     refusals.add(reason);
   });
@@ -106,7 +107,7 @@ export async function ingest(given: string[], options: IngestOptions): Promise<n
     inventory,
     signal,
     readOptions: options,
-    onReject: desk.countReject,
+    onReject: reporter.countReject,
     onNotice: printProblem,
   };
   let count = 0;
@@ -129,10 +130,10 @@ export async function ingest(given: string[], options: IngestOptions): Promise<n
     ];
     const folder = options.buffer ?? defaultStateFolder('ingest', names);
     const release = await holdFolder(folder);
-    const losses = lossReporter(desk);
+    const losses = lossReporter(reporter);
     buffer = new DiskBuffer(folder, topology.kafka.bufferMb * 2 ** 20, losses.dropped);
     results = await throughBuffer(feed, send, buffer, abandon).finally(losses.report);
-    await release();
+    release();
   } else {
     await unlessAbandoned(
       feed(send).then((ended) => (results = ended)),
@@ -141,6 +142,6 @@ export async function ingest(given: string[], options: IngestOptions): Promise<n
     if (!signal.aborted) console.error(`Sent ${count} records.`);
   }
   for (const { source, notes } of results) printNotes(source.label, { ...notes, warnings: new Set() });
-  await desk.close();
+  await reporter.close();
   return results.some(({ failed }) => failed) ? 2 : 0;
 }

@@ -1,8 +1,9 @@
 import { inputProblem } from '../../avro/entries.ts';
 import type { InputRecord, Site } from '../../domain/records.ts';
+import { partitionGuard } from '../../kafka/partition-counts.ts';
 import { type InputTopic, inputTopicOf, inputTopics } from '../../kafka/topics.ts';
 import type { Outgoing } from '../../kafka/transport.ts';
-import { timeOutRecord } from '../../runtime/tasks/presence.ts';
+import { timeOutRecord } from '../../runtime/presence.ts';
 import type { Send } from '../../store/buffered-sender.ts';
 import type { Connection } from './connect.ts';
 
@@ -19,8 +20,12 @@ export function siteRepeater(): (record: InputRecord) => void {
   };
 }
 
-export function inputWriter({ channel, wire }: Connection, reject: (device: string, reason: string) => void): Send {
+export function inputWriter(
+  { transport, channel, wire }: Connection,
+  reject: (device: string, reason: string) => void,
+): Send {
   const topics = new Map<string, InputTopic>();
+  const guard = partitionGuard(transport, channel);
   return async (records) => {
     await wire.publish(inputTopics);
     const messages: Outgoing[] = [];
@@ -41,6 +46,7 @@ export function inputWriter({ channel, wire }: Connection, reject: (device: stri
         reject(key, 'a record does not fit the schema');
       }
     }
+    await guard(inputTopics.filter((topic) => messages.some((message) => message.topic === topic)));
     await channel.write(messages);
   };
 }

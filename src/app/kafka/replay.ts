@@ -1,11 +1,11 @@
-import { entriesOf } from '../../avro/entries.ts';
+import { type Entry, entriesOf } from '../../avro/entries.ts';
 import { alertJson } from '../../domain/alerts.ts';
 import { FixwatchError } from '../../domain/errors.ts';
 import type { Alert, Frame, InputRecord } from '../../domain/records.ts';
 import { type InputTopic, inputTopics } from '../../kafka/topics.ts';
 import type { Place } from '../../kafka/transport.ts';
-import { retire } from '../../runtime/fleet-stages.ts';
-import { Presence } from '../../runtime/tasks/presence.ts';
+import { Presence } from '../../runtime/presence.ts';
+import { retire, runsOf } from '../../runtime/retirement.ts';
 import { compileTopology, type Pipeline } from '../../topology/pipeline.ts';
 import { loadTopology } from '../../topology/topology.ts';
 import { describeAlert, print } from '../terminal.ts';
@@ -57,8 +57,7 @@ async function replayPartition(
   { from, to, warmUp }: ReplayOptions,
   comparison: Comparison,
 ): Promise<void> {
-  const presence = new Presence();
-  const forget = (device: string): void => void retire([...pipeline.stages, presence], device);
+  const presence = new Presence(pipeline.stages);
   function compare(records: InputRecord[]): void {
     const { judged, alerts } = pipeline.process(records);
     comparison.records += records.length;
@@ -74,7 +73,11 @@ async function replayPartition(
   ];
   for (const { offset, end, take } of stretches) {
     for await (const messages of channel.read({ ...place, offset }, end)) {
-      presence.sort(await entriesOf(wire, place.topic, messages, () => {}), take, forget);
+      const input = (await entriesOf(wire, place.topic, messages, () => {})) as Entry<InputRecord>[];
+      for (const { entries, retired } of runsOf(presence.admit(input))) {
+        take(entries.map(({ record }) => record));
+        if (retired !== null) retire([...pipeline.stages, presence], retired);
+      }
     }
   }
 }

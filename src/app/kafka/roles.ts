@@ -1,10 +1,11 @@
 import { FixwatchError } from '../../domain/errors.ts';
 import type { Role } from '../../runtime/task.ts';
+import { correlateRole } from '../../runtime/tasks/correlate-role.ts';
 import { detectorRole } from '../../runtime/tasks/detector-role.ts';
-import { type AlertSink, correlateRole, notifyRole } from '../../runtime/tasks/fleet-roles.ts';
 import { fuseRole } from '../../runtime/tasks/fuse-role.ts';
 import { chainedRole, prepareRole } from '../../runtime/tasks/input-roles.ts';
-import type { Observe } from '../../runtime/tasks/verdicts.ts';
+import { notifyRole } from '../../runtime/tasks/notify-role.ts';
+import type { Delivery } from '../../sinks/alerts/delivery.ts';
 import { compileDetector, compileTopology } from '../../topology/pipeline.ts';
 import type { Topology } from '../../topology/topology.ts';
 
@@ -29,18 +30,13 @@ export function stagesOf(topology: Topology, { stage, staged }: { stage?: string
 }
 
 /** The console is no role: it reads outside any group. */
-export async function rolesOf(
-  stage: string,
-  topology: Topology,
-  sinks: AlertSink[],
-  observe: Observe,
-): Promise<Role[]> {
+export async function rolesOf(stage: string, topology: Topology, deliveries: Delivery[]): Promise<Role[]> {
   const presence = { silentS: topology.kafka.silentS, retireS: topology.fleet.retireS };
-  if (stage === 'chained') return [chainedRole(await compileTopology(topology), presence, observe)];
+  if (stage === 'chained') return [chainedRole(await compileTopology(topology), presence)];
   if (stage === 'prepare') return [prepareRole(await Promise.all(topology.detectors.map(compileDetector)), presence)];
-  if (stage === 'fuse') return [fuseRole(topology, observe)];
-  if (stage === 'correlate') return [correlateRole(topology.fleet, observe)];
-  if (stage === 'notify') return sinks.map(notifyRole);
+  if (stage === 'fuse') return [fuseRole(topology)];
+  if (stage === 'correlate') return [correlateRole(topology.fleet)];
+  if (stage === 'notify') return deliveries.map(notifyRole);
   const detector = topology.detectors.find(({ name }) => name === stage);
   return detector ? [detectorRole(stage, (await compileDetector(detector)).newStage)] : [];
 }

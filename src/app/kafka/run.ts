@@ -1,13 +1,15 @@
 import { setMaxListeners } from 'node:events';
-import { alertJson } from '../../domain/alerts.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { FixwatchError } from '../../domain/errors.ts';
+import { partitionGuard, recordPartitionCounts } from '../../kafka/partition-counts.ts';
+import { inputTopics } from '../../kafka/topics.ts';
 import { Follower } from '../../runtime/follow.ts';
-import type { Observe } from '../../runtime/tasks/verdicts.ts';
+import type { Observe } from '../../runtime/task.ts';
 import { Worker } from '../../runtime/worker.ts';
 import { loadTopology } from '../../topology/topology.ts';
-import { type Desk, openDesk } from '../live/desk.ts';
-import { stopSignal } from '../stop-signal.ts';
-import { describeAlert } from '../terminal.ts';
+import { openReporter, type Reporter } from '../live/reporter.ts';
+import { serviceSignal } from '../stop-signal.ts';
+import { printAlert } from '../terminal.ts';
 import { afterGrace, type Connection, connect, type KafkaOptions, unlessAbandoned } from './connect.ts';
 import { rolesOf, stagesOf } from './roles.ts';
 
@@ -21,17 +23,18 @@ export interface RunOptions extends KafkaOptions {
 
 /** To save and hand over, within the 30 s that Kubernetes allows. What is left undone is replayed. */
 const graceS = 20;
+const guardEveryMs = 1000;
 
-function consoleFollower({ transport, wire }: Connection, desk: Desk, abandon: AbortSignal): Follower {
+function consoleFollower({ transport, wire }: Connection, reporter: Reporter, abandon: AbortSignal): Follower {
   return new Follower(transport.open(abandon), wire, {
-    show: (outputs, earlier) => (earlier ? desk.restore(outputs) : desk.publish(outputs)),
-    forget: desk.forget,
+    show: (outputs, earlier) => (earlier ? reporter.restore(outputs) : reporter.publish(outputs)),
+    forget: reporter.forget,
   });
 }
 
 /** Until SIGINT or SIGTERM. */
 export async function run(options: RunOptions): Promise<void> {
-  const stop = stopSignal();
+  const stop = serviceSignal();
   const abandon = afterGrace(stop, graceS);
   setMaxListeners(0, stop, abandon);
   const topology = loadTopology(options.topology);
@@ -49,7 +52,7 @@ export async function run(options: RunOptions): Promise<void> {
       group: transport.fullName(group),
       topic: transport.fullName(lag.topic),
     }));
-  const desk = await openDesk({
+  const reporter = await openReporter({
     topology,
     port: options.port,
     host: options.host,
@@ -67,24 +70,26 @@ export async function run(options: RunOptions): Promise<void> {
       lag: () => [...workers.flatMap((worker) => lagOf(worker.role.group, worker)), ...lagOf('console', follower)],
     },
   });
-  if (desk.url !== null) console.error(`Serving ${desk.url} (Prometheus metrics at /metrics)`);
+  if (reporter.url !== null) console.error(`Serving ${reporter.url} (Prometheus metrics at /metrics)`);
 
   const observe: Observe = ({ judged, alerts = [] }) => {
-    desk.publish({ judged });
-    for (const line of alerts) console.log(options.json ? JSON.stringify(alertJson(line)) : describeAlert(line));
+    reporter.publish({ judged });
+    for (const line of alerts) void printAlert(line, options.json);
   };
   const context = {
     ...connection,
     reader: channel,
     saveS: topology.fleet.saveS,
-    countReject: desk.countReject,
+    maxDevices: topology.kafka.maxDevices,
+    observe,
+    countReject: reporter.countReject,
     stop,
     abandon,
   };
   for (const stage of stages) {
-    for (const role of await rolesOf(stage, topology, desk.sinks, observe)) workers.push(new Worker(role, context));
+    for (const role of await rolesOf(stage, topology, reporter.deliveries)) workers.push(new Worker(role, context));
   }
-  if (stages.includes('console') && desk.url !== null) follower = consoleFollower(connection, desk, abandon);
+  if (stages.includes('console') && reporter.url !== null) follower = consoleFollower(connection, reporter, abandon);
   if (workers.length === 0 && follower === null) {
     throw new FixwatchError(
       'bad-argument',
@@ -92,9 +97,18 @@ export async function run(options: RunOptions): Promise<void> {
     );
   }
 
-  await unlessAbandoned(channel.places('state'), stop);
+  const guard = partitionGuard(transport, channel);
+  async function keepGuarding(): Promise<void> {
+    for (; !stop.aborted; await sleep(guardEveryMs)) await guard(inputTopics);
+  }
+  await unlessAbandoned(
+    recordPartitionCounts(transport, channel).then(() => guard(inputTopics)),
+    stop,
+  );
   started = true;
-  if (!stop.aborted)
-    await unlessAbandoned(Promise.all([...workers.map((worker) => worker.run()), follower?.run(stop)]), abandon);
-  await desk.close();
+  if (!stop.aborted) {
+    const work = [...workers.map((worker) => worker.run()), follower?.run(stop), unlessAbandoned(keepGuarding(), stop)];
+    await unlessAbandoned(Promise.all(work), abandon);
+  }
+  await reporter.close();
 }

@@ -1,6 +1,7 @@
 import { schemaOf } from '../../avro/schemas.ts';
 import { FixwatchError } from '../../domain/errors.ts';
-import { type AvroTopic, allTopics, avroTopics, layouts } from '../../kafka/topics.ts';
+import { partitionGuard, recordPartitionCounts } from '../../kafka/partition-counts.ts';
+import { type AvroTopic, allTopics, avroTopics, inputTopics, layouts } from '../../kafka/topics.ts';
 import { loadTopology } from '../../topology/topology.ts';
 import { print } from '../terminal.ts';
 import { commandPatienceS, connect, type KafkaOptions } from './connect.ts';
@@ -23,6 +24,7 @@ export async function topics(options: TopicsOptions): Promise<void> {
   if (options.schema !== undefined) return printSchema(options.schema);
   const { transport, channel, wire } = await connect(loadTopology(options.topology), options, commandPatienceS);
   const created = await transport.createTopics(options.partitions, options.replicas);
+  if (inputTopics.every((topic) => created.includes(topic))) await recordPartitionCounts(transport, channel);
   for (const topic of allTopics) {
     const { length } = await channel.places(topic);
     const { keepDays } = layouts[topic];
@@ -31,5 +33,6 @@ export async function topics(options: TopicsOptions): Promise<void> {
       : 'exists';
     await print(`${transport.fullName(topic).padEnd(32)} ${String(length).padStart(4)} partitions  ${state}\n`);
   }
+  await partitionGuard(transport, channel)(inputTopics);
   await wire.publish(avroTopics);
 }

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { FixwatchError } from '../../domain/errors.ts';
-import { stateFileOf } from '../../store/state-files.ts';
+import { askToAccept, hasSaved } from '../../store/accept-requests.ts';
+import { isHeld } from '../../store/lock.ts';
 import { loadTopology } from '../../topology/topology.ts';
 import type { KafkaOptions } from '../kafka/connect.ts';
 import { print, printable } from '../terminal.ts';
-import { askToAccept } from './accept-inbox.ts';
-import { isHeld, stateRoot } from './state-folder.ts';
+import { stateRoot } from './state-folder.ts';
 
 export interface AcceptOptions extends KafkaOptions {
   state?: string;
@@ -15,10 +15,7 @@ export interface AcceptOptions extends KafkaOptions {
 async function runningWatch(device: string, given: string | undefined): Promise<string> {
   const root = stateRoot();
   const defaults = (existsSync(root) ? readdirSync(root) : []).filter((name) => name.startsWith('watch-'));
-  const running: string[] = [];
-  for (const folder of given === undefined ? defaults.map((name) => join(root, name)) : [given]) {
-    if (await isHeld(folder)) running.push(folder);
-  }
+  const running = (given === undefined ? defaults.map((name) => join(root, name)) : [given]).filter(isHeld);
   if (running.length === 0) {
     const problem =
       given === undefined
@@ -26,8 +23,9 @@ async function runningWatch(device: string, given: string | undefined): Promise<
         : `no watch is running on ${given}`;
     throw new FixwatchError('unavailable', problem);
   }
-  const candidates =
-    running.length === 1 ? running : running.filter((folder) => existsSync(stateFileOf(folder, device)));
+  if (running.length === 1) return running[0];
+  const saved = await Promise.all(running.map((folder) => hasSaved(folder, device)));
+  const candidates = running.filter((_, index) => saved[index]);
   if (candidates.length === 1) return candidates[0];
   throw new FixwatchError(
     'bad-argument',

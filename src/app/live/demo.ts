@@ -31,7 +31,7 @@ export async function demo(options: DemoOptions): Promise<void> {
   await print(
     `Simulating ${options.receivers} receivers and ${options.drones} drones. Stop with Ctrl-C.\n` +
       `Attacks on ${fleet.attacks.length} of them begin now and return every ${roundS / 60} minutes: ${kinds}.\n` +
-      `Console: ${monitor.desk.url} (Prometheus metrics at /metrics)\n\n`,
+      `Console: ${monitor.reporter.url} (Prometheus metrics at /metrics)\n\n`,
   );
   for await (const batch of batches) {
     for (const alert of monitor.process(batch).alerts) await print(`${describeAlert(alert)}\n`);

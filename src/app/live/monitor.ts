@@ -1,120 +1,149 @@
+import { isAlarm } from '../../domain/alerts.ts';
 import { messageOf } from '../../domain/errors.ts';
-import type { Outputs } from '../../domain/outputs.ts';
+import { noOutputs, type Outputs } from '../../domain/outputs.ts';
 import { type Alert, type InputRecord, newInputRecord, type Status } from '../../domain/records.ts';
-import { correlateStage, fleetKey, mournsRetired, retire } from '../../runtime/fleet-stages.ts';
-import { StateFiles } from '../../store/state-files.ts';
+import { correlateStage } from '../../runtime/correlate-stage.ts';
+import { openAlertOf, reconcile } from '../../runtime/open-alerts.ts';
+import { Presence } from '../../runtime/presence.ts';
+import { retire, runsOf } from '../../runtime/retirement.ts';
+import { answerRequests } from '../../store/accept-requests.ts';
+import { fleetKey } from '../../store/saved-state.ts';
+import { Store } from '../../store/store.ts';
 import { compileTopology } from '../../topology/pipeline.ts';
 import { printProblem } from '../terminal.ts';
-import { openInbox } from './accept-inbox.ts';
-import { type Desk, type DeskOptions, openDesk } from './desk.ts';
-import { holdFolder } from './state-folder.ts';
+import { openReporter, type Reporter, type ReporterOptions } from './reporter.ts';
 
-export interface MonitorOptions extends DeskOptions {
-  /** Lines that no call of `process` returns: those of an accepted or a retired device. */
+export interface MonitorOptions extends Omit<ReporterOptions, 'store'> {
+  stateFolder?: string;
+  /** Lines that no call of `process` returns, such as those of an accepted or a retired device. */
   onAlert?(line: Alert): void;
 }
 
-/** The embedded pipeline for live records, with correlation, saved state and the desk behind it. */
+/** The embedded pipeline for live records, with correlation, the store and the reporter behind it. */
 export interface Monitor {
-  desk: Desk;
+  reporter: Reporter;
   /** Those whose state was restored. */
   devices: string[];
   /** Takes stamped records. The alerts include the lines of incidents. */
   process(records: InputRecord[]): Outputs;
+  isAlarmed(device: string): boolean;
   /** Saves all state. */
   close(): Promise<void>;
 }
 
 interface Known {
   status: Status;
-  /** Counted while running, since the host's clock may follow a spoofed receiver. */
-  unheardS: number;
+  /** In state from version 0.1.0. */
+  unheardS?: number;
 }
 
 const tickS = 0.5;
+
+const warn = (message: string): void => printProblem('saved state', message);
 
 export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
   const { topology, stateFolder, onAlert } = options;
   const { fleet } = topology;
   const pipeline = (await compileTopology(topology))();
+  const store = stateFolder === undefined ? undefined : await Store.open(stateFolder, fleet.saveS, warn);
+  const reporter = await openReporter({ ...options, store });
+  const sinks = reporter.deliveries.map(({ name }) => name);
+  const presence = new Presence(pipeline.stages);
   const correlation = correlateStage(fleet);
   const known = new Map<string, Known>();
-  const stages = [...pipeline.stages, correlation, { name: 'known', fingerprint: '1', states: known }];
-  const warn = (message: string): void => printProblem('saved state', message);
+  const stages = [...pipeline.stages, presence, correlation, { name: 'known', fingerprint: '1', states: known }];
 
-  const release = stateFolder === undefined ? null : await holdFolder(stateFolder);
-  const files = stateFolder === undefined ? null : new StateFiles(stateFolder, stages, fleet.saveS, warn);
-  const answerRequests = stateFolder === undefined ? null : openInbox(stateFolder, accept);
-  const desk = await openDesk(options);
-  const statuses = [...known.values()].map(({ status }) => status);
-  desk.restore({ statuses, alerts: [...statuses.flatMap(({ alert }) => alert ?? []), ...correlation.openIncidents()] });
-
+  /** A line and the state that gave it are committed together before anyone hears of it, so no crash opens it twice. */
   function publish(outputs: Partial<Outputs> & Pick<Outputs, 'alerts'>): void {
-    desk.publish(outputs);
-    if (files === null || outputs.alerts.length === 0) return;
-    // At once, so that a crash cannot make an alarmed device look healthy, but never ahead of the notification.
-    const keys = new Set(outputs.alerts.map(({ scope, devices }) => (scope === 'device' ? devices[0] : fleetKey)));
-    desk.secured().then(
-      () => files.save([...keys]),
-      (error) => warn(messageOf(error)),
-    );
+    if (store !== undefined && outputs.alerts.length > 0) {
+      for (const { scope, devices } of outputs.alerts) if (scope === 'device') store.noteChange(devices[0], true);
+      store.noteChange(fleetKey, true);
+      store.append(outputs.alerts, sinks);
+      store.commit();
+    }
+    reporter.publish(outputs);
   }
 
-  function process(records: InputRecord[]): Outputs {
-    const outputs = pipeline.process(records.filter((record) => !mournsRetired(record, known.has(record.device))));
-    for (const status of outputs.statuses) {
-      known.set(status.device, { status, unheardS: known.get(status.device)?.unheardS ?? 0 });
-    }
-    for (const { frame } of outputs.judged) {
-      if (frame.control !== 'silence') (known.get(frame.device) as Known).unheardS = 0;
-      files?.noteChange(frame.device);
-    }
+  function judge(records: InputRecord[]): Outputs {
+    const outputs = pipeline.process(records);
+    for (const status of outputs.statuses) known.set(status.device, { status });
     outputs.alerts.push(...correlation.process(outputs.statuses));
-    files?.noteChange(fleetKey);
+    for (const { frame } of outputs.judged) store?.noteChange(frame.device);
+    store?.noteChange(fleetKey);
     publish(outputs);
     return outputs;
   }
 
+  function process(records: InputRecord[]): Outputs {
+    const input = records.map((record) => ({ key: record.device, offset: 0, timestampMs: 0, record }));
+    let outputs = noOutputs();
+    for (const { entries, retired } of runsOf(presence.admit(input))) {
+      // Only time-outs retire a device, and they come with no other records.
+      if (entries.length > 0) outputs = judge(entries.map(({ record }) => record));
+      if (retired === null) continue;
+      store?.noteChange(retired, true);
+      announce(retire(stages, retired));
+      reporter.forget(retired);
+    }
+    return outputs;
+  }
+
+  function announce(alerts: Alert[]): void {
+    publish({ alerts });
+    for (const line of alerts) onAlert?.(line);
+  }
+
   function accept(device: string): boolean {
+    if (!presence.states.has(device)) return false;
     const kind = known.get(device)?.status.kind;
-    if (kind === undefined) return false;
+    // Also where it closes no alert, since it drops the baselines.
+    store?.noteChange(device, true);
     const { alerts } = process([newInputRecord({ device, kind, control: 'accept', receivedAtMs: Date.now() })]);
     for (const line of alerts) onAlert?.(line);
     return true;
   }
 
-  function expire(device: string): void {
-    const alerts = [...retire(stages, device), ...correlation.forget(device)];
-    publish({ alerts });
-    desk.forget(device);
-    files?.noteChange(device);
-    for (const line of alerts) onAlert?.(line);
+  function restore(from: Store): void {
+    const logged = from.restore([...stages, ...reporter.stages]);
+    const { open, closing } = reconcile(
+      stages,
+      correlation.state(),
+      logged.map(({ line }) => line),
+    );
+    for (const [device, { unheardS }] of known) presence.expect(device).quietS ||= unheardS ?? 0;
+    for (const { scope, devices } of open) if (scope === 'device') presence.expect(devices[0]);
+    from.append(open, []);
+    from.commit();
+    reporter.resend(logged);
+    reporter.restore({ statuses: [...known.values()].map(({ status }) => status), alerts: open });
+    announce(closing);
   }
 
-  let inboxFailed = false;
+  if (store !== undefined) restore(store);
+  let requestsFailed = false;
   const timer = setInterval(() => {
-    for (const [device, entry] of known) {
-      entry.unheardS += tickS;
-      if (entry.unheardS > fleet.retireS) expire(device);
-    }
-    files?.tick(tickS);
+    process(presence.timeOuts(tickS, { silentS: null, retireS: fleet.retireS }));
+    store?.tick(tickS);
     try {
-      answerRequests?.();
+      store?.use((database) => answerRequests(database, accept));
     } catch (error) {
-      if (!inboxFailed) warn(`cannot take accept requests: ${messageOf(error)}`);
-      inboxFailed = true;
+      if (!requestsFailed) warn(`cannot take accept requests: ${messageOf(error)}`);
+      requestsFailed = true;
     }
   }, 1000 * tickS).unref();
 
   return {
-    desk,
-    devices: statuses.map(({ device }) => device),
+    reporter,
+    devices: [...presence.states.keys()],
     process,
+    isAlarmed(device) {
+      const open = openAlertOf(stages, device);
+      return open !== null && isAlarm(open);
+    },
     async close(): Promise<void> {
       clearInterval(timer);
-      await desk.close();
-      await files?.save();
-      await release?.();
+      await reporter.close();
+      store?.close();
     },
   };
 }

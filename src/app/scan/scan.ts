@@ -2,7 +2,7 @@ import { alertJson, isAlarm } from '../../domain/alerts.ts';
 import { FixwatchError } from '../../domain/errors.ts';
 import type { Outputs } from '../../domain/outputs.ts';
 import { sortFiles } from '../../sources/navigation-files.ts';
-import { describeAlert, printable, printNotes, printProblem } from '../terminal.ts';
+import { describeAlert, printable, printableLines, printNotes, printProblem } from '../terminal.ts';
 import type { FileResult } from './file.ts';
 import { findFiles } from './folders.ts';
 import { progressBar } from './progress.ts';
@@ -33,7 +33,7 @@ function verdictOf({ file, alerts, epochs, durationS, judges }: FileResult): str
 function show(result: FileResult, json: boolean): void {
   const lines = result.alerts.map((alert) => (json ? JSON.stringify(alertJson(alert)) : describeAlert(alert)));
   if (!json && result.problem === null) lines.push(verdictOf(result));
-  process.stdout.write(lines.map((line) => `${line}\n`).join(''));
+  process.stdout.write(printableLines(lines.map((line) => `${line}\n`).join('')));
   printNotes(result.file, result.notes);
   if (result.problem !== null) printProblem(result.file, result.problem);
 }

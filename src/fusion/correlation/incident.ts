@@ -21,6 +21,7 @@ export interface Incident {
 export type LineClocks = Pick<Status, 'gnssTimeMs' | 'uptimeS' | 'receivedAtMs' | 'timeS'>;
 
 const aspects: readonly Aspect[] = ['position', 'time', 'signal'];
+const maxNamedSites = 5;
 
 export function clocksOf({ gnssTimeMs, uptimeS, receivedAtMs, timeS }: LineClocks): LineClocks {
   return { gnssTimeMs, uptimeS, receivedAtMs, timeS };
@@ -62,13 +63,20 @@ function evidenceOf(group: Group, cause: Cause, aspect: Aspect, minDevices: numb
   ].filter((vote) => vote.statistic >= vote.threshold);
 }
 
-function summarize({ scope, cause, devices, area, site, evidence }: Alert): string {
+function sharedLabels([first, ...others]: Record<string, string>[]): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(first).filter(([name, value]) => others.every((labels) => labels[name] === value)),
+  );
+}
+
+function summarize({ scope, cause, devices, area, sites, evidence }: Alert): string {
   const circle =
     area &&
     `within ${(area.radiusM / 1000).toFixed(1)} km of ${area.latitudeDeg.toFixed(4)}, ${area.longitudeDeg.toFixed(4)}`;
   const headline = scope === 'area' ? `Area ${causeName(cause)}` : `Constellation ${causeName(cause)}`;
-  const place = scope === 'area' ? ` ${circle ?? `at ${site ?? 'several sites'}`}` : '';
-  return `${headline} on ${devices.length} devices${place}: ${evidence[0].finding}.`;
+  const others = sites.length > maxNamedSites ? ` and ${sites.length - maxNamedSites} more sites` : '';
+  const named = sites.length > 0 ? ` at ${sites.slice(0, maxNamedSites).join(', ')}${others}` : '';
+  return `${headline} on ${devices.length} devices${named}${circle ? ` ${circle}` : ''}: ${evidence[0].finding}.`;
 }
 
 /** Opens an incident for the group, or extends `open`. Null when that would say nothing new. */
@@ -104,6 +112,8 @@ export function incidentOf(
     devices,
     scope: group.scope,
     site: sites.size === 1 ? group.members[0].site : null,
+    sites: [...new Set([...sites, ...(open?.line.sites ?? [])])].filter((site) => site !== null).sort(),
+    labels: sharedLabels([...group.members, ...(open ? [open.line] : [])].map(({ labels }) => labels ?? {})),
     area: group.scope === 'area' ? extentOf([...members.values()].flatMap((home) => home ?? [])) : null,
     onsetS: clocks.timeS - group.members.reduce((longest, { lastedS }) => Math.max(longest, lastedS), 0),
     summary: '',

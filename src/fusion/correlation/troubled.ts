@@ -6,6 +6,8 @@ import { type Alert, newEpoch, type Status } from '../../domain/records.ts';
 export interface Troubled {
   device: string;
   site: string | null;
+  /** Absent in state from version 0.1.0, until the device's next status. */
+  labels?: Record<string, string>;
   alarm: Pick<Alert, 'id' | 'cause' | 'severity' | 'affects'> | null;
   /** Surveyed, or else last trusted. */
   home: LatLon | null;
@@ -33,6 +35,7 @@ export function troubleOf({ device, site, alert, epoch, trustedPosition, timeS }
   return {
     device,
     site: site.name,
+    labels: site.labels,
     alarm: alarm && { id: alarm.id, cause: alarm.cause, severity: alarm.severity, affects: alarm.affects },
     home,
     displacedTo,

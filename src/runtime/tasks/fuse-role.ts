@@ -13,7 +13,7 @@ import {
   overdueBallot,
   startBallotBox,
 } from './ballot-box.ts';
-import { emitRetirement, emitVerdicts, type Observe, verdictTopics } from './verdicts.ts';
+import { emitVerdicts, verdictTopics } from './verdicts.ts';
 
 /** A recording or a backlog arrives far faster than detectors judge it, and a few seconds no longer matter to it. */
 const backlogPatience = 12;
@@ -44,7 +44,7 @@ function askForOverdue(box: BallotBox, elapsedS: number, waitS: number, electora
 }
 
 /** Joins each frame with its ballots, waiting a bounded time for them. */
-export function fuseRole(topology: Topology, observe: Observe): Role<'votes'> {
+export function fuseRole(topology: Topology): Role<'votes'> {
   const rules = fusionRulesOf(topology);
   const votersOn = (kind: DeviceKind): string[] =>
     topology.detectors.filter(({ definition }) => definition.kinds.includes(kind)).map(({ name }) => name);
@@ -53,29 +53,24 @@ export function fuseRole(topology: Topology, observe: Observe): Role<'votes'> {
     group: 'fuse',
     reads: ['votes'],
     writes: ['votes', ...verdictTopics],
-    start() {
+    retiresIn: ['status', 'sightings'],
+    start(_place, out) {
       const stage = fuseStage(rules);
       const fuse = driver(stage.operator);
       const boxes = new Map<string, BallotBox>();
-      const stages = [stage, { name: 'ballot box', fingerprint: '1', states: boxes }];
       return {
-        stages,
-        process(entries, out) {
+        stages: [stage, { name: 'ballot box', fingerprint: '1', states: boxes }],
+        process(entries) {
           const judged: Judged[] = [];
           for (const { key, record } of entries) {
-            if (record === null) {
-              emitVerdicts(fuse(judged.splice(0)), out, observe);
-              emitRetirement(stages, key, out, observe);
-              continue;
-            }
             const box = boxes.get(key) ?? startBallotBox();
             boxes.set(key, box);
             if (record.frame !== null) addFrame(box, record.frame, electorate, judged);
             if (record.ballot !== null) addBallot(box, record.ballot, electorate, rules.supportS, judged);
           }
-          emitVerdicts(fuse(judged), out, observe);
+          emitVerdicts(fuse(judged), out);
         },
-        tick(elapsedS, out) {
+        tick(elapsedS) {
           for (const box of boxes.values()) askForOverdue(box, elapsedS, topology.kafka.voteWaitS, electorate, out);
         },
         isSwollen: (device) => (boxes.get(device)?.waiting.length ?? 0) > swollenFrames,

@@ -1,30 +1,37 @@
+import type { InputRecord } from '../../domain/records.ts';
 import { type InputTopic, inputTopics } from '../../kafka/topics.ts';
+import type { StatefulStage } from '../../store/saved-state.ts';
 import { type CompiledDetector, driver, newPreparation, type Pipeline } from '../../topology/pipeline.ts';
-import { retire } from '../fleet-stages.ts';
-import type { Role } from '../task.ts';
-import { Presence, type PresenceRules } from './presence.ts';
-import { emitRetirement, emitVerdicts, type Observe, verdictTopics } from './verdicts.ts';
+import { Presence, type PresenceRules } from '../presence.ts';
+import type { Out, Role, Task } from '../task.ts';
+import { emitVerdicts, verdictTopics } from './verdicts.ts';
+
+function inputTask(
+  stages: StatefulStage[],
+  process: (records: InputRecord[]) => void,
+  { topic, rules, out }: { topic: InputTopic; rules: PresenceRules; out: Out },
+): Task<InputRecord> {
+  const presence = new Presence(stages);
+  return {
+    stages: [...stages, presence],
+    admit: (entries) => presence.admit(entries),
+    process: (entries) => process(entries.map(({ record }) => record)),
+    tick(elapsedS) {
+      for (const record of presence.timeOuts(elapsedS, rules)) out.emit(topic, record.device, record);
+    },
+  };
+}
 
 /** Every per-device stage in one worker. */
-export function chainedRole(newPipeline: () => Pipeline, rules: PresenceRules, observe: Observe): Role<InputTopic> {
+export function chainedRole(newPipeline: () => Pipeline, rules: PresenceRules): Role<InputTopic> {
   return {
     group: 'chained',
     reads: inputTopics,
     writes: [...inputTopics, ...verdictTopics],
-    start({ topic }) {
-      const pipeline = newPipeline();
-      const presence = new Presence();
-      const stages = [...pipeline.stages, presence];
-      return {
-        stages,
-        process: (entries, out) =>
-          presence.sort(
-            entries,
-            (records) => emitVerdicts(pipeline.process(records), out, observe),
-            (device) => emitRetirement(stages, device, out, observe),
-          ),
-        tick: (elapsedS, out) => presence.tick(elapsedS, topic, pipeline.stages[0].states, rules, out),
-      };
+    retiresIn: ['status', 'sightings'],
+    start({ topic }, out) {
+      const { stages, process } = newPipeline();
+      return inputTask(stages, (records) => emitVerdicts(process(records), out), { topic, rules, out });
     },
   };
 }
@@ -35,30 +42,17 @@ export function prepareRole(detectors: CompiledDetector[], rules: PresenceRules)
     group: 'prepare',
     reads: inputTopics,
     writes: [...inputTopics, 'features', 'votes'],
-    start({ topic }) {
-      const prepare = newPreparation(detectors);
-      const framesOf = driver(prepare.operator);
-      const presence = new Presence();
-      const stages = [...prepare.stages, presence];
-      return {
-        stages,
-        process: (entries, out) =>
-          presence.sort(
-            entries,
-            (records) => {
-              for (const frame of framesOf(records)) {
-                out.emit('features', frame.device, frame);
-                out.emit('votes', frame.device, { frame, ballot: null });
-              }
-            },
-            (device) => {
-              retire(stages, device);
-              out.emit('features', device, null);
-              out.emit('votes', device, null);
-            },
-          ),
-        tick: (elapsedS, out) => presence.tick(elapsedS, topic, stages[0].states, rules, out),
-      };
+    retiresIn: ['features', 'votes'],
+    start({ topic }, out) {
+      const { stages, operator } = newPreparation(detectors);
+      const framesOf = driver(operator);
+      function process(records: InputRecord[]): void {
+        for (const frame of framesOf(records)) {
+          out.emit('features', frame.device, frame);
+          out.emit('votes', frame.device, { frame, ballot: null });
+        }
+      }
+      return inputTask(stages, process, { topic, rules, out });
     },
   };
 }

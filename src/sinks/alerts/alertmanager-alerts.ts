@@ -12,8 +12,7 @@ export interface Postable {
 }
 
 export const urgencies: readonly Severity[] = ['info', 'warning', 'critical'];
-export const memberAlertName = 'GnssIncidentMember';
-const maxListedDevices = 100;
+const maxListed = 100;
 
 /** The `severity` label. Every alarm pages, so jamming that turns into spoofing keeps its labels. */
 function urgencyOf(line: Alert): Severity {
@@ -35,21 +34,27 @@ export function standingAfter(line: Alert, before: Standing = { urgency: 'info',
   };
 }
 
-/** Alertmanager refuses a whole alert for one bad name, and producers on Kafka may send any. */
-function validLabels({ labels }: Alert): Record<string, string> {
-  return Object.fromEntries(Object.entries(labels).filter(([name]) => /^[a-z]\w*$/i.test(name)));
+/** The inventory's labels and the site. Alertmanager refuses a whole alert for one bad name, and producers may send any. */
+export function routingLabelsOf({ labels, site }: Alert): Record<string, string> {
+  const valid = Object.entries(labels).filter(([name]) => /^[a-z]\w*$/i.test(name));
+  return { ...Object.fromEntries(valid), ...(site && { site }) };
+}
+
+function listOf(names: string[]): string {
+  const unlisted = names.length - maxListed;
+  return names.slice(0, maxListed).join(', ') + (unlisted > 0 ? ` and ${unlisted} more` : '');
 }
 
 function annotationsOf(line: Alert, runbookUrl: string | null): Record<string, string> {
-  const { devices, area } = line;
-  const unlisted = devices.length - maxListedDevices;
+  const { devices, sites, area } = line;
   return {
     summary: line.summary,
     description: `${certaintyOf(line)} ${firstStepOf(line)}`,
     cause: causeName(line.cause),
     verdict: line.severity,
     affects: line.affects.join(', '),
-    devices: devices.slice(0, maxListedDevices).join(', ') + (unlisted > 0 ? ` and ${unlisted} more` : ''),
+    devices: listOf(devices),
+    ...(sites?.length > 0 && { sites: listOf(sites) }),
     ...(area && {
       area: `${Math.round(area.radiusM)} m around ${area.latitudeDeg.toFixed(4)}, ${area.longitudeDeg.toFixed(4)}`,
     }),
@@ -58,23 +63,24 @@ function annotationsOf(line: Alert, runbookUrl: string | null): Record<string, s
   };
 }
 
-/**
- * What stands for an open alert in Alertmanager. Inhibition needs a label that is equal on both sides, and a device's
- * labels must not change when it joins an incident, so an incident brings one marker for each of its members.
- */
-export function postablesOf(line: Alert, { urgency, forged }: Standing, bases: LinkBases): Postable[] {
+export function describe(line: Alert, bases: LinkBases): Omit<Postable, 'labels'> {
   const { consoleUrl, runbookUrl } = linksOf(line, bases);
-  const shared = { severity: urgency, alert_id: line.id };
-  const described = { annotations: annotationsOf(line, runbookUrl), generatorURL: consoleUrl ?? undefined };
-  if (line.scope === 'device') {
-    const own = { alertname: 'GnssDevice', device: line.devices[0], ...(line.site && { site: line.site }) };
-    return [{ labels: { ...validLabels(line), ...shared, ...own }, ...described }];
-  }
-  return [
-    {
-      labels: { ...shared, alertname: 'GnssIncident', scope: line.scope, ...(forged && { forged: 'true' }) },
-      ...described,
-    },
-    ...line.devices.map((device) => ({ labels: { ...shared, alertname: memberAlertName, device }, annotations: {} })),
-  ];
+  return { annotations: annotationsOf(line, runbookUrl), generatorURL: consoleUrl ?? undefined };
+}
+
+export function labelsOf(line: Alert, { urgency, forged }: Standing, routing: Postable['labels']): Postable['labels'] {
+  const shared = { ...routing, severity: urgency, alert_id: line.id };
+  if (line.scope === 'device') return { ...shared, alertname: 'GnssDevice', device: line.devices[0] };
+  return { ...shared, alertname: 'GnssIncident', scope: line.scope, ...(forged && { forged: 'true' }) };
+}
+
+/**
+ * Inhibition needs a label that is equal on both sides, and a device's labels must not change when it joins an
+ * incident, so an incident brings one marker for each member that it claims.
+ */
+export function markerOf(incident: Alert, urgency: Severity, device: string): Postable {
+  return {
+    labels: { severity: urgency, alert_id: incident.id, alertname: 'GnssIncidentMember', device },
+    annotations: {},
+  };
 }

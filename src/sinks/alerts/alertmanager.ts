@@ -1,14 +1,8 @@
 import type { Alert } from '../../domain/records.ts';
 import type { LinkBases } from '../links.ts';
-import {
-  memberAlertName,
-  type Postable,
-  postablesOf,
-  type Standing,
-  standingAfter,
-  urgencies,
-} from './alertmanager-alerts.ts';
+import { describe, labelsOf, markerOf, type Postable, type Standing, urgencies } from './alertmanager-alerts.ts';
 import { type Endpoint, request, serverTimeMs } from './http.ts';
+import { isIncident, type Page, Paging } from './paging.ts';
 import type { Reminders, Sink } from './sink.ts';
 
 export interface AlertmanagerTiming {
@@ -17,45 +11,67 @@ export interface AlertmanagerTiming {
   holdS: number;
 }
 
-/** Times are on the monotonic clock. */
-interface Entry {
-  postable: Postable;
-  firstSentAtMs: number | null;
-  changed: boolean;
-  endedAtMs: number | null;
-}
-
-interface Tracked extends Standing {
-  latest: Alert;
-  /** By their labels. */
-  entries: Map<string, Entry>;
-  /** Members that page by themselves. Inhibiting one again would swallow its resolution. */
-  released: Set<string>;
-}
+type Post = Postable & { ended: boolean };
 
 /** If fixwatch dies, its alerts stand for this long, so that the dead-man alert comes well before any "resolved". */
-const lifetimeMs = 3_600_000;
+const lifetimeS = 3600;
+/** An alert that ended longer ago than this has had its hold from the process that sent it. */
+const recentS = 600;
 const maxPerPost = 1000;
-const longAgoMs = Number.NEGATIVE_INFINITY;
 
-const isMarker = ({ postable }: Entry): boolean => postable.labels.alertname === memberAlertName;
+const everyStanding: Standing[] = urgencies.flatMap((urgency) => [false, true].map((forged) => ({ urgency, forged })));
 
-function endAtOnce(entry: Entry): void {
-  entry.firstSentAtMs = entry.endedAtMs = longAgoMs;
+function postsOf(page: Page, bases: LinkBases): Post[] {
+  const { latest, routings, earlier, inherited } = page;
+  const ended = page.endedForS !== null;
+  const described = describe(latest, bases);
+  const posts = new Map<string, Post>();
+  function add(standings: Standing[], routes: Page['routings'], over: boolean): void {
+    for (const labels of standings.flatMap((standing) => routes.map((routing) => labelsOf(latest, standing, routing))))
+      posts.set(JSON.stringify(labels), { ...described, labels, ended: over });
+  }
+  // Ending what was never there notifies nobody.
+  if (ended && inherited) add(everyStanding, isIncident(page) ? [...routings, {}] : routings, true);
+  add(earlier, routings, true);
+  add([page], routings, ended);
+  return [...posts.values()];
+}
+
+/** The markers that go with the due pages. One that is not needed is posted as ended, whoever may have posted it. */
+function markersOf(pages: Page[], due: Set<Page>): Post[] {
+  const touched = new Set([...due].flatMap((page) => (isIncident(page) ? [] : page.latest.devices)));
+  const claims = new Set(
+    pages.flatMap(({ claimedBy, latest }) => (claimedBy ? `${claimedBy} ${latest.devices[0]}` : [])),
+  );
+  return pages.filter(isIncident).flatMap((incident) => {
+    const { latest, earlier, urgency } = incident;
+    const devices = latest.devices.filter((device) => due.has(incident) || touched.has(device));
+    return [...new Set([urgency, ...earlier.map((standing) => standing.urgency)])].flatMap((each) =>
+      devices.map((device) => ({
+        ...markerOf(latest, each, device),
+        ended: each !== urgency || !claims.has(`${latest.id} ${device}`),
+      })),
+    );
+  });
 }
 
 export class AlertmanagerSink implements Sink {
   readonly batchSize = 500;
   readonly reminders: Reminders = {
-    due: () => this.#due(performance.now()).length > 0,
+    keepIn: (states, noteChange) => {
+      this.#paging = new Paging(states as Map<string, Page>, this.#timing.holdS, noteChange);
+      this.#passedMs = performance.now();
+      this.#resendAtMs = 0;
+    },
+    resume: (line, ageS) => this.#resume(line, ageS),
+    due: () => this.#due().size > 0,
     send: (signal) => this.#postDue(signal),
-    resume: (line) => this.#resume(line),
-    keepOnly: (open) => this.#keepOnly(open),
   };
   readonly #endpoint: Endpoint;
   readonly #timing: AlertmanagerTiming;
   readonly #bases: LinkBases;
-  readonly #tracked = new Map<string, Tracked>();
+  #paging: Paging;
+  #passedMs = performance.now();
   /** All are resent together, so that an Alertmanager that has restarted gets markers and members at once. */
   #resendAtMs = 0;
 
@@ -63,122 +79,69 @@ export class AlertmanagerSink implements Sink {
     this.#endpoint = endpoint;
     this.#timing = timing;
     this.#bases = bases;
+    this.#paging = new Paging(new Map(), timing.holdS, () => {});
   }
 
   send(lines: Alert[], signal: AbortSignal): Promise<void> {
-    for (const line of lines) this.#take(line);
+    this.#pass();
+    for (const line of lines) this.#paging.take(line, false);
     return this.#postDue(signal);
   }
 
-  #resume(line: Alert): void {
-    if (line.state === 'firing' || this.#tracked.has(line.id)) this.#take(line);
+  #resume(line: Alert, ageS: number): void {
+    this.#paging.take(line, true);
+    const page = this.#paging.pages.get(line.id) as Page;
+    if (line.state === 'firing' || ageS < recentS) return;
+    if (ageS > lifetimeS + recentS) this.#paging.drop(page);
+    else this.#paging.end(page);
   }
 
-  #keepOnly(open: Alert[]): void {
-    const kept = new Set(open.map((line) => line.id));
-    // One that has resolved stays until its hold is over.
-    for (const [id, { latest }] of this.#tracked)
-      if (latest.state === 'firing' && !kept.has(id)) this.#tracked.delete(id);
-    for (const line of open) this.#take(line);
+  #pass(): void {
+    const nowMs = performance.now();
+    this.#paging.pass((nowMs - this.#passedMs) / 1000);
+    this.#passedMs = nowMs;
   }
 
-  /** An incident of jamming or of a fault does not speak for a member that is being deceived. */
-  #releaseForgedMembers(): void {
-    const all = [...this.#tracked.values()];
-    const deceived = new Set(
-      all.filter(({ latest, forged }) => forged && latest.scope === 'device').map(({ latest }) => latest.devices[0]),
-    );
-    for (const { latest, forged, entries, released } of all.filter(({ latest }) => latest.scope !== 'device')) {
-      if (!forged) for (const device of latest.devices) if (deceived.has(device)) released.add(device);
-      for (const entry of entries.values()) if (released.has(entry.postable.labels.device)) endAtOnce(entry);
-    }
-  }
-
-  #due(nowMs: number): Entry[] {
-    this.#releaseForgedMembers();
-    return [...this.#tracked.values()]
-      .flatMap(({ entries }) => [...entries.values()])
-      .filter((entry) => nowMs >= this.#resendAtMs || entry.changed || this.#isOver(entry, nowMs));
+  #due(): Set<Page> {
+    this.#pass();
+    this.#paging.review();
+    return new Set(this.#passedMs >= this.#resendAtMs ? this.#paging.pages.values() : this.#paging.unposted);
   }
 
   async #postDue(signal: AbortSignal): Promise<void> {
-    const nowMs = performance.now();
-    // Markers go first, so that no member is ever there without its inhibitor.
-    const due = this.#due(nowMs).sort((one, other) => Number(isMarker(other)) - Number(isMarker(one)));
-    for (let start = 0; start < due.length; start += maxPerPost) {
-      await this.#post(due.slice(start, start + maxPerPost), nowMs, signal);
+    const paging = this.#paging;
+    const due = this.#due();
+    const resending = this.#passedMs >= this.#resendAtMs;
+    const markers = markersOf([...paging.pages.values()], due);
+    // No claimed alert is ever there without its inhibitor.
+    const posts = [
+      ...markers.filter(({ ended }) => !ended),
+      ...[...due].flatMap((page) => postsOf(page, this.#bases)),
+      ...markers.filter(({ ended }) => ended),
+    ];
+    try {
+      for (let start = 0; start < posts.length; start += maxPerPost)
+        await this.#post(posts.slice(start, start + maxPerPost), signal);
+    } catch (error) {
+      paging.noteFailure();
+      throw error;
     }
-    if (nowMs >= this.#resendAtMs) this.#resendAtMs = nowMs + this.#timing.resendS * 1000;
+    if (paging !== this.#paging) return;
+    this.#pass();
+    paging.notePosted([...due]);
+    if (resending) this.#resendAtMs = this.#passedMs + 1000 * this.#timing.resendS;
   }
 
-  #take(line: Alert): void {
-    const known = this.#tracked.get(line.id);
-    if (known && known.latest.revision >= line.revision) return;
-    const tracked: Tracked = {
-      entries: new Map(),
-      released: new Set(),
-      ...known,
-      ...standingAfter(line, known),
-      latest: line,
-    };
-    this.#tracked.set(line.id, tracked);
-    // What stood for the lower standing is replaced, and ends without its hold.
-    if (tracked.urgency !== known?.urgency || (line.scope !== 'device' && tracked.forged !== known.forged))
-      tracked.entries.forEach(endAtOnce);
-    for (const entry of tracked.entries.values()) entry.endedAtMs ??= performance.now();
-    for (const postable of postablesOf(line, tracked, this.#bases)) {
-      const key = JSON.stringify(postable.labels);
-      const entry = tracked.entries.get(key) ?? { postable, firstSentAtMs: null, changed: true, endedAtMs: null };
-      tracked.entries.set(key, entry);
-      entry.postable = postable;
-      entry.endedAtMs = line.state === 'resolved' ? performance.now() : null;
-      if (!isMarker(entry)) entry.changed = true;
-    }
-    if (line.state === 'resolved') this.#endHigher(tracked);
-  }
-
-  /** An earlier process may have sent the alert with a higher urgency. Ending what was never there notifies nobody. */
-  #endHigher({ latest, urgency, forged, entries }: Tracked): void {
-    for (const higher of urgencies.slice(urgencies.indexOf(urgency) + 1)) {
-      const [postable] = postablesOf(latest, { urgency: higher, forged }, this.#bases);
-      entries.set(JSON.stringify(postable.labels), {
-        postable,
-        firstSentAtMs: longAgoMs,
-        endedAtMs: longAgoMs,
-        changed: true,
-      });
-    }
-  }
-
-  #isOver(entry: Entry, nowMs: number): boolean {
-    const { endedAtMs, firstSentAtMs } = entry;
-    if (endedAtMs === null || firstSentAtMs === null) return false;
-    // A marker outlasts its incident, so that members which recover a little later page nobody.
-    const heldFromMs = isMarker(entry) ? Math.max(endedAtMs, firstSentAtMs) : firstSentAtMs;
-    return nowMs - heldFromMs >= this.#timing.holdS * 1000;
-  }
-
-  async #post(entries: Entry[], nowMs: number, signal: AbortSignal): Promise<void> {
+  async #post(posts: Post[], signal: AbortSignal): Promise<void> {
     const { url, headers } = this.#endpoint;
     const at = (path: string): URL => new URL(url.pathname.replace(/(\/api\/v2\/alerts)?\/*$/, path), url);
     // This host's clock may follow the spoofed receiver, so the times are Alertmanager's own.
     const theirNowMs = await serverTimeMs(at('/-/healthy'), { headers, signal });
-    const over = new Set(entries.filter((entry) => this.#isOver(entry, nowMs)));
-    const sent = entries.map((entry) => entry.postable);
-    const alerts = entries.map((entry) => ({
-      ...entry.postable,
+    const alerts = posts.map(({ ended, ...postable }) => ({
+      ...postable,
       startsAt: new Date(theirNowMs),
-      endsAt: new Date(over.has(entry) ? theirNowMs : theirNowMs + lifetimeMs),
+      endsAt: new Date(ended ? theirNowMs : theirNowMs + 1000 * lifetimeS),
     }));
     await request(at('/api/v2/alerts'), { method: 'POST', headers, body: JSON.stringify(alerts), signal });
-    for (const [index, entry] of entries.entries()) {
-      entry.firstSentAtMs ??= performance.now();
-      entry.changed &&= entry.postable !== sent[index] && !isMarker(entry);
-    }
-    for (const { postable } of over) {
-      const siblings = this.#tracked.get(postable.labels.alert_id)?.entries;
-      siblings?.delete(JSON.stringify(postable.labels));
-      if (siblings?.size === 0) this.#tracked.delete(postable.labels.alert_id);
-    }
   }
 }

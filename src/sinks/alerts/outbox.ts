@@ -1,92 +1,74 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../domain/errors.ts';
 import type { Alert } from '../../domain/records.ts';
-import type { Courier } from './courier.ts';
-import type { AlertQueue } from './queue.ts';
+import { Backlog } from './backlog.ts';
+import type { Delivery } from './delivery.ts';
 
 const maxQueuedLines = 50_000;
 const closeWaitMs = 5000;
 
-/** One sink's queue, emptied in order through its courier. */
+/** Empties one sink's backlog through its delivery. */
 export class Outbox {
-  readonly courier: Courier;
-  readonly #queue: AlertQueue;
+  readonly delivery: Delivery;
+  readonly #backlog = new Backlog();
+  /** The alerts whose end is in the backlog. */
+  readonly #ended = new Set<string>();
   readonly #closing = new AbortController();
   #draining: Promise<void> | null = null;
-  /** The number of lines at the head of the queue that the courier holds. */
-  #underWay = 0;
+  #underWay: Alert[] = [];
 
-  constructor(courier: Courier, queue: AlertQueue) {
-    this.courier = courier;
-    this.#queue = queue;
-    this.#drain();
+  constructor(delivery: Delivery) {
+    this.delivery = delivery;
+    delivery.serve(this.#closing.signal);
   }
 
   get queued(): number {
-    return this.#queue.lines.length;
+    return this.#backlog.lines.size;
   }
 
   push(line: Alert): void {
-    if (!this.#queue.add(line)) this.resume(line);
+    this.#backlog.add(line);
+    if (line.state === 'resolved') this.#ended.add(line.id);
     if (this.queued > maxQueuedLines) this.#makeRoom();
-    this.#drain();
-  }
-
-  resume(line: Alert): void {
-    // Saved state can be older than what has been sent.
-    if (line.state === 'resolved' || !this.#queue.hasEnded(line.id)) this.courier.sink.reminders?.resume(line);
-  }
-
-  /** Resolves once the lines pushed so far are on disk, or else taken by the sink. */
-  async secured(): Promise<void> {
-    if (this.queued > 0 && !(await this.#store())) await this.#draining;
+    this.#draining ??= this.#deliverAll();
   }
 
   /** Gives a working sink a few seconds to take what is left. */
   async close(): Promise<void> {
-    if (this.courier.problem === null) await Promise.race([this.#draining, sleep(closeWaitMs, null, { ref: false })]);
+    if (this.delivery.problem === null) await Promise.race([this.#draining, sleep(closeWaitMs, null, { ref: false })]);
     this.#closing.abort();
     await this.#draining;
-    if (!(await this.#store()))
-      this.courier.undelivered.giveUp(this.#queue.lines, 'stopping with no state folder to keep it');
+    await this.delivery.stopped();
+    this.delivery.leave([...this.#backlog.lines]);
   }
 
-  /** An alert that is still open is the last to lose a line. */
+  #remove(lines: Alert[]): void {
+    this.#backlog.remove(lines);
+    for (const { id, state } of lines) if (state === 'resolved') this.#ended.delete(id);
+  }
+
+  /** Alerts that have ended lose their lines first, and alarms last. */
   #makeRoom(): void {
-    const queue = this.#queue;
-    const ended = queue.lines.findIndex(({ id }, index) => index >= this.#underWay && queue.hasEnded(id));
-    this.courier.undelivered.giveUp(queue.remove(Math.max(ended, this.#underWay), 1), 'the queue is full');
-  }
-
-  #drain(): void {
-    if (this.queued > 0) this.#draining ??= this.#deliverAll();
+    const { lines, urgent } = this.#backlog;
+    const best = this.#ended.size > 0 ? 0 : 1;
+    let least = { line: null as Alert | null, worth: Number.POSITIVE_INFINITY };
+    for (const line of lines) {
+      const worth = 2 * Number(urgent.has(line)) + Number(!this.#ended.has(line.id));
+      if (worth < least.worth && !this.#underWay.includes(line)) least = { line, worth };
+      if (least.worth === best) break;
+    }
+    this.#remove([least.line as Alert]);
+    this.delivery.giveUp([least.line as Alert], 'the queue is full');
   }
 
   async #deliverAll(): Promise<void> {
+    const next = (): Alert[] => (this.#underWay = this.#backlog.next(this.delivery.sink.batchSize));
     try {
-      do {
-        await this.#store();
-        const lines = this.#queue.lines.slice(0, this.courier.sink.batchSize);
-        this.#underWay = lines.length;
-        await this.courier.deliver(lines, this.#closing.signal);
-        this.#queue.remove(0, lines.length);
-      } while (this.queued > 0);
+      do this.#remove(await this.delivery.deliver(next, this.#closing.signal));
+      while (this.queued > 0);
     } catch (error) {
       if (!this.#closing.signal.aborted) throw error;
     } finally {
       this.#draining = null;
-    }
-  }
-
-  /** Whether the queue is now safe on disk. */
-  async #store(): Promise<boolean> {
-    try {
-      await this.#queue.flush();
-      return this.#queue.onDisk;
-    } catch (error) {
-      this.courier.counts.failures++;
-      this.courier.log(`its queue cannot be stored: ${messageOf(error)}`);
-      return false;
     }
   }
 }

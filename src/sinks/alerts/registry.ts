@@ -1,16 +1,13 @@
-import { dirname, join, resolve } from 'node:path';
-import { FixwatchError, problemOf } from '../../domain/errors.ts';
+import { dirname, resolve } from 'node:path';
+import { FixwatchError } from '../../domain/errors.ts';
 import { readSecret, type Secret } from '../../topology/secret.ts';
 import { type AlertSinkSettings, sinkName } from '../../topology/sections/sinks.ts';
 import type { LinkBases } from '../links.ts';
 import { AlertmanagerSink } from './alertmanager.ts';
 import { type Endpoint, endpointOf } from './http.ts';
-import { Journal } from './journal.ts';
 import { jsonLinesSink } from './json-lines.ts';
-import { AlertQueue } from './queue.ts';
 import type { Sink } from './sink.ts';
 import { syslogSink } from './syslog.ts';
-import { Undelivered } from './undelivered.ts';
 import { webhookSink } from './webhook.ts';
 
 function readEndpoint(settings: { url: string | Secret; token?: Secret }, file: string, key: string): Endpoint {
@@ -40,22 +37,4 @@ export function createSink(settings: AlertSinkSettings, topologyFile: string, ba
     case 'jsonl':
       return jsonLinesSink(resolve(dirname(topologyFile), settings.path), bases);
   }
-}
-
-export function openQueue(name: string, stateFolder: string | undefined): AlertQueue {
-  try {
-    return new AlertQueue(stateFolder === undefined ? null : join(stateFolder, 'sinks', `${name}.jsonl`));
-  } catch (error) {
-    throw new FixwatchError('bad-state', `the queue of the sink ${name} cannot be kept: ${problemOf(error)}`);
-  }
-}
-
-export function openUndelivered(
-  name: string,
-  stateFolder: string | undefined,
-  log: (message: string) => void,
-): Undelivered {
-  const refused = openQueue(`${name}.refused`, stateFolder);
-  const archive = stateFolder === undefined ? null : new Journal(join(stateFolder, 'sinks', `${name}.dropped.jsonl`));
-  return new Undelivered(refused, archive, log);
 }

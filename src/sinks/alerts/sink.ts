@@ -3,7 +3,7 @@ import type { Alert } from '../../domain/records.ts';
 import { certaintyOf, firstStepOf } from '../advice.ts';
 import { type LinkBases, linksOf } from '../links.ts';
 
-/** One destination of alert lines. Its queue and its retries are the job of `Outbox` and `Courier`. */
+/** One destination of alert lines. Its queue and its retries are the job of `Outbox` and `Delivery`. */
 export interface Sink {
   /** The most lines that one `send` takes. */
   batchSize: number;
@@ -14,12 +14,12 @@ export interface Sink {
 }
 
 export interface Reminders {
+  /** Works on these states, by alert id, from now on. An `urgent` change must be saved before its line is settled. */
+  keepIn(states: Map<string, unknown>, noteChange: (id: string, urgent: boolean) => void): void;
+  /** Takes a line that another process sent `ageS` ago. */
+  resume(line: Alert, ageS: number): void;
   due(): boolean;
   send(signal: AbortSignal): Promise<void>;
-  /** Takes a line that another process has sent. */
-  resume(line: Alert): void;
-  /** Leaves all open alerts but these to another process. */
-  keepOnly(open: Alert[]): void;
 }
 
 /** The destination works, and finds fault with these lines. */

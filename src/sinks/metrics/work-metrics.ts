@@ -2,7 +2,7 @@ import { Counter, Histogram, type Registry } from 'prom-client';
 import type { Judged } from '../../domain/outputs.ts';
 import type { Alert } from '../../domain/records.ts';
 import { causeName } from '../../domain/votes.ts';
-import type { Courier } from '../alerts/courier.ts';
+import type { Delivery } from '../alerts/delivery.ts';
 import { scraped } from './scraped.ts';
 
 export interface PartitionLag {
@@ -13,9 +13,11 @@ export interface PartitionLag {
 }
 
 export interface Workload {
-  couriers: Courier[];
-  queued(courier: Courier): number;
+  deliveries: Delivery[];
+  queued(delivery: Delivery): number;
   lag(): PartitionLag[];
+  /** Of the state folder, where there is one. */
+  saving?: { problem: string | null; failures: number };
 }
 
 /** Sources and reasons can come from the data. */
@@ -30,7 +32,7 @@ export class WorkMetrics {
   readonly #rejects: Counter;
   readonly #lines: Counter;
 
-  constructor(registry: Registry, { couriers, queued, lag }: Workload) {
+  constructor(registry: Registry, { deliveries, queued, lag, saving }: Workload) {
     const registers = [registry];
     const counted = (name: string, help: string, labelNames: string[]): Counter =>
       new Counter({ name: `fixwatch_${name}`, help, labelNames, registers });
@@ -51,20 +53,23 @@ export class WorkMetrics {
     gauge('consumer_lag_records', 'Records that this process has yet to read.', ['group', 'topic', 'partition'], () =>
       lag().map(({ records, ...labels }) => [labels, records]),
     );
-    const perSink = (declare: typeof gauge, name: string, help: string, read: (courier: Courier) => number): void =>
-      declare(`sink_${name}`, help, ['sink'], () => couriers.map((courier) => [{ sink: courier.name }, read(courier)]));
+    gauge('state_saved', '0 while the state folder cannot be written.', [], () =>
+      saving ? [[{}, Number(saving.problem === null)]] : [],
+    );
+    counter('state_save_failures_total', 'Failed attempts to write the state folder.', [], () =>
+      saving ? [[{}, saving.failures]] : [],
+    );
+    const perSink = (declare: typeof gauge, name: string, help: string, read: (delivery: Delivery) => number): void =>
+      declare(`sink_${name}`, help, ['sink'], () =>
+        deliveries.map((delivery) => [{ sink: delivery.name }, read(delivery)]),
+      );
     perSink(gauge, 'up', '0 while the sink cannot be reached or refuses a line.', ({ trouble }) =>
       Number(trouble === null),
     );
     perSink(gauge, 'queued_lines', 'Alert lines that wait in this process.', queued);
     perSink(counter, 'delivered_lines_total', 'Alert lines that the sink took.', ({ counts }) => counts.delivered);
-    perSink(
-      counter,
-      'dropped_lines_total',
-      'Alert lines that were given up.',
-      ({ undelivered }) => undelivered.dropped,
-    );
-    perSink(counter, 'failures_total', 'Failed attempts to send or to store.', ({ counts }) => counts.failures);
+    perSink(counter, 'dropped_lines_total', 'Alert lines that were given up.', ({ counts }) => counts.dropped);
+    perSink(counter, 'failures_total', 'Failed attempts to send.', ({ counts }) => counts.failures);
   }
 
   countFrames(batch: Judged[]): void {

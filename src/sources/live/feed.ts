@@ -5,7 +5,7 @@ import { setHostUncertainty } from '../../formats/host-clock.ts';
 import type { Inventory } from '../../topology/inventory.ts';
 import { sortFiles } from '../navigation-files.ts';
 import { newReadNotes, type ReadNotes, type ReadOptions } from '../recording.ts';
-import { Stamper } from '../stamper.ts';
+import { type Numbering, Stamper } from '../stamper.ts';
 import { Link } from './link.ts';
 import { type Consumer, Outbox } from './outbox.ts';
 import type { Outlet } from './outlet.ts';
@@ -102,10 +102,12 @@ class Feed {
     const { onNotice, onReject, readOptions = {} } = this.#options;
     const devices = new Set<string>();
     let hasData = false;
+    let numbering: Numbering | undefined;
     const outlet: Outlet = {
       signal: this.#stop.signal,
       readOptions,
       notes: newReadNotes(),
+      session: null,
       room: () => this.#outbox.room(),
       notice: (text) => onNotice?.(source.label, text),
       reject: (reason, count = 1) => onReject?.(source.label, reason, count),
@@ -116,7 +118,8 @@ class Feed {
           setHostUncertainty(record.clockOffset, source.uncertaintyS);
         if (source.scheme === 'file') this.#silence.forget(record.device);
         else this.#silence.hear(record, source.silenceS);
-        this.#outbox.add(this.#stamper.stamp(record));
+        if (outlet.session !== null) numbering ??= { session: outlet.session, next: new Map() };
+        this.#outbox.add(this.#stamper.stamp(record, numbering));
       },
     };
     let problem: string | null = null;
@@ -129,7 +132,7 @@ class Feed {
       else this.#fail(error);
     }
     if (problem !== null) outlet.notice(problem);
-    if (!outlet.signal.aborted) for (const device of devices) this.#leave(device);
+    if (!outlet.signal.aborted) for (const device of devices) this.#leave(device, numbering);
     return { source, notes: outlet.notes, devices, failed: problem !== null };
   }
 
@@ -147,12 +150,12 @@ class Feed {
   }
 
   /** A device's recording ends with the last of its sources. */
-  #leave(device: string): void {
+  #leave(device: string, numbering?: Numbering): void {
     const left = (this.#sourceCounts.get(device) as number) - 1;
     this.#sourceCounts.set(device, left);
     if (left > 0) return;
     this.#silence.forget(device);
-    this.#outbox.add(this.#stamper.stamp(newInputRecord({ device, control: 'end' })));
+    this.#outbox.add(this.#stamper.stamp(newInputRecord({ device, control: 'end' }), numbering));
   }
 }
 

@@ -8,6 +8,7 @@ import { pipeBytes, probePipe, serialBytes, tailBytes } from './local.ts';
 import { type Datagram, gpsdBytes, tcpBytes, udpBytes } from './network.ts';
 import { ntripBytes } from './ntrip.ts';
 import type { Outlet } from './outlet.ts';
+import { sessionOfPipe } from './recording-session.ts';
 import type { Source } from './source.ts';
 
 const firstRetryMs = 250;
@@ -104,6 +105,7 @@ export class Link {
       let chunks = bytesOf(source, baud, outlet);
       if (source.scheme === 'stdin') chunks = await fromUtf16(chunks);
       if (source.mayBeRecording) [reader.isRecording, chunks] = await probePipe(chunks);
+      if (reader.isRecording) [outlet.session, chunks] = await sessionOfPipe(chunks);
       for await (const chunk of chunks) {
         await reader.push(chunk, chunk.sender ?? null);
         await outlet.room();

@@ -84,17 +84,21 @@ export function pipeBytes(path: string, signal: AbortSignal): AsyncIterable<Buff
  * Whether a pipe is fed from a recording: its writer fills it at once, or has finished, which no receiver does.
  * Gives the pipe's bytes back as well.
  */
-export async function probePipe(chunks: AsyncIterable<Buffer>): Promise<[poured: boolean, all: AsyncIterable<Buffer>]> {
+export async function probePipe(
+  chunks: AsyncIterable<Buffer>,
+  bytes = pipeBufferBytes,
+  withinMs = pourMs,
+): Promise<[poured: boolean, all: AsyncIterable<Buffer>]> {
   const iterator = chunks[Symbol.asyncIterator]();
   const taken: Buffer[] = [];
   let next = iterator.next();
   let result: IteratorResult<Buffer> | null = await next;
-  const deadline = setTimeout(pourMs, null);
-  for (let size = 0; result !== null && !result.done && size < pipeBufferBytes; ) {
+  const deadline = setTimeout(withinMs, null, { ref: false });
+  for (let size = 0; result !== null && !result.done && size < bytes; ) {
     taken.push(result.value);
     size += result.value.length;
     next = iterator.next();
-    if (size < pipeBufferBytes) result = await Promise.race([next, deadline]);
+    if (size < bytes) result = await Promise.race([next, deadline]);
   }
   // It is awaited below, but may fail before then.
   next.catch(() => {});

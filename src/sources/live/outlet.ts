@@ -7,6 +7,8 @@ export interface Outlet extends Pick<ReaderContext, 'reject'> {
   signal: AbortSignal;
   readOptions: ReadOptions;
   notes: ReadNotes;
+  /** A recording sets its own, before its first record. */
+  session: string | null;
   emit(record: InputRecord): void;
   /** Waits while the consumer is behind. */
   room(): Promise<void>;

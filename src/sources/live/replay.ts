@@ -4,6 +4,7 @@ import { advance, startTimeline, type Timeline } from '../../features/timeline.t
 import { NavigationFeed } from '../navigation-feed.ts';
 import { readRecording } from '../recording.ts';
 import type { Outlet } from './outlet.ts';
+import { sessionOfFile } from './recording-session.ts';
 import type { Source } from './source.ts';
 
 /** A longer gap in a recording is cut to this. */
@@ -40,6 +41,7 @@ export async function replayFile(source: Source, navigation: Navigation[], outle
   const feed = new NavigationFeed(navigation);
   const pace = Number.isFinite(source.speed) ? new Pace(source.speed) : null;
   try {
+    outlet.session = await sessionOfFile(source.path);
     // The feed has a limit of its own, past which it skips devices and goes on.
     const options = { ...outlet.readOptions, device: source.device, maxDevices: Number.POSITIVE_INFINITY };
     for await (const batch of readRecording(source.path, options, notes)) {

@@ -30,6 +30,7 @@ export const kafkaSection = z
     sessionTimeoutS: z.number().min(1).max(300).default(10),
     voteWaitS: z.number().min(0.1).max(600).default(5),
     silentS: z.number().min(1).max(86_400).default(20),
+    maxDevices: z.int().min(1).max(10_000_000).default(10_000),
     bufferMb: z.number().min(0.01).max(1e6).default(1024),
   })
   .prefault({});

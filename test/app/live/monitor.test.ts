@@ -1,6 +1,6 @@
-import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { openMonitor } from '../../../src/app/live/monitor.ts';
 import { isAlarm } from '../../../src/domain/alerts.ts';
 import { distanceM, moved } from '../../../src/domain/geodesy.ts';
@@ -9,7 +9,6 @@ import { newInputRecord, newSite } from '../../../src/domain/records.ts';
 import { injectAttack } from '../../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateReceiver } from '../../../src/simulation/receiver/receiver.ts';
 import { Stamper } from '../../../src/sources/stamper.ts';
-import { stateFileOf } from '../../../src/store/state-files.ts';
 import { loadTopology } from '../../../src/topology/topology.ts';
 import { movedAntenna } from '../../support/attacked-fleet.ts';
 import { eventually, launch } from '../../support/kafka.ts';
@@ -72,7 +71,7 @@ describe('the embedded monitor', () => {
     expect(statSync(stateFolder).mode & 0o077).toBe(0);
   });
 
-  it('saves an alarm at once, and `fixwatch accept` closes it', async () => {
+  it('closes an alarm on `fixwatch accept`', async () => {
     const stateFolder = scratchFolder();
     const lines = [];
     const topology = loadTopology();
@@ -82,7 +81,6 @@ describe('the embedded monitor', () => {
       onAlert: (line) => lines.push(line),
     });
     monitor.process(movedAntenna());
-    await eventually(() => statSync(stateFileOf(stateFolder, 'roof')));
     const [unknown, known] = ['cellar', 'roof'].map((device) => launch(['accept', device, '--state', stateFolder]));
     expect([await unknown.exited, await known.exited]).toEqual([2, 0]);
     expect(unknown.stderr).toContain('no device "cellar"');
@@ -111,16 +109,5 @@ describe('the embedded monitor', () => {
       expect(lines).toMatchObject([{ cause: 'silent', state: 'resolved' }]);
     });
     expect(silence().statuses).toEqual([]);
-  });
-
-  it('sets a damaged state file aside, and says so', async () => {
-    const stateFolder = scratchFolder();
-    await (await openMonitor({ topology: loadTopology(), stateFolder })).close();
-    writeFileSync(stateFileOf(stateFolder, 'roof'), 'half a file');
-    const printed = vi.spyOn(console, 'error').mockImplementation(() => {});
-    onTestFinished(() => printed.mockRestore());
-    await open({ stateFolder });
-    expect(printed).toHaveBeenCalledWith(expect.stringContaining('is damaged'));
-    expect(readdirSync(join(stateFolder, 'devices'))).toEqual([expect.stringMatching(/\.damaged$/)]);
   });
 });

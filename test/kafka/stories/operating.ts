@@ -25,9 +25,9 @@ export function operating(cluster) {
       alert: { id: (await lastLine(deployment)).id },
     });
 
-    const desk = deployment.worker('console');
-    await desk.ready();
-    expect((await desk.get('/metrics')).text).toContain('device="roof"');
+    const reporter = deployment.worker('console');
+    await reporter.ready();
+    expect((await reporter.get('/metrics')).text).toContain('device="roof"');
 
     expect(await deployment.command(['accept', 'cellar'])).toMatchObject({
       status: 2,

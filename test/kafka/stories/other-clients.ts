@@ -25,19 +25,32 @@ function runPython(script, { topology, prefix }, input = '') {
 
 /** The part of Confluent's REST interface that serializers use. */
 async function openRegistry() {
-  const registry = { schemas: [], subjects: new Set(), down: false, refused: 0, url: '' };
+  const registry = {
+    schemas: [],
+    subjects: new Set(),
+    down: false,
+    refused: 0,
+    configRequests: 0,
+    writing: 200,
+    url: '',
+  };
   const server = createServer(async (request, response) => {
     const body = await text(request);
     const [, collection, name, id] = request.url.split(/[/?]/);
     const answer = (status, json) =>
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(json));
     if (registry.down) return answer(503, { message: `unavailable (${++registry.refused})` });
-    if (collection === 'config') return answer(200, { compatibilityLevel: 'BACKWARD' });
+    if (collection === 'config') return answer(403, { message: `not yours to ask (${++registry.configRequests})` });
     if (collection === 'schemas') {
       const schema = registry.schemas[id - 1];
       return schema ? answer(200, { schema }) : answer(404, { error_code: 40403, message: 'Schema not found' });
     }
     const { schema } = JSON.parse(body);
+    if (id === undefined) {
+      const known = registry.schemas.indexOf(schema) + 1;
+      return known ? answer(200, { id: known }) : answer(404, { error_code: 40403, message: 'Schema not found' });
+    }
+    if (registry.writing !== 200) return answer(registry.writing, { message: 'against the policy' });
     registry.subjects.add(name);
     answer(200, { id: registry.schemas.indexOf(schema) + 1 || registry.schemas.push(schema) });
   }).listen(0, '127.0.0.1');
@@ -66,6 +79,21 @@ export function otherClients(cluster) {
     for await (const [{ value }] of deployment.channel.read({ topic: 'alerts', partition: 0, offset: 0 })) {
       expect([value[0], JSON.parse(registry.schemas[value.readUInt32BE(1) - 1]).name]).toEqual([0, 'Alert']);
     }
+  });
+
+  it("leaves a Schema Registry's policy alone, needs no right to write what is there, and reports a refusal", async () => {
+    const registry = await openRegistry();
+    const deployment = await openDeployment(cluster.brokers, { kafka: { registry: { url: registry.url } } }, 1);
+    registry.writing = 409;
+    expect(await deployment.command(['run', '--stage', 'correlate'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/alerts-value.*409.*against the policy/),
+    });
+    for (const writing of [200, 403]) {
+      registry.writing = writing;
+      expect(await deployment.command(['topics'])).toMatchObject({ status: 0 });
+    }
+    expect(registry.configRequests).toBe(0);
   });
 
   describeWith([pythonModules('confluent_kafka', 'fastavro')], 'a Python client written from the manual', () => {

@@ -1,7 +1,7 @@
 // What /metrics and the console cost, for a fleet of copies of one simulated receiver: [RECEIVERS].
 
 import { launchChromium } from '../scripts/chromium.ts';
-import { openDesk } from '../src/app/live/desk.ts';
+import { openReporter } from '../src/app/live/reporter.ts';
 import { moved } from '../src/domain/geodesy.ts';
 import type { Outputs } from '../src/domain/outputs.ts';
 import { newPosition, type Status } from '../src/domain/records.ts';
@@ -47,11 +47,11 @@ export async function run([size = '5000']: string[]): Promise<void> {
     receivedAtMs: null,
     trustedPosition: newPosition(moved({ latitudeDeg: 42, longitudeDeg: 0 }, (index % 71) * 20_000, index * 400)),
   }));
-  const desk = await openDesk({ topology, port: 0 });
+  const reporter = await openReporter({ topology, port: 0 });
   const frames = Array(5 * statuses.length).fill(judged);
   function publishPeriod(): void {
     for (const one of statuses) one.timeS += 5;
-    desk.publish({ judged: frames, statuses });
+    reporter.publish({ judged: frames, statuses });
   }
 
   const emptyBytes = process.memoryUsage().arrayBuffers;
@@ -62,14 +62,14 @@ export async function run([size = '5000']: string[]): Promise<void> {
   console.log(`publish: ${((1000 * (await cpuMs(publishPeriod))) / frames.length).toFixed(1)} us per frame`);
   for (const path of ['/metrics', '/api/fleet']) {
     console.log(
-      `${path}: ${(await cpuMs(async () => (await fetch(desk.url + path)).text())).toFixed(0)} ms, with the client`,
+      `${path}: ${(await cpuMs(async () => (await fetch(reporter.url + path)).text())).toFixed(0)} ms, with the client`,
     );
   }
 
   const browser = await launchChromium(programPath('chromium') as string);
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   const timer = setInterval(publishPeriod, 5000);
-  await page.goto(desk.url as string);
+  await page.goto(reporter.url as string);
   await page.locator('.device-row').first().waitFor();
   const gapsMs: number[] = await page.evaluate(scrollScript);
   const at = (share: number): string => gapsMs[Math.floor(share * gapsMs.length)].toFixed(0);
@@ -77,5 +77,5 @@ export async function run([size = '5000']: string[]): Promise<void> {
     `console while scrolling: ${at(0.5)} ms between frames at the median, ${at(0.99)} ms at the 99th percentile`,
   );
   clearInterval(timer);
-  await Promise.all([browser.close(), desk.close()]);
+  await Promise.all([browser.close(), reporter.close()]);
 }

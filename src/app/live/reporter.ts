@@ -1,16 +1,22 @@
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { Registry } from 'prom-client';
 import { routesOf } from '../../console/routes.ts';
 import { serve } from '../../console/server.ts';
+import { alertJson } from '../../domain/alerts.ts';
 import type { Outputs } from '../../domain/outputs.ts';
 import type { Alert, Status } from '../../domain/records.ts';
 import { AlertBook } from '../../sinks/alert-book.ts';
-import { Courier } from '../../sinks/alerts/courier.ts';
+import { Delivery, type DeliveryLog } from '../../sinks/alerts/delivery.ts';
 import { Outbox } from '../../sinks/alerts/outbox.ts';
-import { createSink, openQueue, openUndelivered } from '../../sinks/alerts/registry.ts';
+import { createSink } from '../../sinks/alerts/registry.ts';
 import { Fleet } from '../../sinks/fleet.ts';
 import type { LinkBases } from '../../sinks/links.ts';
 import { registerFleetMetrics } from '../../sinks/metrics/fleet-metrics.ts';
 import { type PartitionLag, WorkMetrics } from '../../sinks/metrics/work-metrics.ts';
+import type { Contents } from '../../store/contents.ts';
+import type { StatefulStage } from '../../store/saved-state.ts';
+import type { Store } from '../../store/store.ts';
 import { sinkName } from '../../topology/sections/sinks.ts';
 import type { Topology } from '../../topology/topology.ts';
 import { printProblem } from '../terminal.ts';
@@ -26,52 +32,51 @@ export interface Probes {
   lag?(): PartitionLag[];
 }
 
-export interface DeskOptions {
+export interface ReporterOptions {
   topology: Topology;
   /** Where to serve metrics, the trust endpoint and the console. No port, no server; 0 takes a free one. */
   port?: number;
   host?: string;
   /** Where sinks keep what they could not deliver yet. */
-  stateFolder?: string;
-  /** False when the caller keeps the queues, and feeds `Desk.sinks` itself. */
+  store?: Store;
+  /** False when the caller keeps the queues, and feeds the deliveries itself. */
   sinks?: boolean;
   /** False when no statuses will come, so that an empty fleet is not taken for a quiet one. */
   seesFleet?: boolean;
   probes?: Probes;
-  /** Where to register the metrics. By default the desk has its own. */
+  /** Where to register the metrics. By default the reporter has its own. */
   registry?: Registry;
 }
 
-/** A sink without its queue. */
-export interface DeskSink {
-  name: string;
-  /** Retries until the line is taken, and rejects when `signal` aborts. */
-  deliver(line: Alert, signal: AbortSignal): Promise<void>;
-  /** Replaces the open alerts that are resent to Alertmanager. */
-  keepFiring(open: Alert[]): void;
-}
-
 /** Everything that an operator sees: metrics, sinks, the trust endpoint and the console. */
-export interface Desk {
+export interface Reporter {
   url: string | null;
-  sinks: DeskSink[];
+  deliveries: Delivery[];
+  /** What the sinks must remember through a restart. */
+  stages: StatefulStage[];
   /** Takes any part of the outputs: `judged` is counted, `statuses` are shown, `alerts` are shown and sent. */
   publish(outputs: Partial<Outputs>): void;
   /** Shows statuses and alert lines from before a restart, and keeps open alerts firing, without notifying again. */
   restore(earlier: { statuses?: Status[]; alerts?: Alert[] }): void;
-  /** Resolves once every alert line published so far is on disk or, with no state folder, taken by every sink. */
-  secured(): Promise<void>;
+  /** Hands each sink the lines that it had yet to take. It comes before `restore`. */
+  resend(lines: Contents['lines']): void;
   countReject(source: string, reason: string, count: number): void;
   /** Drops a retired device's series and status. */
   forget(device: string): void;
   close(): Promise<void>;
 }
 
-function deskSink(courier: Courier): DeskSink {
+function deliveryLog(store: Store, sink: string): DeliveryLog {
   return {
-    name: courier.name,
-    deliver: (line, signal) => courier.deliver([line], signal),
-    keepFiring: (open) => courier.sink.reminders?.keepOnly(open),
+    settle(lines) {
+      store.settle(sink, lines);
+      store.commit();
+    },
+    archive(lines) {
+      mkdirSync(join(store.folder, 'sinks'), { recursive: true });
+      const text = lines.map((line) => `\n${JSON.stringify(alertJson(line))}`).join('');
+      appendFileSync(join(store.folder, 'sinks', `${sink}.dropped.jsonl`), text);
+    },
   };
 }
 
@@ -80,19 +85,23 @@ function linkBases({ sinks: { links } }: Topology, ownUrl: string | undefined): 
   return { console: base, runbook: links.runbook ?? (base && `${base}runbook`) };
 }
 
-export async function openDesk(options: DeskOptions): Promise<Desk> {
-  const { topology, port, host, stateFolder, probes = {}, registry = new Registry() } = options;
+export async function openReporter(options: ReporterOptions): Promise<Reporter> {
+  const { topology, port, host, store, probes = {}, registry = new Registry() } = options;
   const fleet = new Fleet(topology.fusion.statusS);
   const book = new AlertBook();
-  const couriers: Courier[] = [];
+  const deliveries: Delivery[] = [];
   const outboxes: Outbox[] = [];
+  const stages: StatefulStage[] = [];
+  /** The alerts with a line that a sink had yet to take at the start. */
+  const resent = new Map<Outbox, Set<string>>();
 
   registerFleetMetrics(registry, fleet, book, topology.sinks.metrics.maxDevices);
   const work = new WorkMetrics(registry, {
-    couriers,
-    queued: (courier) =>
-      courier.undelivered.lines.length + (outboxes.find((outbox) => outbox.courier === courier)?.queued ?? 0),
+    deliveries,
+    queued: (delivery) =>
+      delivery.refused.lines.size + (outboxes.find((outbox) => outbox.delivery === delivery)?.queued ?? 0),
     lag: () => probes.lag?.() ?? [],
+    saving: store,
   });
   const stuck = (): string | null => probes.stuck?.() ?? null;
   const unready = (): string | null => stuck() ?? probes.unready?.() ?? null;
@@ -102,24 +111,30 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
     [
       blind,
       unready() && `This view is not current: ${unready()}`,
-      ...couriers.map(({ name, trouble }) => trouble && `Alerts are not reaching the sink ${name}: ${trouble}`),
+      store?.problem ? `State is not being saved: ${store.problem}` : null,
+      ...deliveries.map(({ name, trouble }) => trouble && `Alerts are not reaching the sink ${name}: ${trouble}`),
     ].filter((warning) => warning !== null);
   const routes = routesOf({ fleet, book, registry, stuck, unready, blind, warnings });
   const server = port === undefined ? null : await serve(routes, port, host);
 
   async function close(): Promise<void> {
     await Promise.all(outboxes.map((outbox) => outbox.close()));
-    await Promise.all([server?.close(), ...couriers.map((courier) => courier.close())]);
+    await Promise.all([server?.close(), ...deliveries.map((delivery) => delivery.stopped())]);
   }
 
   try {
     for (const settings of topology.sinks.alerts) {
       const name = sinkName(settings);
       const sink = createSink(settings, topology.file, linkBases(topology, server?.url));
-      const log = (message: string): void => printProblem(`sink ${name}`, message);
-      const courier = new Courier(name, sink, openUndelivered(name, stateFolder, log), log);
-      couriers.push(courier);
-      if (options.sinks !== false) outboxes.push(new Outbox(courier, openQueue(name, stateFolder)));
+      const warn = (message: string): void => printProblem(`sink ${name}`, message);
+      const delivery = new Delivery(name, sink, store ? deliveryLog(store, name) : null, warn);
+      deliveries.push(delivery);
+      if (options.sinks !== false) outboxes.push(new Outbox(delivery));
+      if (store && sink.reminders) {
+        const states = new Map<string, unknown>();
+        sink.reminders.keepIn(states, (id, urgent) => store.noteChange(id, urgent));
+        stages.push({ name: `sink ${name}`, fingerprint: '1', states });
+      }
     }
   } catch (error) {
     await close();
@@ -139,7 +154,8 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
 
   return {
     url: server?.url ?? null,
-    sinks: couriers.map(deskSink),
+    deliveries,
+    stages,
     publish({ judged = [], alerts = [], statuses = [] }: Partial<Outputs>): void {
       work.countFrames(judged);
       alerts.forEach(announce);
@@ -149,13 +165,19 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
       const lines = [...alerts, ...statuses.flatMap((status) => status.alert ?? [])];
       for (const line of lines) book.take(line);
       statuses.forEach(show);
-      for (const { id } of lines) {
-        const open = book.open.get(id);
-        if (open) for (const outbox of outboxes) outbox.resume(open.latest);
+      for (const outbox of outboxes) {
+        for (const { id } of lines) {
+          const open = book.open.get(id);
+          if (open && !resent.get(outbox)?.has(id)) outbox.delivery.sink.reminders?.resume(open.latest, 0);
+        }
       }
     },
-    async secured(): Promise<void> {
-      await Promise.all(outboxes.map((outbox) => outbox.secured()));
+    resend(lines): void {
+      for (const outbox of outboxes) {
+        const own = lines.filter(({ sinks }) => sinks.includes(outbox.delivery.name));
+        resent.set(outbox, new Set(own.map(({ line }) => line.id)));
+        for (const { line } of own) outbox.push(line);
+      }
     },
     countReject: (source, reason, count) => work.countReject(source, reason, count),
     forget(device: string): void {

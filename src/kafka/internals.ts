@@ -1,0 +1,80 @@
+// All that fixwatch needs of kafkajs 2.2.4 beyond its documented interface. test/kafka/internals.test.ts holds the
+// library to it. Only our own instances are changed.
+import kafkajs, { type Broker, type Cluster, type Kafka, type KafkaConfig } from 'kafkajs';
+
+export interface Joined {
+  generationId: number;
+  leaderId: string;
+  memberId: string;
+  members: { memberId: string; memberMetadata: Buffer }[];
+}
+
+/** The requests that kafkajs's own types leave out. */
+export interface Coordinator extends Broker {
+  findGroupCoordinator(request: object): Promise<{ coordinator: { nodeId: number } }>;
+  joinGroup(request: object): Promise<Joined>;
+  syncGroup(request: object): Promise<{ memberAssignment: Buffer }>;
+  heartbeat(request: object): Promise<unknown>;
+  leaveGroup(request: object): Promise<unknown>;
+}
+
+/** Its types leave these two answers open. */
+export interface ProduceResponse {
+  topics: { partitions: { baseOffset: string }[] }[];
+}
+
+export interface FetchedPartition {
+  partition: number;
+  highWatermark: string;
+  messages: { key: Buffer | null; value: Buffer | null; offset: string; timestamp: string; isControlRecord: boolean }[];
+}
+
+interface RequestQueue {
+  pending: unknown[];
+  scheduleCheckPendingRequests(): void;
+}
+
+interface ClusterParts extends Cluster {
+  connectionPoolBuilder: { build(broker?: object): Promise<{ pool: { requestQueue: RequestQueue }[] }> };
+}
+
+type ClusterFactories = Record<symbol, (options: object) => ClusterParts>;
+
+function factoryKeyOf(client: Kafka): symbol {
+  return Object.getOwnPropertySymbols(client).find(
+    ({ description }) => description === 'private:Kafka:createCluster',
+  ) as symbol;
+}
+
+/** With nothing pending, each connection would set a timer with a negative delay, every millisecond, for ever. */
+function withoutIdleTimers(cluster: ClusterParts): ClusterParts {
+  const { build } = cluster.connectionPoolBuilder;
+  cluster.connectionPoolBuilder.build = async (broker) => {
+    const connections = await build(broker);
+    for (const { requestQueue: queue } of connections.pool) {
+      const schedule = queue.scheduleCheckPendingRequests;
+      queue.scheduleCheckPendingRequests = () => {
+        if (queue.pending.length > 0) schedule.call(queue);
+      };
+    }
+    return connections;
+  };
+  return cluster;
+}
+
+export function newKafka(config: KafkaConfig): Kafka {
+  const client = new kafkajs.Kafka(config);
+  const factories = client as Kafka & ClusterFactories;
+  const create = factories[factoryKeyOf(client)];
+  factories[factoryKeyOf(client)] = (options) => withoutIdleTimers(create(options));
+  return client;
+}
+
+/** The connection layer beneath kafkajs's producer and consumer. It reads uncommitted. */
+export function clusterOf(client: Kafka): Cluster {
+  return (client as Kafka & ClusterFactories)[factoryKeyOf(client)]({
+    allowAutoTopicCreation: false,
+    isolationLevel: 0,
+    metadataMaxAge: 300_000,
+  });
+}

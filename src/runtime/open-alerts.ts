@@ -1,0 +1,49 @@
+import type { Alert } from '../domain/records.ts';
+import type { CorrelatorState } from '../fusion/correlation/correlator.ts';
+import type { FuserState } from '../fusion/fuser.ts';
+import type { StatefulStage } from '../store/saved-state.ts';
+
+function fusersOf(stages: StatefulStage[]): Map<string, FuserState> | undefined {
+  return stages.find(({ name }) => name === 'fuse')?.states as Map<string, FuserState> | undefined;
+}
+
+export function openAlertOf(stages: StatefulStage[], device: string): Alert | null {
+  return fusersOf(stages)?.get(device)?.alerting.open ?? null;
+}
+
+export function closedWithoutRecovery(open: Alert, reason: string): Alert {
+  const summary = `${reason}, so its alert is closed without evidence of recovery.`;
+  return { ...open, revision: open.revision + 1, state: 'resolved', summary };
+}
+
+function stillFiring(lines: Alert[]): Alert[] {
+  const latest = new Map<string, Alert>();
+  for (const line of lines) if (line.revision > (latest.get(line.id)?.revision ?? -1)) latest.set(line.id, line);
+  return [...latest.values()].filter(({ state }) => state === 'firing');
+}
+
+/**
+ * Brings the restored stages and the log into line, as they are unless one of them was damaged. Gives the open alerts,
+ * and the lines that close those which no stage would ever close.
+ */
+export function reconcile(
+  stages: StatefulStage[],
+  { incidents }: CorrelatorState,
+  logged: Alert[],
+): { open: Alert[]; closing: Alert[] } {
+  const firing = stillFiring(logged);
+  const open = [
+    ...[...(fusersOf(stages)?.values() ?? [])].flatMap(({ alerting }) => alerting.open ?? []),
+    ...incidents.map(({ line }) => line),
+  ];
+  const ids = new Set(open.map(({ id }) => id));
+  const closing = firing
+    .filter(({ id }) => !ids.has(id))
+    .map((line) =>
+      closedWithoutRecovery(
+        line,
+        `The saved state of ${line.scope === 'device' ? line.devices[0] : 'this incident'} does not hold it`,
+      ),
+    );
+  return { open, closing };
+}

@@ -1,0 +1,97 @@
+import type { Entry } from '../avro/entries.ts';
+import { type InputRecord, newInputRecord } from '../domain/records.ts';
+import type { FramingState } from '../features/framing.ts';
+import type { StatefulStage } from '../store/saved-state.ts';
+
+export interface PresenceRules {
+  /** Null where the sources are in this process, and report silence themselves. */
+  silentS: number | null;
+  retireS: number;
+}
+
+interface Seen {
+  /** The offset after its last record, or 0. A time-out names it, and is void if another record came first. */
+  heardTo: number;
+  /** False once it has ended or been reported silent. */
+  sending: boolean;
+  quietS: number;
+}
+
+/** Marks the records that workers write into the input: `silence`, and `end` for a device to be retired. */
+const timeOutSession = 'fixwatch-time-out';
+/** Until two epochs have shown a feed's rate, it may be one of the slowest. */
+const slowestIntervalS = 30;
+
+export function timeOutRecord(device: string, control: 'silence' | 'end', heardTo: number): InputRecord {
+  return newInputRecord({ device, session: timeOutSession, sequence: heardTo, control, receivedAtMs: Date.now() });
+}
+
+/** Ingest goes on reporting the silence of a retired device. Only that of one which never came opens its stream. */
+function isOfRetired({ control, sequence }: InputRecord, known: boolean): boolean {
+  return control === 'silence' && sequence > 0 && !known;
+}
+
+/** Times out the devices that have been away too long, and those whose ingest has stopped and cannot report silence. */
+export class Presence implements StatefulStage {
+  readonly name = 'presence';
+  readonly fingerprint = '1';
+  readonly states = new Map<string, Seen>();
+  readonly #framing: Map<string, unknown>;
+  /** The time-outs that are already on their way. */
+  readonly #asked = new Map<string, string>();
+
+  /** The first stage is that of framing. */
+  constructor([framing]: StatefulStage[]) {
+    this.#framing = framing.states;
+  }
+
+  expect(device: string): Seen {
+    const seen = this.states.get(device) ?? { heardTo: 0, sending: false, quietS: 0 };
+    this.states.set(device, seen);
+    return seen;
+  }
+
+  /** Gives the entries that count, and a null record where a device's time has run out. */
+  *admit(entries: Entry<InputRecord>[]): Generator<Entry<InputRecord | null>> {
+    for (const entry of entries) {
+      const { key, offset, record } = entry;
+      const known = this.states.get(key);
+      const timeOut = record.session === timeOutSession;
+      if (isOfRetired(record, known !== undefined) || (timeOut && known?.heardTo !== record.sequence)) continue;
+      if (timeOut && record.control === 'end') {
+        this.#asked.delete(key);
+        yield { ...entry, record: null };
+        continue;
+      }
+      if (timeOut) record.session = '';
+      const seen = known ?? this.expect(key);
+      if (record.control === 'silence') seen.sending = false;
+      else if (record.control !== 'accept') {
+        seen.heardTo = offset + 1;
+        seen.sending = record.control !== 'end';
+        seen.quietS = 0;
+      }
+      yield entry;
+    }
+  }
+
+  /** Time is counted while running, since the host's clock may follow a spoofed receiver. The records go to `admit`. */
+  timeOuts(elapsedS: number, rules: PresenceRules): InputRecord[] {
+    const due: InputRecord[] = [];
+    for (const [device, seen] of this.states) {
+      seen.quietS += elapsedS;
+      const control = seen.quietS > rules.retireS && !(seen.sending && rules.silentS !== null) ? 'end' : 'silence';
+      if (control === 'silence' && !this.#isSilent(device, seen, rules)) continue;
+      if (this.#asked.get(device) === control + seen.heardTo) continue;
+      this.#asked.set(device, control + seen.heardTo);
+      due.push(timeOutRecord(device, control, seen.heardTo));
+    }
+    return due;
+  }
+
+  #isSilent(device: string, { sending, quietS }: Seen, { silentS }: PresenceRules): boolean {
+    if (!sending || silentS === null || quietS <= silentS) return false;
+    const timeline = (this.#framing.get(device) as FramingState | undefined)?.timeline;
+    return quietS > 3 * (timeline?.epochs ? timeline.intervalS : slowestIntervalS);
+  }
+}

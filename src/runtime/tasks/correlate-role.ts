@@ -1,0 +1,20 @@
+import type { CorrelationRules } from '../../fusion/correlation/rules.ts';
+import { correlateStage } from '../correlate-stage.ts';
+import type { Role } from '../task.ts';
+import { emitAlerts } from './verdicts.ts';
+
+export function correlateRole(rules: CorrelationRules): Role<'sightings'> {
+  return {
+    group: 'correlate',
+    reads: ['sightings'],
+    writes: ['alerts'],
+    fleetWide: true,
+    start(_place, out) {
+      const stage = correlateStage(rules);
+      return {
+        stages: [stage],
+        process: (entries) => emitAlerts(stage.process(entries.map(({ record }) => record)), out),
+      };
+    },
+  };
+}

@@ -1,0 +1,36 @@
+// What src/kafka/internals.ts takes for granted. The shapes of the broker's answers are held by kafka.test.ts.
+import { createRequire } from 'node:module';
+import kafkajs from 'kafkajs';
+import { expect, it } from 'vitest';
+import '../../src/kafka/kafka-transport.ts';
+import { clusterOf, newKafka } from '../../src/kafka/internals.ts';
+
+const require = createRequire(import.meta.url);
+const config = { brokers: ['127.0.0.1:1'], logLevel: kafkajs.logLevel.NOTHING };
+
+async function setsIdleTimer(client) {
+  const [{ requestQueue }] = (await clusterOf(client).connectionPoolBuilder.build()).pool;
+  requestQueue.throttledUntil = Date.now() + 60_000;
+  requestQueue.scheduleCheckPendingRequests();
+  const timer = requestQueue.throttleCheckTimeoutId;
+  clearTimeout(timer);
+  return timer !== null;
+}
+
+it('kafkajs is the version that was read, and has the requests that are made of it', () => {
+  expect(require('kafkajs/package.json').version).toBe('2.2.4');
+  const cluster = clusterOf(newKafka(config));
+  expect(cluster).toMatchObject({ isolationLevel: 0, brokerPool: { metadataMaxAge: 300_000 } });
+  const { prototype: broker } = require('kafkajs/src/broker');
+  const requests =
+    'findGroupCoordinator joinGroup syncGroup heartbeat leaveGroup offsetCommit offsetFetch fetch produce';
+  expect(requests.split(' ').filter((name) => typeof broker[name] !== 'function')).toEqual([]);
+});
+
+it("our connections set no timer while idle, and another client's are as kafkajs made them", async () => {
+  expect([await setsIdleTimer(newKafka(config)), await setsIdleTimer(new kafkajs.Kafka(config))]).toEqual([
+    false,
+    true,
+  ]);
+  expect(String(require('kafkajs/src/protocol/encoder').prototype.ensureAvailable)).toContain('nextPowerOfTwo');
+});
