@@ -1,5 +1,5 @@
 import { speedOfLightMps } from './geodesy.ts';
-import type { Signal } from './records.ts';
+import type { Epoch, Signal } from './records.ts';
 
 /** By the first letter of a RINEX satellite name. */
 export const constellationNames: Readonly<Record<string, string>> = {
@@ -77,4 +77,9 @@ export function bandAt(frequencyHz: number): Band {
   if (frequencyHz > 1400e6) return 'L1';
   if (frequencyHz > 1252e6) return 'E6';
   return frequencyHz > 1215e6 ? 'L2' : 'L5';
+}
+
+/** Whether an epoch has anything to judge. */
+export function hasFixOrSignals(epoch: Epoch | null): boolean {
+  return epoch !== null && (epoch.fix !== null || epoch.signals.length > 0);
 }

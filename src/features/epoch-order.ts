@@ -8,6 +8,8 @@ export interface EpochOrder {
   contents: number[];
   /** 1 once an epoch was held back, though its time was new or had been seen with other content. */
   doubted: number;
+  /** The time of the last epoch that was held back. */
+  heldS?: number;
   /** For how long repeats have been arriving, if the last epochs were any. */
   repeatingS?: number;
 }
@@ -50,17 +52,19 @@ export function isOutOfTurn(
   intervalS: number,
   waitedS: number,
 ): boolean {
-  if (isRepeat(order, claimedS, epoch)) {
-    order.repeatingS = (order.repeatingS ?? -waitedS) + waitedS;
-    // What is sent again comes in a burst. At the feed's own pace it is a replay, or a clock that stands still.
-    return order.repeatingS < reorderS;
-  }
-  // The newest time again is one epoch in two messages, or the cut end of a piece that the next one overlaps.
-  if (behindS < intervalS / 2 && (order.doubted === 0 || order.repeatingS !== undefined))
-    return behindS > 0 || order.repeatingS !== undefined;
+  const windowS = Math.max(reorderS, 2.5 * intervalS);
   const seen = order.claimsS.some((seenS) => Math.abs(seenS - claimedS) < intervalS / 2);
-  const known = order.claimsS.length < recent || claimedS > order.claimsS[0];
-  if (!seen && known && behindS <= Math.max(reorderS, 2.5 * intervalS)) return true;
+  const overtaken = !seen && behindS <= windowS && (order.claimsS.length < recent || claimedS > order.claimsS[0]);
+  const repeat = isRepeat(order, claimedS, epoch);
+  // An epoch that fits in ends the doubt, unless it runs on from the doubted one.
+  if ((repeat || overtaken) && Math.abs(claimedS - (order.heldS ?? 0)) > windowS) order.doubted = 0;
+  order.heldS = claimedS;
+  if (repeat) order.repeatingS = (order.repeatingS ?? -waitedS) + waitedS;
+  // What is sent again comes in a burst. At the feed's own pace it is a replay, or a clock that stands still.
+  if (repeat || overtaken) return (order.repeatingS ?? 0) < reorderS;
+  // The newest time again is one epoch in two messages, or the cut end of a piece that the next one overlaps.
+  const overlapped = order.repeatingS !== undefined;
+  if (behindS < intervalS / 2 && (order.doubted === 0 || overlapped)) return behindS > 0 || overlapped;
   // One epoch may be corrupt, cut or on another clock, so it takes two to set the time back.
   if (order.doubted > 0) return false;
   order.doubted = 1;

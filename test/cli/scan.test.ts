@@ -179,3 +179,18 @@ it("every command's help has an example", () => {
   for (const name of commands)
     expect(fixwatch([name, '--help']).stdout).toMatch(new RegExp(`Example:\\n[^]*fixwatch ${name}`));
 });
+
+it('says what it could not use: an id of the inventory, a value and repeated epochs', () => {
+  const lines = clean.replace(/"hdop":[\d.]+/, '"hdop":1e308').split('\n');
+  const file = scratchFile('roof.jsonl', lines.toSpliced(100, 0, ...lines.slice(60, 100)).join('\n'));
+  const { status, stderr } = fixwatch(['scan', '--inventory', scratchFile('sites.yaml', 'devices: {roof: {}}'), file]);
+  expect(status).toBe(0);
+  expect(stderr).toContain('no device is named roof; the recordings have roof.jsonl');
+  expect(stderr).toContain('impossible value (1), repeated or late epoch (40)');
+});
+
+it('refuses a track in a format that it cannot write', () => {
+  const track = join(scratchFolder(), 'track.gpx');
+  const { status, stderr } = fixwatch(['scan', '--track', track, scratchFile('roof.jsonl', clean)]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('cannot write .gpx')]);
+});

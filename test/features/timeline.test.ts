@@ -107,3 +107,29 @@ it('only moves forward, whatever the clocks say', () => {
     follow(records).timesS.every((timeS, index, all) => timeS >= (all[index - 1] ?? 0) && Number.isFinite(timeS));
   fc.assert(fc.property(fc.array(record), forward), { seed: 1 });
 });
+
+const upTo = (count, fromS = 0) => Array.from({ length: count }, (_, index) => fromS + index);
+
+it('adds up no jumps between two interleaved clocks', () => {
+  expect(claims(...upTo(30).flatMap((second) => [second, second - 14])).offsetS).toBe(0);
+});
+
+it('passes over an overlap of an hour, but not over a time that is set back on a position that stands', () => {
+  expect(claims(...upTo(4000), ...upTo(4000, 400)).offsetS).toBe(0);
+  const standing = (second) => epochAt(second, {}, { fix: newFix({ latitudeDeg: 1, longitudeDeg: 1 }) });
+  expect(follow([...upTo(100), ...upTo(10, 40)].map(standing)).offsetS).toBe(-60);
+});
+
+it.each([
+  ['a burst', 0.001, 0],
+  ['a replay', 1, expect.closeTo(-60, 0)],
+])('tells %s of epochs that a live feed had sent before', (_, arrivalStepS, offsetS) => {
+  const sent = upTo(100).map((second) => epochAt(second, { monotonicS: second }));
+  const again = upTo(70).map((index) => epochAt(40 + index, { monotonicS: 100 + index * arrivalStepS }));
+  expect(follow([...sent, ...again]).offsetS).toEqual(offsetS);
+});
+
+it('runs on after one record with an uptime', () => {
+  const records = upTo(6).map((second) => epochAt(second, { uptimeS: second === 2 ? 1e9 : null }));
+  expect(follow(records)).toEqual({ timesS: upTo(6), offsetS: 0 });
+});

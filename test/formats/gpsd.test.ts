@@ -122,3 +122,40 @@ it("reads the samples of chrony's reference clocks", async () => {
   ]);
   expect(notes.rejects.size).toBe(0);
 });
+
+it("takes Galileo's signal 4 for E1 from gpsd 3.27, and for E5a beside E1", async () => {
+  const codesOf = async (...sigIds) =>
+    (await readBytes(lines(tpv(0), sky(...sigIds.map((sigid) => ({ ...e11, sigid })))))).epochs[0].signals.map(
+      ({ code }) => code,
+    );
+  expect([await codesOf(4, 3), await codesOf(0, 4)]).toEqual([
+    ['1C', '5I'],
+    ['1C', '5Q'],
+  ]);
+});
+
+it("keeps a pulse's offset apart from the clock's bias", async () => {
+  const pulse = (second) => tpv(second, { clockbias: -200 });
+  const clock = (second) => tpv(second, { clockbias: 9000 + 180 * second, clockdrift: 180 });
+  const { epochs } = await readBytes(lines(pulse(0), clock(0), pulse(1), clock(2), pulse(2)));
+  expect(epochs.map(({ clockBiasS }) => clockBiasS)).toEqual([9e-6, null, 9.36e-6]);
+});
+
+it.each([0, 30])('loses no sky to reports that come a cycle apart from %i s on', async (fromS) => {
+  const cycle = (second) =>
+    [0, ...(second < fromS ? [] : [1, 0])].map((aheadS) => tpv(second + aheadS, { lat: 48 + second / 1e6 }));
+  const { records } = await readBytes(
+    lines(Array.from({ length: 40 }, (_, second) => [...cycle(second), sky(g07)]).flat()),
+  );
+  expect(records.map(({ gnssTimeMs }) => (gnssTimeMs - noonMs) / 1000)).toEqual(
+    Array.from({ length: 41 }, (_, second) => second),
+  );
+  expect(records.filter(({ epoch }) => epoch.signals.length > 0)).toHaveLength(40);
+});
+
+it('reads reports whose keys are sorted otherwise, and counts a number that is given as text', async () => {
+  const sorted = (report) => Object.fromEntries(Object.entries(report).reverse());
+  const { epochs, notes } = await readBytes(lines(sorted(tpv(0)), sorted(tpv(1, { lat: '48.1' }))));
+  expect(epochs.map(({ fix }) => fix?.latitudeDeg)).toEqual([48.1, undefined]);
+  expect([...notes.rejects.keys()]).toEqual(['gpsd field that is no number']);
+});

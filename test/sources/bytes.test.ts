@@ -102,3 +102,9 @@ describeWith([pythonModules('ncompress')], 'Unix compress', () => {
     await expect(read(compress(Buffer.alloc(30_000_000)))).rejects.toThrow('expands more than 250 times');
   });
 });
+
+it('gives UTF-16 text of either byte order as UTF-8, also when it is compressed', async () => {
+  const little = Buffer.from('\uFEFF$GPTXT,01\r\n', 'utf16le');
+  for (const stored of [little, Buffer.from(little).swap16(), gzipSync(little)])
+    expect((await read(stored)).text).toBe('$GPTXT,01\r\n');
+});

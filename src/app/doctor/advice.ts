@@ -28,8 +28,11 @@ interface Gap {
 
 const rawFromGpsd = "add ?raw to the gpsd URL, to read the receiver's own messages";
 const beyondNmea = "NMEA has none; switch on the receiver's binary protocol (UBX, SBF or RTCM 3 MSM7)";
+/** ArduPilot 4.7 renamed these, and counts its MAVLink ports from 1 where it had counted from 0. */
+const ardupilotRate = (stream: string, rateHz: number): string =>
+  `ArduPilot: MAVn_${stream}=${rateHz} with n from 1, or before 4.7 SRn_${stream} with n from 0`;
 const mavlinkRate = (message: string, stream: string, rateHz: number): string =>
-  `stream ${message} at ${rateHz} Hz (ArduPilot: SRn_${stream}=${rateHz}; PX4: mavlink stream -s ${message} -r ${rateHz})`;
+  `stream ${message} at ${rateHz} Hz (${ardupilotRate(stream, rateHz)}; PX4: mavlink stream -s ${message} -r ${rateHz})`;
 
 const gaps: Gap[] = [
   {
@@ -167,7 +170,7 @@ const gaps: Gap[] = [
     leastHz: 25,
     serves: 'the inertial checks and a track through outages',
     remedies: {
-      mavlink: 'stream the IMU at 25 Hz or more (ArduPilot: SRn_RAW_SENS=25; PX4: mavlink stream -s HIGHRES_IMU -r 50)',
+      mavlink: `stream the IMU at 25 Hz or more (${ardupilotRate('RAW_SENS', 25)}; PX4: mavlink stream -s HIGHRES_IMU -r 50)`,
       ulog: 'log sensor_combined (SDLOG_PROFILE bit 0)',
       dataflash: 'set the IMU bit of LOG_BITMASK',
       other: 'add the accel_* and gyro_* columns, at 25 Hz or more',

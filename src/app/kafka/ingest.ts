@@ -71,7 +71,7 @@ async function throughBuffer(
   return results;
 }
 
-/** Gives the exit status: 2 when a source could not be read. */
+/** Gives the exit status: 2 when a source could not be read, or nothing usable was sent. */
 export async function ingest(given: string[], options: IngestOptions): Promise<number> {
   const signal = serviceSignal();
   const abandon = afterGrace(signal, graceS);
@@ -97,10 +97,12 @@ export async function ingest(given: string[], options: IngestOptions): Promise<n
   if (reporter.url !== null) console.error(`Serving ${reporter.url} (Prometheus metrics at /metrics)`);
 
   const refusals = new Set<string>();
+  let refused = 0;
   const send = inputWriter(connection, (device, reason) => {
     reporter.countReject('ingest', reason, 1);
     if (!refusals.has(reason)) printProblem(device, `skipped: ${reason}`);
     refusals.add(reason);
+    refused++;
   });
   const feedOptions = {
     session: randomUUID(),
@@ -139,9 +141,9 @@ export async function ingest(given: string[], options: IngestOptions): Promise<n
       feed(send).then((ended) => (results = ended)),
       abandon,
     );
-    if (!signal.aborted) console.error(`Sent ${count} records.`);
+    if (!signal.aborted) console.error(`Sent ${count - refused} records.`);
   }
   for (const { source, notes } of results) printNotes(source.label, { ...notes, warnings: new Set() });
   await reporter.close();
-  return results.some(({ failed }) => failed) ? 2 : 0;
+  return results.some(({ failed }) => failed) || (refused > 0 && refused >= count) ? 2 : 0;
 }

@@ -1,6 +1,7 @@
 import { FixwatchError } from '../../domain/errors.ts';
 import type { Outputs } from '../../domain/outputs.ts';
 import type { Alert, InputRecord, Navigation } from '../../domain/records.ts';
+import { hasFixOrSignals } from '../../domain/signals.ts';
 import { NavigationFeed } from '../../sources/navigation-feed.ts';
 import { newReadNotes, type ReadNotes, type ReadOptions, readRecording } from '../../sources/recording.ts';
 import { Stamper } from '../../sources/stamper.ts';
@@ -13,6 +14,7 @@ export interface FileResult {
   notes: ReadNotes;
   /** Why the file cannot be called clean. */
   problem: string | null;
+  devices: string[];
   epochs: number;
   durationS: number;
   /** The detectors that could judge some of it. */
@@ -31,7 +33,7 @@ function takeIn(result: FileResult, { judged, alerts }: Outputs): void {
   result.alerts.push(...alerts);
   for (const { frame, ballots } of judged) {
     result.durationS = Math.max(result.durationS, frame.timeS);
-    const hasData = frame.epoch !== null && (frame.epoch.fix !== null || frame.epoch.signals.length > 0);
+    const hasData = hasFixOrSignals(frame.epoch);
     if (hasData) result.epochs++;
     for (const { detector, votes, failure } of ballots) {
       if (failure !== null) result.notes.warnings.add(`the detector ${detector} failed: ${failure}`);
@@ -46,12 +48,24 @@ export async function scanFile(
   { pipeline, inventory, navigation, options, observe }: FileScan,
 ): Promise<FileResult> {
   const notes = newReadNotes();
-  const result: FileResult = { file, alerts: [], notes, problem: null, epochs: 0, durationS: 0, judges: new Set() };
+  const result: FileResult = {
+    file,
+    alerts: [],
+    notes,
+    problem: null,
+    devices: [],
+    epochs: 0,
+    durationS: 0,
+    judges: new Set(),
+  };
   const stamper = new Stamper('', inventory.siteOf);
   const feed = new NavigationFeed(navigation);
+  let unjudged = 0;
   function run(records: InputRecord[]): void {
     const outputs = pipeline.process(records);
     takeIn(result, outputs);
+    for (const { epoch } of records) if (epoch !== null) unjudged++;
+    for (const { frame } of outputs.judged) if (frame.epoch !== null) unjudged--;
     observe?.(outputs);
   }
   try {
@@ -62,6 +76,8 @@ export async function scanFile(
     result.problem = error.message;
   }
   run(stamper.end());
+  result.devices = stamper.devices;
+  if (unjudged > 0) notes.rejects.set('repeated or late epoch', unjudged);
   if (result.epochs === 0)
     result.problem ??= `no GNSS fixes or signals in this ${notes.format} file; \`fixwatch doctor\` says what it holds`;
   if (result.judges.size === 0) result.problem ??= 'no detector could judge it; `fixwatch doctor` says what is missing';

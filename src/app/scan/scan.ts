@@ -1,7 +1,9 @@
+import { extname } from 'node:path';
 import { alertJson, isAlarm } from '../../domain/alerts.ts';
 import { FixwatchError } from '../../domain/errors.ts';
 import type { Outputs } from '../../domain/outputs.ts';
 import { sortFiles } from '../../sources/navigation-files.ts';
+import { loadInventory } from '../../topology/inventory.ts';
 import { describeAlert, printable, printableLines, printNotes, printProblem } from '../terminal.ts';
 import type { FileResult } from './file.ts';
 import { findFiles } from './folders.ts';
@@ -53,8 +55,22 @@ async function checkArguments(files: string[], recordings: string[], { track, re
   };
   if (recordings.length === 0) refuse(`${files.join(', ')}: only navigation data; add a recording`);
   if (track !== undefined && recordings.length > 1) refuse("--track writes one device's track; give one recording");
+  if (track !== undefined && !/^(\.(csv|json|geojson))?$/i.test(extname(track)))
+    refuse(`--track cannot write ${extname(track)}; name a .csv or .geojson file`);
   const outputs = [track, report].filter((path) => path !== undefined);
   if (outputs.length > 0) await (await import('./outputs.ts')).refuseToOverwrite(files, outputs);
+}
+
+/** A mistyped id would leave its device without its surveyed position and tolerances. */
+function noteUnmatchedIds(results: FileResult[], { inventory }: ScanOptions): void {
+  if (inventory === undefined) return;
+  const seen = new Set(results.flatMap(({ devices }) => devices));
+  const unmatched = loadInventory({ inventory, fixed: false }).devices.filter((device) => !seen.has(device));
+  if (unmatched.length > 0)
+    printProblem(
+      inventory,
+      `warning: no device is named ${listOf(unmatched)}; the recordings have ${listOf([...seen])}`,
+    );
 }
 
 /** Gives the exit status. */
@@ -84,6 +100,7 @@ export async function scan(paths: string[], options: ScanOptions): Promise<numbe
     report?.endFile();
   });
   if (!options.json && results.length > 1) process.stdout.write(`\n${tallyOf(results)}\n`);
+  noteUnmatchedIds(results, options);
   await report?.close(results);
   if (results.some(({ epochs }) => epochs > 0)) await track?.close();
   if (results.some(({ problem }) => problem !== null)) return 2;

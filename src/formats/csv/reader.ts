@@ -69,6 +69,7 @@ function recordRows(context: ReaderContext, table: Table, columns: Columns): Row
     const device = deviceOf(record.device);
     const open = device.gathering;
     if (open?.epoch && signal !== null && sameInstant(open, record)) {
+      open.epoch.fix ??= record.epoch?.fix ?? null;
       if (open.epoch.signals.length < maxSignalsPerEpoch) open.epoch.signals.push(signal);
       else context.reject('too many signals in an epoch');
       return;

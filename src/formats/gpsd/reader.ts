@@ -36,7 +36,7 @@ class Receivers {
     // A client that watches one device gets no other's reports.
     else if (type === 'WATCH' && path !== '') this.#several = false;
     // gpsd gives a device up when it vanishes, as one on USB does in a restart.
-    else if (type === 'DEVICE' && report.number('activated') === 0)
+    else if (type === 'DEVICE' && report.text('activated') === null && report.number('activated') === 0)
       this.#mappings.get(report.text('path') ?? '')?.epochs.restart();
     else if (type === 'RAW') this.#context.warn("gpsd's RAW reports are not read; use gpsd://HOST?raw or gpspipe -R");
     else if (type === 'TPV') this.#mappingOf(path)?.tpv(report);
@@ -70,6 +70,7 @@ class Receivers {
 /** Reads gpsd's JSON reports. Lines of other kinds, such as the NMEA that it can echo, are passed over. */
 export function gpsdReader(context: ReaderContext): Reader {
   const receivers = new Receivers(context);
+  const mistyped = (): void => context.reject('gpsd field that is no number');
   const lines = lineReader({
     line(text: string, _lineNumber: number, complete: boolean): void {
       // gpspipe can put a time before each line.
@@ -77,7 +78,7 @@ export function gpsdReader(context: ReaderContext): Reader {
       if (start < 0) return;
       let report: Report;
       try {
-        report = new Report(JSON.parse(text.slice(start)));
+        report = new Report(JSON.parse(text.slice(start)), mistyped);
       } catch {
         context.reject('bad JSON line');
         if (!complete) context.warn('the data is truncated in its last line');

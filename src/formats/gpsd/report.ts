@@ -1,14 +1,19 @@
 /** One object of gpsd's JSON. A field that is absent or of another type reads as null. */
 export class Report {
   readonly #fields: Record<string, unknown>;
+  readonly #onMistyped: () => void;
 
-  constructor(value: unknown) {
+  /** `onMistyped` is told of each number that is given as something else. */
+  constructor(value: unknown, onMistyped: () => void) {
+    this.#onMistyped = onMistyped;
     this.#fields = typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
   }
 
   number(name: string): number | null {
     const value = this.#fields[name];
-    return Number.isFinite(value) ? (value as number) : null;
+    if (Number.isFinite(value)) return value as number;
+    if (value !== undefined) this.#onMistyped();
+    return null;
   }
 
   integer(name: string): number | null {
@@ -28,6 +33,6 @@ export class Report {
 
   list(name: string): Report[] | null {
     const value = this.#fields[name];
-    return Array.isArray(value) ? value.map((item) => new Report(item)) : null;
+    return Array.isArray(value) ? value.map((item) => new Report(item, this.#onMistyped)) : null;
   }
 }

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { FixwatchError } from '../../domain/errors.ts';
 import { type InputRecord, type Navigation, newInputRecord } from '../../domain/records.ts';
+import { hasFixOrSignals } from '../../domain/signals.ts';
 import { setHostUncertainty } from '../../formats/host-clock.ts';
 import type { Inventory } from '../../topology/inventory.ts';
 import { sortFiles } from '../navigation-files.ts';
@@ -113,7 +114,7 @@ class Feed {
       reject: (reason, count = 1) => onReject?.(source.label, reason, count),
       emit: (record) => {
         if (!devices.has(record.device) && !this.#admit(record, source, devices, outlet)) return;
-        hasData ||= record.epoch !== null || record.clockOffset !== null;
+        hasData ||= hasFixOrSignals(record.epoch) || record.clockOffset !== null;
         if (record.clockOffset !== null && source.uncertaintyS !== null)
           setHostUncertainty(record.clockOffset, source.uncertaintyS);
         if (source.scheme === 'file') this.#silence.forget(record.device);
@@ -126,7 +127,8 @@ class Feed {
     try {
       await (source.scheme === 'file' ? replayFile(source, navigation, outlet) : new Link(source, outlet).run());
       if (!hasData && !outlet.signal.aborted)
-        problem = outlet.notes.format === null ? 'no data of a known format' : 'no GNSS data';
+        problem =
+          outlet.notes.format === null ? 'no data of a known format' : 'no GNSS data: neither fixes nor signals';
     } catch (error) {
       if (error instanceof FixwatchError) problem = error.message;
       else this.#fail(error);

@@ -8,6 +8,7 @@ import { readAll } from '../../../src/sources/recording.ts';
 import { describeWith, python, pythonModules, recording, recordingIndex, recordings } from '../../support/needs.ts';
 import { jsonLines } from '../../support/pipeline.ts';
 import { itReadsRobustly, readBytes } from '../../support/readers.ts';
+import { nmeaEpoch } from '../../support/receiver-messages.ts';
 import { agc, fix, log, raw, startMs, travelNs } from './log.ts';
 
 const read = async (text) => (await readBytes(text)).records;
@@ -161,5 +162,49 @@ describeWith([recordings, pythonModules()], 'real logs', () => {
       }
       expect(ranges, files[index]).toBeGreaterThan(rows.length / 2);
     }
+  });
+});
+
+describe('a step of FullBiasNanos without a flag', () => {
+  const stepping = (biasNs, sentBackNs) =>
+    read(
+      log(
+        ...[0, 1, 2, 3].flatMap((atS) =>
+          [7, 9].map((svid) =>
+            raw({ atS, svid, ...(atS > 1 && { biasNs, sentNs: (1000 + atS) * 1e9 - travelNs - sentBackNs }) }),
+          ),
+        ),
+      ),
+    );
+
+  it.each([1_000_000, -2_000_000, 300_000])('of %i ns is taken out', async (biasNs) => {
+    const epochs = (await stepping(biasNs, 0)).map(({ epoch }) => epoch);
+    expect(epochs).toMatchObject(
+      Array(4).fill({ clockBiasS: 0, clockReset: false, signals: [{ pseudorangeM: rangeM }, {}] }),
+    );
+  });
+
+  it("stays in the ranges when the satellites' times step with it", async () => {
+    const { epoch } = (await stepping(1_000_000, 1_000_000))[2];
+    expect(epoch.clockReset).toBe(false);
+    expect(epoch.signals[0].pseudorangeM).toBeCloseTo(((travelNs + 1e6) / 1e9) * speedOfLightMps, 3);
+  });
+});
+
+describe('NMEA rows', () => {
+  const rows = (atS) => nmeaEpoch(atS, { startMs }).map((line) => `NMEA,${line.trim()},${startMs + 1000 * atS}`);
+  const logOf = (rowsAt) => read(log(...Array.from({ length: 70 }, (_, atS) => rowsAt(atS)).flat()));
+
+  it('give the signals of a phone without raw measurements, beside its Fix rows', async () => {
+    const records = await logOf((atS) => [...rows(atS), fix(atS)]);
+    expect(records.map(({ epoch }) => [epoch.signals.length, epoch.fix.horizontalAccuracyM])).toEqual(
+      Array(70).fill([14, 4]),
+    );
+  });
+
+  it('give only the fixes of a phone whose raw measurements begin a little later', async () => {
+    const records = await logOf((atS) => [...rows(atS), ...(atS < 5 ? [] : [raw({ atS }), raw({ atS, svid: 9 })])]);
+    expect(Math.max(...records.map(({ epoch }) => epoch.signals.length))).toBe(2);
+    expect(records.filter(({ epoch }) => epoch.fix !== null).length).toBeGreaterThan(60);
   });
 });

@@ -175,3 +175,24 @@ it('does not take a live clock that stands still for messages that come late', a
   }
   expect(records).toHaveLength(5);
 });
+
+it('reads a GSV series whose totals stand in its first sentence alone', async () => {
+  const shortened = nmeaEpoch(0).map((line) => nmea(line.slice(1, -5).replace(/^(GPGSV),3,([23]),10/, '$1,,$2,')));
+  expect((await readBytes(shortened.join(''))).records).toEqual((await readBytes(nmeaLog(1))).records);
+});
+
+it.each([
+  ['never has', 0],
+  ['stops having', 20],
+])('judges the fix beside a sky report that %s any C/N0', async (_, blankFromS) => {
+  const epochAt = (second) => {
+    const sentences = nmeaEpoch(second, { latitude: second < 60 ? '4807.0380' : '4811.0380' });
+    return second < blankFromS
+      ? sentences
+      : [...sentences.slice(0, 2), ...gsv('GP', [[7, '']]), ...gsv('GL', [[65, '']])];
+  };
+  const { records } = await readBytes(Array.from({ length: 70 }, (_, second) => epochAt(second).join('')).join(''));
+  expect(records[40].epoch.signalsLost).toBe(false);
+  const last = (await alertsOf(records)).at(-1);
+  expect(last).toMatchObject({ state: 'firing', severity: 'critical', affects: expect.arrayContaining(['position']) });
+});

@@ -1,6 +1,16 @@
 import { describe, expect, it } from 'vitest';
 import { itReadsRobustly, readBytes } from '../../support/readers.ts';
-import { joined, msm7, noonMs, noonTowS, rtcm, sbf, sbfMeasurements, struct } from '../../support/receiver-messages.ts';
+import {
+  bitFields,
+  joined,
+  msm7,
+  noonMs,
+  noonTowS,
+  rtcm,
+  sbf,
+  sbfMeasurements,
+  struct,
+} from '../../support/receiver-messages.ts';
 
 describe('RTCM 3', () => {
   const epoch = (second, leapSeconds = 18) => [
@@ -110,4 +120,32 @@ describe('SBF', () => {
       .epochs;
     expect(epoch.health.authenticationFailed).toBe(failed);
   });
+});
+
+it('reads a Meas3 reference epoch, and the differences from it', async () => {
+  const lowFirst = (...fields) => bitFields(fields.toReversed()).reverse();
+  const ranges = (second, ...body) => sbf(4109, noonTowS + 2 + second, struct(6, { u1_2: 1, u1_4: 0x58 }), ...body);
+  const reference = ranges(
+    0,
+    lowFirst([3, 1], [5, 0], [8, 1 << 6]),
+    // G07 at 21,000 km and 44 dB-Hz, receding at 64 m/s, and 2 m further on L2C at 40 dB-Hz.
+    lowFirst([1, 1], [18, 2 ** 17], [1, 0], [3, 1], [5, 20], [4, 1], [32, 2e9], [16, 1000]),
+    lowFirst([1, 1], [16, 2 ** 15], [15, 12_000], [3, 1], [5, 16]),
+  );
+  const difference = ranges(
+    1,
+    Buffer.of(0),
+    lowFirst([2, 2], [2, 2], [14, 8692], [14, 8192]),
+    lowFirst([2, 2], [12, 2048], [2, 2], [8, 128]),
+  );
+  const doppler = sbf(4111, noonTowS + 3, struct(2), lowFirst([2, 2], [1, 0], [13, 500]), Buffer.of(0));
+  const { epochs } = await readBytes(joined(difference, reference, difference, doppler));
+  const values = epochs.map(({ signals }) =>
+    signals.map(({ code, pseudorangeM, cn0DbHz }) => `${code} ${pseudorangeM.toFixed(3)} ${cn0DbHz}`),
+  );
+  expect(values).toEqual([
+    ['1C 21000000.000 44', '2L 21000002.000 40'],
+    ['1C 21000064.500 45', '2L 21000066.500 40'],
+  ]);
+  expect(epochs[1].signals[0].dopplerHz).toBeCloseTo(-64.5 / 0.190294, 2);
 });

@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
+import { isAlarm } from '../../../src/domain/alerts.ts';
 import { utcMsToGpsS } from '../../../src/domain/time.ts';
+import { alertsOf } from '../../support/pipeline.ts';
 import { itReadsRobustly, readBytes } from '../../support/readers.ts';
 import {
   bitFields,
@@ -149,4 +151,64 @@ it('finds the frames that a false header would have swallowed, and skips a messa
   );
   expect(epochs).toHaveLength(2);
   expect([notes.rejects.get('bad UBX checksum'), notes.rejects.get('malformed UBX message')]).toEqual([1, 1]);
+});
+
+it.each([
+  ['all is authentic', {}, false],
+  ['keys are missing', { u4_16: 6, u4_20: 0, u4_24: 0 }, null],
+  ['the root key fails', { u4_16: 4 }, true],
+  ['the TESLA key fails', { u4_20: 2 }, true],
+  ['the TESLA key is of the past', { u4_20: 4 }, true],
+  ['the timing fails', { u4_24: 0x2001 }, true],
+  ["a satellite's data fails", { u2_28: 0x8405 }, true],
+  ['the time shows a replay', { u1_4: 9 }, true],
+])('reads SEC-OSNMA version 3 where %s', async (_, fields, failed) => {
+  const healthy = { u1_0: 3, u2_2: 13, u1_4: 7, u4_16: 1, u4_20: 0x2490_2c99, u4_24: 0x1041, u2_28: 0x0405, u1_30: 11 };
+  const { records, epochs } = await readBytes(joined(navPvt(0), ubx(0x270a, struct(32, { ...healthy, ...fields }))));
+  expect(epochs[0].health.authenticationFailed).toBe(failed);
+  expect((await alertsOf(records)).filter(isAlarm).map(({ cause }) => cause)).toEqual(failed ? ['spoofing'] : []);
+});
+
+it('reads MON-RF with blocks of 20 bytes', async () => {
+  const block = (u1_0) => struct(20, { u1_0, u1_1: 2, u1_3: 15, u2_12: 69, u2_14: 8191 });
+  const frontEnd = { agcPercent: 100, noiseLevel: 69, jammingIndicator: 15 };
+  expect(await healthAfter(ubx(0x0a38, struct(4, { u1_1: 2 }), block(0), block(1)))).toMatchObject({
+    frontEnds: [frontEnd, frontEnd],
+    antenna: 'ok',
+    jamming: null,
+  });
+});
+
+it("takes a radio path's band from MON-SPAN, and the power in its spectrum", async () => {
+  const spectrum = (u4_264, level) => [Buffer.alloc(256, level), struct(16, { u4_8: u4_264, u1_12: 20 })];
+  const span = ubx(0x0a31, struct(4, { u1_1: 2 }), ...spectrum(1191e6, 80), ...spectrum(1583e6, 160));
+  const rf = ubx(0x0a38, struct(4, { u1_1: 2 }), struct(24, { u2_12: 50 }), struct(24, { u1_0: 1, u2_12: 90 }));
+  const { frontEnds } = await healthAfter(joined(span, rf));
+  expect(frontEnds.map(({ band, noiseLevel }) => `${band} ${noiseLevel}`)).toEqual([
+    'L5 spectrum 1',
+    'L1 spectrum 10',
+    'L5 50',
+    'L1 90',
+  ]);
+});
+
+it('names the bands that SEC-SIG calls jammed', async () => {
+  const message = ubx(0x2709, struct(12, { u1_0: 2, u1_1: 3, u1_3: 2, u4_4: 1_575_420, u4_8: 2 ** 24 + 1_227_600 }));
+  expect(await healthAfter(message)).toMatchObject({ jamming: 'indicated', jammedBands: ['L2'] });
+});
+
+it('takes C/N0 and Doppler from RXM-MEASX', async () => {
+  const head = struct(44, { u4_4: 1000 * noonTowS, u1_34: 1, u1_35: 2 });
+  const { epochs } = await readBytes(
+    joined(navPvt(0), ubx(0x0214, head, struct(24, { u1_1: 7, u1_2: 41, i4_8: -1250 }))),
+  );
+  expect(epochs).toMatchObject([{ signals: [{ satellite: 'G07', code: '1C', cn0DbHz: 41, dopplerHz: -250 }] }]);
+});
+
+it('takes the time from TIM-TP only where nothing else has one', async () => {
+  const pulse = (second) => ubx(0x0d01, struct(16, { u4_0: 1000 * (noonTowS + second), u2_12: noonWeek }));
+  const secondsIn = async (epochAt) =>
+    (await readBytes(joined([0, 1, 2].map(epochAt)))).records.map(({ gnssTimeMs }) => (gnssTimeMs - noonMs) / 1000);
+  expect(await secondsIn(pulse)).toEqual([1, 2]);
+  expect(await secondsIn((second) => [pulse(second + 1), navPvt(second)])).toEqual([0, 1, 2]);
 });

@@ -171,3 +171,44 @@ it('gives the same records from a file at any speed, and goes on past one that c
   expect(paced.records).toEqual(plain.records);
   expect(plain.records.at(-1)).toMatchObject({ control: 'end', sequence: 20 });
 });
+
+it("follows a caster's redirect, and reads an answer in chunks that split its messages", async () => {
+  const data = joined(msm7(1077, 1000), msm7(1077, 2000));
+  const chunk = (bytes) => joined(`${bytes.length.toString(16)};name=value\r\n`, bytes, '\r\n');
+  const answer = joined(
+    'HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n',
+    chunk(data.subarray(0, 17)),
+    chunk(data.subarray(17)),
+  );
+  const target = await serve((socket) =>
+    socket.once('data', (request) => request.includes('GET /NEW ') && socket.write(answer)),
+  );
+  const port = await serve((socket) =>
+    socket.end(`HTTP/1.1 302 Found\r\nLocation: http://127.0.0.1:${target}/NEW\r\n\r\n`),
+  );
+  const feed = startFeed([`ntrip://127.0.0.1:${port}/MOUNT`]);
+  await until(() => feed.records.length === 2);
+  expect(feed.rejects).toEqual([]);
+});
+
+it.each([
+  ['to another host with the password', (port) => `http://localhost:${port}/MOUNT`, 'name that host'],
+  ['in a circle', () => '/MOUNT', 'in a circle'],
+])('follows no redirect %s', async (_, locationOf, notice) => {
+  const port = await serve((socket) =>
+    socket.once('data', () => socket.end(`HTTP/1.1 301 Moved\r\nLocation: ${locationOf(port)}\r\n\r\n`)),
+  );
+  const feed = startFeed([`ntrip://me:hunter2@127.0.0.1:${port}/MOUNT`]);
+  await until(() => feed.notices.length > 0);
+  expect(feed.notices[0]).toContain(notice);
+});
+
+it('fails a file whose only fixes are impossible', async () => {
+  const file = scratchFile(
+    'far.jsonl',
+    '{"gnssTime":"2026-01-31T12:00:00Z","fix":{"latitudeDeg":1,"longitudeDeg":1e9}}\n',
+  );
+  const feed = startFeed([file]);
+  await until(() => feed.notices.length > 0);
+  expect(feed.notices[0]).toContain('neither fixes nor signals');
+});
