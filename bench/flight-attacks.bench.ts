@@ -35,7 +35,7 @@ async function asRecorded(make: () => Pipeline): Promise<void> {
       .map(({ severity, cause }) => `${severity} ${causeName(cause)}`);
     rows.push([name, kind, alerts.filter(isAlarm).length, closest.toFixed(2), [...new Set(said)].join(', ')]);
   }
-  console.log(table(['recording', 'kind', 'alarm lines', 'highest inertial ratio', 'alerts'], rows));
+  console.log(table(['recording', 'kind', 'alarm lines', 'highest inertial evidence (1 alarms)', 'alerts'], rows));
 }
 
 async function injected(make: () => Pipeline): Promise<void> {

@@ -1,5 +1,5 @@
 // A 30 m step, injected all along every clean flight, on the feed as recorded and on poorer ones.
-import { flightMotion } from '../src/detectors/flight/motion/detector.ts';
+import { flightMotion } from '../src/detectors/flight/motion.ts';
 import { type InputRecord, newEpoch, newFix } from '../src/domain/records.ts';
 import { table } from '../src/domain/table.ts';
 import { positionStep } from '../src/simulation/flight/attacks.ts';

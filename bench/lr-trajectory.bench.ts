@@ -1,11 +1,11 @@
 // The LR paper's two comparisons: its predictor against an LSTM, and its rule (beside the adapted one) on flights.
-import { lrTrajectory } from '../src/detectors/flight/lr/detector.ts';
-import { fitVelocity, type TrackedPoint } from '../src/detectors/flight/lr/regression.ts';
+import { lrTrajectory } from '../src/detectors/flight/lr-trajectory.ts';
 import { distanceM, offsetFrom } from '../src/domain/geodesy.ts';
 import { Random } from '../src/domain/random.ts';
 import type { Frame } from '../src/domain/records.ts';
 import { mean, median } from '../src/domain/statistics.ts';
 import { table } from '../src/domain/table.ts';
+import { paceAt, type TrackedPoint } from '../src/estimation/vehicle/regression/fit.ts';
 import { drift, outage, positionStep } from '../src/simulation/flight/attacks.ts';
 import { loadTensorflow } from '../src/training/tensorflow.ts';
 import { cleanFlights, create, framesOf, type Trial, trials } from './flights/frames.ts';
@@ -22,16 +22,16 @@ function windowsOf(frames: Frame[]): TrackedPoint[][] {
     const run = fixes.slice(first, first + stepsIn + stepsOut);
     const steady = run.every(({ timeS }, index) => index === 0 || Math.abs(timeS - run[index - 1].timeS - 0.2) < 0.06);
     if (!steady || distanceM(run[0], run[stepsIn - 1]) < 2) continue;
-    windows.push(run.map((fix) => ({ ...fix, ...offsetFrom(run[stepsIn - 1], fix) })));
+    windows.push(run.map((fix) => ({ fix, timeS: fix.timeS, ...offsetFrom(run[stepsIn - 1], fix) })));
   }
   return windows;
 }
 
 function regress(window: TrackedPoint[]): number[] {
-  const { northMps, eastMps } = fitVelocity(window, stepsIn - 6, stepsIn - 1);
+  const { northM, eastM } = paceAt(window, stepsIn - 1);
   return window
     .slice(stepsIn)
-    .flatMap(({ timeS }) => [northMps, eastMps].map((v) => v * (timeS - window[stepsIn - 1].timeS)));
+    .flatMap(({ timeS }) => [northM, eastM].map((v) => v * (timeS - window[stepsIn - 1].timeS)));
 }
 
 function futureOf(window: TrackedPoint[]): number[] {
@@ -41,7 +41,7 @@ function futureOf(window: TrackedPoint[]): number[] {
 /** Position and speed at each step, as in the paper, but relative, so that it can serve a flight that it has not seen. */
 function inputsOf(window: TrackedPoint[]): number[][] {
   return window.slice(0, stepsIn).map((point, index) => {
-    const speedMps = distanceM(window[Math.max(0, index - 1)], window[Math.max(1, index)]) / 0.2;
+    const speedMps = distanceM(window[Math.max(0, index - 1)].fix, window[Math.max(1, index)].fix) / 0.2;
     return [point.northM, point.eastM, speedMps].map((value) => value / metresPerUnit);
   });
 }

@@ -8,6 +8,7 @@ import { frameRecord, startFraming } from '../../src/features/framing.ts';
 import type { FlightAttack } from '../../src/simulation/flight/attacks.ts';
 import { readLabelledSet } from '../../src/sources/labelled-set.ts';
 import { readAll } from '../../src/sources/recording.ts';
+import { inOrder } from '../../src/topology/stages.ts';
 import { recordingPath } from '../support/files.ts';
 
 export function framesOf(records: Iterable<InputRecord>): Frame[] {
@@ -22,8 +23,21 @@ export async function* cleanFlights(): AsyncGenerator<{ name: string; records: I
   }
 }
 
-export function create(definition: DetectorDefinition, settings = {}): Detector {
-  return definition.create({ ...defaultsOf(definition.parameters), ...settings }, definition.name) as Detector;
+/** The detector together with its estimators, which work on a copy of each frame. */
+export function create(definition: DetectorDefinition, settings = {}): Detector<unknown[]> {
+  const detector = definition.create(
+    { ...defaultsOf(definition.parameters), ...settings },
+    definition.name,
+  ) as Detector;
+  const estimators = inOrder(detector.estimators ?? []);
+  return {
+    start: () => [...estimators, detector].map((part) => part.start()),
+    judge(states, given) {
+      const frame = { ...given, residuals: [] };
+      for (const [index, estimator] of estimators.entries()) estimator.estimate(states[index], frame);
+      return detector.judge(states.at(-1), frame, null);
+    },
+  };
 }
 
 export interface Trial {

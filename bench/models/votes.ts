@@ -5,6 +5,7 @@ import { crossed } from '../../src/domain/votes.ts';
 import { frameRecord, startFraming } from '../../src/features/framing.ts';
 import { type LabelledRecording, readLabelledSet } from '../../src/sources/labelled-set.ts';
 import { compileDetector, driver } from '../../src/topology/pipeline.ts';
+import { estimatorStage, inOrder } from '../../src/topology/stages.ts';
 import { recordingPath } from '../support/files.ts';
 
 export interface Voted {
@@ -33,13 +34,16 @@ export function framesOf(records: Iterable<InputRecord>): Frame[] {
 
 /** Runs frames through the shipped detector alone, as a topology does. */
 export async function stageOf(definition: DetectorDefinition): Promise<(frames: Frame[]) => (Ballot | null)[]> {
-  const { newStage } = await compileDetector({
+  const { estimators, newStage } = await compileDetector({
     name: definition.name,
     definition,
     settings: defaultsOf(definition.parameters),
     shadow: false,
   });
-  return (frames) => driver(newStage().operator)(frames);
+  return (frames) => {
+    for (const estimator of inOrder(estimators)) driver(estimatorStage(estimator).operator)(frames);
+    return driver(newStage().operator)(frames);
+  };
 }
 
 export async function voter(definition: DetectorDefinition): Promise<(frames: Frame[]) => Voted[]> {

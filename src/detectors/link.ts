@@ -1,7 +1,8 @@
 import type { Fix, Frame, Vote } from '../domain/records.ts';
+import { followPhase, isFlying, type Phase, startPhase } from '../estimation/vehicle/observations.ts';
+import { lengthOf } from '../estimation/vehicle/offsets.ts';
 import { defineCheck } from './check.ts';
 import { defineDetector } from './detector.ts';
-import { followPhase, isFlying, lengthOf, type Phase, startPhase } from './flight/observations.ts';
 
 interface LinkState {
   phase: Phase;

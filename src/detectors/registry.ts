@@ -1,6 +1,5 @@
 import type { DetectorDefinition } from './detector.ts';
 import { flightDetectors } from './flight/index.ts';
-import { inertialDetectors } from './inertial/index.ts';
 import { learnedDetectors } from './learned/index.ts';
 import { link } from './link.ts';
 import { positionDetectors } from './position/index.ts';
@@ -13,6 +12,5 @@ export const builtInDetectors: readonly DetectorDefinition[] = [
   ...timingDetectors,
   ...positionDetectors,
   ...flightDetectors,
-  ...inertialDetectors,
   ...learnedDetectors,
 ];

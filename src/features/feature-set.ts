@@ -1,4 +1,5 @@
 import type { Aspect, DeviceKind, Frame } from '../domain/records.ts';
+import type { Estimator } from '../estimation/estimator.ts';
 
 /** Makes the rows of one family of models. Rows hold no position, date, range or identity. */
 export interface FeatureSet<State = unknown> {
@@ -6,6 +7,8 @@ export interface FeatureSet<State = unknown> {
   kind: DeviceKind;
   aspect: Aspect;
   features: readonly string[];
+  /** Those whose residuals the rows are made of. */
+  estimators?: readonly Estimator[];
   /** Why a detector abstains when it gets no rows. */
   needs: string;
   /** Whether the frame's feed has what these rows need. */

@@ -1,8 +1,9 @@
 import type { DetectorDefinition } from '../detector.ts';
 import { airspeed } from './airspeed.ts';
 import { barometer } from './barometer.ts';
-import { lrTrajectory } from './lr/detector.ts';
-import { flightMotion } from './motion/detector.ts';
+import { inertial } from './inertial.ts';
+import { lrTrajectory } from './lr-trajectory.ts';
+import { flightMotion } from './motion.ts';
 import { flightReception } from './reception.ts';
 import { secondReceiver } from './second-receiver.ts';
 
@@ -13,4 +14,5 @@ export const flightDetectors: DetectorDefinition[] = [
   flightReception,
   lrTrajectory,
   secondReceiver,
+  inertial,
 ];

@@ -1,11 +1,11 @@
 import { gravityMps2 } from '../../domain/geodesy.ts';
 import type { Epoch, Frame, Vote } from '../../domain/records.ts';
+import { statedErrorM } from '../../estimation/vehicle/observations.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
 import { type BandLevels, type PowerRules, type Rise, readBandPower } from '../signal/band-power.ts';
 import { type Level, learn, observe, riseOf, startLevel } from '../signal/level.ts';
 import { isRaised } from '../signal/vendor-flags.ts';
-import { statedErrorM } from './observations.ts';
 
 const shared = { detector: 'flight-reception', aspect: 'signal', weight: 'sufficient' } as const;
 const satelliteLoss = defineCheck({ ...shared, check: 'satellite-loss', unit: 's', cause: 'signal_loss' });

@@ -126,6 +126,7 @@ export function serve(method: Method, path: string): Detector<State> {
   }
 
   return {
+    estimators: models.flatMap(({ set }) => set.estimators ?? []),
     features: [rowsStep, ...method.steps.map((step) => step(modelOf))],
     fingerprint: models.map(({ version }) => version).join(),
     start: () => ({ model: -1, recent: [], level: 0, rowAtS: 0, resting: 0, onsetS: null }),

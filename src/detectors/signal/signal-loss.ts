@@ -1,7 +1,7 @@
 import type { AntennaState, Epoch, Frame, TimedSample, Vote } from '../../domain/records.ts';
+import { followPhase, isFlying, type Phase, startPhase } from '../../estimation/vehicle/observations.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
-import { followPhase, isFlying, type Phase, startPhase } from '../flight/observations.ts';
 import { confirmedVote, lasts, type Streak, startStreak } from '../persistence.ts';
 
 interface LossState {

@@ -102,7 +102,7 @@ export function inputOf({ rows }: ImuWindow, input: Float32Array = new Float32Ar
   return input;
 }
 
-export function startAdaptation({ lastLayer }: Convnet): Adaptation {
+function startAdaptation({ lastLayer }: Convnet): Adaptation {
   // The correction starts at half its weight.
   const axes = [0, 1].map(() => ({ dragMps: 0, correctionMps: 0, slowErrorMps: 0, helped: 0.05, tried: 0.1 }));
   return {
@@ -119,7 +119,13 @@ export function weightOf({ axes }: Adaptation, body: number): number {
 }
 
 /** Adds the network's correction to what linear drag has sensed. */
-export function correctAir(convnet: Convnet, adaptation: Adaptation, increment: Increment, air: SensedAir): void {
+export function correctAir(
+  convnet: Convnet,
+  given: Adaptation | null,
+  increment: Increment,
+  air: SensedAir,
+): Adaptation {
+  const adaptation = given ?? startAdaptation(convnet);
   const { window, features, lastLayer, axes } = adaptation;
   if (slideWindow(window, increment)) {
     features.set(convnet.body.predict(inputOf(window, scratch)));
@@ -134,6 +140,7 @@ export function correctAir(convnet: Convnet, adaptation: Adaptation, increment: 
   axes[1].dragMps = air.rightMps;
   air.forwardMps = axes[0].dragMps + weightOf(adaptation, 0) * axes[0].correctionMps;
   air.rightMps = axes[1].dragMps + weightOf(adaptation, 1) * axes[1].correctionMps;
+  return adaptation;
 }
 
 /** One step of normalized least mean squares on the last layer, against a filter that GNSS has just corrected. */

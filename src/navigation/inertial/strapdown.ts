@@ -16,8 +16,6 @@ export interface Increment {
   /** The variance that vibration and coarse sampling may have left in the integrals. */
   velocityVariance: number;
   angleVariance: number;
-  /** The largest specific force. */
-  peakMps2: number;
   /** The latest of each within the step. */
   magUt: Vector3 | null;
   baroAltitudeM: number | null;
@@ -48,7 +46,6 @@ export function startStrapdown(timeS: number): Strapdown {
     sums: new Float64Array(6),
     velocityVariance: 0,
     angleVariance: 0,
-    peakMps2: 0,
     magUt: null,
     baroAltitudeM: null,
     airspeedMps: null,
@@ -64,7 +61,6 @@ export function clearIncrement(increment: Increment): void {
   increment.sums.fill(0);
   increment.velocityVariance = 0;
   increment.angleVariance = 0;
-  increment.peakMps2 = 0;
   increment.magUt = null;
   increment.baroAltitudeM = null;
   increment.airspeedMps = null;
@@ -121,7 +117,6 @@ export function addSample(strapdown: Strapdown, timeS: number, sample: Sample): 
   }
   if (accel !== null && squaredLength(accel) < maxAccelMps2 ** 2) {
     increment.velocityVariance += squaredStepS * roughness(accel, strapdown.accel);
-    increment.peakMps2 = Math.max(increment.peakMps2, Math.sqrt(squaredLength(accel)));
     strapdown.accel = accel;
     strapdown.imuAtS = timeS;
     integrate(strapdown, timeS);

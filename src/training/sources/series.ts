@@ -1,6 +1,7 @@
 import type { Frame, InputRecord, Signal } from '../../domain/records.ts';
 import type { FeatureSet } from '../../features/feature-set.ts';
 import { frameRecord, startFraming } from '../../features/framing.ts';
+import { inOrder } from '../../topology/stages.ts';
 import { attack, type Series, unscored } from '../dataset.ts';
 
 /** One device's records, as recorded or with something injected, and the truth about them. */
@@ -20,12 +21,14 @@ export function seriesOf(
 ): Series {
   const framing = startFraming();
   const state = set.start();
+  const estimators = inOrder(set.estimators ?? []).map((estimator) => ({ estimator, own: estimator.start() }));
   const chunks: number[][] = [];
   const labels: number[] = [];
   const timesS: number[] = [];
   for (const record of records) {
     const frame = frameRecord(framing, record.session === '' ? record : { ...record, session: '' });
     if (frame === null || frame.kind !== set.kind || !set.carried(frame)) continue;
+    for (const { estimator, own } of estimators) estimator.estimate(own, frame);
     const rows = set.rows(state, frame);
     if (rows === null) continue;
     const label = labelAt(frame);

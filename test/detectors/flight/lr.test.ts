@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { distanceM } from '../../../src/domain/geodesy.ts';
 import { drift, injectFlight, outage, positionStep } from '../../../src/simulation/flight/attacks.ts';
 import { leaderFollowerGame } from '../../../src/simulation/flight/scenarios.ts';
-import { editSamples, flight, watch } from './support.ts';
+import { editFixes, editSamples, flight, watch } from './support.ts';
 
 const leg = { speedMps: 7, windMps: 2, waypoints: [{ northM: 1400, eastM: 0 }] };
 const cruise = flight(leg);
@@ -20,6 +20,16 @@ describe('lr-trajectory', () => {
     });
     expect(crossings.filter((vote) => vote.check === 'single-step').length).toBeGreaterThanOrEqual(300);
     expect(crossings.at(-1).uptimeS).toBeLessThan(125);
+  });
+
+  it('alone alarms on a jump in a feed of positions only, and not on a step that multipath can make', async () => {
+    const bare = editFixes(cruise, [0], () => ({ velNorthMps: null, velEastMps: null, satellites: null }))
+      .filter(({ epoch }) => epoch)
+      .map((record) => ({ ...record, sample: null }));
+    const alertsOn = async (sizeM) => (await watch(lr, injectFlight(bare, positionStep({ startS: 60, sizeM })))).alerts;
+    expect(await alertsOn(30)).toMatchObject([{ severity: 'critical', uptimeS: expect.closeTo(60, 0) }]);
+    expect(await alertsOn(15)).toMatchObject([{ severity: 'warning', cause: 'position_fault' }]);
+    expect(await alertsOn(4)).toEqual([]);
   });
 
   it('catches steps that each stay under the threshold, over several steps', async () => {

@@ -67,6 +67,24 @@ describe('flight-motion', () => {
     expect((await watch(['flight-motion'], returning(0))).alerts).toEqual([]);
   });
 
+  describe('on a step of 25 m', () => {
+    const rtk = (records, span) => editFixes(records, span, () => ({ mode: 'rtkFixed' }));
+    const stepped = [...injectFlight(multirotor, positionStep({ startS: 60, endS: 120, sizeM: 25 }))];
+    const linesOf = async (records) => (await watch([...everyCheck, 'inertial', 'cnn-lstm'], records)).alerts;
+
+    it('gives an info line as RTK begins, and another as it ends', async () => {
+      const firing = (await linesOf(rtk(stepped, [60, 120]))).filter(({ state }) => state === 'firing');
+      expect(firing).toMatchObject([60, 120].map((timeS) => ({ severity: 'info', uptimeS: near(timeS) })));
+    });
+
+    it('alarms when it ends RTK, also for a second time', async () => {
+      const twice = injectFlight(stepped, positionStep({ startS: 170, sizeM: 25 }));
+      const alerts = await linesOf(rtk(rtk([...twice], [0, 60]), [120, 170]));
+      const opened = alerts.filter(({ revision }) => revision === 0);
+      expect(opened).toMatchObject([60, 170].map((timeS) => ({ severity: 'critical', uptimeS: near(timeS) })));
+    });
+  });
+
   it('is not misled by fixes that a stalled autopilot read late', async () => {
     const stalled = plane
       .map((record) =>
@@ -132,7 +150,9 @@ describe('airspeed', () => {
   });
 
   it('abstains on a multirotor', async () => {
-    expect((await watch(['airspeed'], multirotor)).abstentions).toEqual(new Set(['needs airspeed']));
+    expect((await watch(['airspeed'], multirotor)).abstentions).toEqual(
+      new Set(['needs an airspeed in flight and GNSS velocity']),
+    );
   });
 });
 
