@@ -1,5 +1,6 @@
 import type { Epoch } from '../domain/records.ts';
 import { reorderS } from '../domain/time.ts';
+import type { Timeline } from './timeline.ts';
 
 /** Tells epochs that are sent twice or overtaken from a clock that was set back. */
 export interface EpochOrder {
@@ -22,43 +23,37 @@ export function startEpochOrder(): EpochOrder {
   return { claimsS: [], contents: [], doubted: 0 };
 }
 
-function digestOf(claimedS: number, { fix, signals }: Epoch): number {
+function digestOf(claimS: number, { fix, signals }: Epoch): number {
   let sum = 1e5 * ((fix?.latitudeDeg ?? 0) + Math.E * (fix?.longitudeDeg ?? 0)) + (fix?.altitudeM ?? 0);
   for (let index = 0; index < signals.length && index < 12; index++)
     sum += (signals[index].pseudorangeM ?? signals[index].cn0DbHz ?? 0) * Math.sqrt(index + 2);
-  return (Math.imul(sum * 1e4, 0x9e3779b1) ^ Math.round(claimedS * 1e3)) >> 1;
+  return (Math.imul(sum * 1e4, 0x9e3779b1) ^ Math.round(claimS * 1e3)) >> 1;
 }
 
-export function rememberEpoch(order: EpochOrder, claimedS: number, epoch: Epoch, live: boolean): void {
+export function rememberEpoch(order: EpochOrder, claimS: number, epoch: Epoch, live: boolean): void {
   order.doubted = 0;
   order.repeatingS = undefined;
-  if (order.claimsS.push(claimedS) > recent) order.claimsS.shift();
+  if (order.claimsS.push(claimS) > recent) order.claimsS.shift();
   const most = live ? remembered.live : remembered.file;
-  if (order.contents.push(digestOf(claimedS, epoch)) > 1.25 * most) order.contents.splice(0, most / 4);
+  if (order.contents.push(digestOf(claimS, epoch)) > 1.25 * most) order.contents.splice(0, most / 4);
 }
 
-function isRepeat({ claimsS, contents }: EpochOrder, claimedS: number, epoch: Epoch): boolean {
+function isRepeat({ claimsS, contents }: EpochOrder, claimS: number, epoch: Epoch): boolean {
   // A feed whose content never changes would repeat itself also with its clock set back.
   const unchanging = claimsS.every((seenS, index) => digestOf(seenS, epoch) === contents.at(index - claimsS.length));
-  return unchanging ? claimsS.includes(claimedS) : contents.lastIndexOf(digestOf(claimedS, epoch)) >= 0;
+  return unchanging ? claimsS.includes(claimS) : contents.lastIndexOf(digestOf(claimS, epoch)) >= 0;
 }
 
 /** For an epoch that claims a time `behindS` before the newest one. `waitedS` is since the last arrival, if live. */
-export function isOutOfTurn(
-  order: EpochOrder,
-  claimedS: number,
-  epoch: Epoch,
-  behindS: number,
-  intervalS: number,
-  waitedS: number,
-): boolean {
+export function isOutOfTurn(line: Timeline, claimS: number, epoch: Epoch, behindS: number, waitedS: number): boolean {
+  const { order, intervalS } = line;
   const windowS = Math.max(reorderS, 2.5 * intervalS);
-  const seen = order.claimsS.some((seenS) => Math.abs(seenS - claimedS) < intervalS / 2);
-  const overtaken = !seen && behindS <= windowS && (order.claimsS.length < recent || claimedS > order.claimsS[0]);
-  const repeat = isRepeat(order, claimedS, epoch);
+  const seen = order.claimsS.some((seenS) => Math.abs(seenS - claimS) < intervalS / 2);
+  const overtaken = !seen && behindS <= windowS && (order.claimsS.length < recent || claimS > order.claimsS[0]);
+  const repeat = isRepeat(order, claimS, epoch);
   // An epoch that fits in ends the doubt, unless it runs on from the doubted one.
-  if ((repeat || overtaken) && Math.abs(claimedS - (order.heldS ?? 0)) > windowS) order.doubted = 0;
-  order.heldS = claimedS;
+  if ((repeat || overtaken) && Math.abs(claimS - (order.heldS ?? 0)) > windowS) order.doubted = 0;
+  order.heldS = claimS;
   if (repeat) order.repeatingS = (order.repeatingS ?? -waitedS) + waitedS;
   // What is sent again comes in a burst. At the feed's own pace it is a replay, or a clock that stands still.
   if (repeat || overtaken) return (order.repeatingS ?? 0) < reorderS;

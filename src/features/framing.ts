@@ -51,12 +51,9 @@ function slotOf(slots: Map<number, number>, { satellite, code }: Signal): number
     ((satellite.charCodeAt(2) & 15) << 12) |
     ((code.charCodeAt(0) & 15) << 8) |
     (code.charCodeAt(1) & 255);
-  let slot = slots.get(key);
-  if (slot === undefined) {
-    slot = Math.min(slots.size, maxSlots - 1);
-    if (slots.size < maxSlots) slots.set(key, slot);
-  }
-  return slot;
+  const slot = slots.get(key) ?? slots.size;
+  if (slot === slots.size && slot < maxSlots) slots.set(key, slot);
+  return Math.min(slot, maxSlots - 1);
 }
 
 function closeFrame(state: FramingState, record: InputRecord): Frame {

@@ -69,15 +69,13 @@ export function startTimeline(): Timeline {
 }
 
 /** With announced leap seconds taken out, so that they are no jump. */
-function claimedSecondsOf({ gnssTimeMs, epoch }: InputRecord): number | null {
-  if (epoch === null) return null;
+function claimedSecondsOf({ gnssTimeMs }: InputRecord, epoch: Epoch): number | null {
   return gnssTimeMs === null ? epoch.timeOfDayS : gnssTimeMs / 1000 + leapSecondsAt(gnssTimeMs);
 }
 
 function claimedStepOf(line: Timeline, record: InputRecord, claimedS: number | null): number | null {
   if (claimedS === null || line.claimedS === null || line.dated !== (record.gnssTimeMs !== null)) return null;
-  const stepS = claimedS - line.claimedS;
-  return line.dated ? stepS : unwrap(stepS, secondsPerDay, 0);
+  return line.dated ? claimedS - line.claimedS : unwrap(claimedS - line.claimedS, secondsPerDay, 0);
 }
 
 function takeArrivalStep(line: Timeline, { session, monotonicS, receivedAtMs }: InputRecord): number | null {
@@ -85,10 +83,8 @@ function takeArrivalStep(line: Timeline, { session, monotonicS, receivedAtMs }: 
   // Monotonic clocks of two sessions cannot be compared, so the wall clock bridges a restart.
   if (monotonicS !== null && line.monotonicS !== null && session === line.session) stepS = monotonicS - line.monotonicS;
   else if (receivedAtMs !== null && line.receivedAtMs !== null) stepS = (receivedAtMs - line.receivedAtMs) / 1000;
-  if (monotonicS !== null) {
-    line.session = session;
-    line.monotonicS = monotonicS;
-  }
+  if (monotonicS !== null) line.session = session;
+  line.monotonicS = monotonicS ?? line.monotonicS;
   line.receivedAtMs = receivedAtMs ?? line.receivedAtMs;
   return stepS;
 }
@@ -140,7 +136,8 @@ function learnInterval(line: Timeline): void {
   line.epochs++;
 }
 
-function takeClaim(line: Timeline, record: InputRecord, claimedS: number, claimedStepS: number | null): void {
+function takeClaim(line: Timeline, record: InputRecord, claimedS: number): void {
+  const claimedStepS = claimedStepOf(line, record, claimedS);
   const jumpS = claimedStepS === null ? 0 : claimedStepS - (line.timeS - line.claimedAtS);
   const overGuessed = line.guessed && jumpS < 0 && (claimedStepS ?? 0) >= 0;
   line.guessed = false;
@@ -168,11 +165,11 @@ function move(line: Timeline, stepS: number): void {
 /** Moves a timeline that has no uptime to go by. False for a repeated or late epoch, which leaves it where it is. */
 function followClaim(line: Timeline, record: InputRecord, epoch: Epoch, arrivalStepS: number | null): boolean {
   const arrivalKnown = arrivalStepS !== null && line.paced > 0;
-  const claimedS = claimedSecondsOf(record);
+  const claimedS = claimedSecondsOf(record, epoch);
   const claimedStepS = claimedStepOf(line, record, claimedS);
   const behind = claimedS !== null && claimedStepS !== null && claimedStepS <= 0;
   const waitedS = arrivalKnown ? arrivalStepS : 0;
-  if (behind && isOutOfTurn(line.order, claimedS, epoch, -claimedStepS, line.intervalS, waitedS)) return false;
+  if (behind && isOutOfTurn(line, claimedS, epoch, -claimedStepS, waitedS)) return false;
   const stepS = stepByClaim(line, epoch, claimedStepS, arrivalKnown);
   if (stepS > 0) judgePace(line, stepS, arrivalStepS ?? 0);
   move(line, stepS);
@@ -206,7 +203,7 @@ export function advance(line: Timeline, record: InputRecord): boolean {
   if (record.kind === 'receiver' && hasRestarted(line, record.gnssTimeMs, epoch)) line.rebooted = true;
   line.provisional = (line.provisional || line.epochAtS === null) && (epoch.fixLost || epoch.timeValid === false);
   learnInterval(line);
-  const claimedS = claimedSecondsOf(record);
-  if (claimedS !== null) takeClaim(line, record, claimedS, claimedStepOf(line, record, claimedS));
+  const claimedS = claimedSecondsOf(record, epoch);
+  if (claimedS !== null) takeClaim(line, record, claimedS);
   return true;
 }

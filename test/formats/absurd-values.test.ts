@@ -79,11 +79,14 @@ describe.each(Object.entries(feeds))('%s', (_, { records, site }) => {
       at(record, path.slice(0, -1))[path.at(-1)] = value;
       const read = await readBytes(lines.with(index, `${recordToJson(record)}\n`).join(''));
       const failures = [];
-      const alerts = await alertsOf(read.records, site, ({ judged }) =>
-        failures.push(...judged.flatMap(({ ballots }) => ballots.flatMap(({ failure }) => failure ?? []))),
-      );
+      let last;
+      const alerts = await alertsOf(read.records, site, ({ judged, statuses }) => {
+        failures.push(...judged.flatMap(({ ballots }) => ballots.flatMap(({ failure }) => failure ?? [])));
+        last = statuses.at(-1) ?? last;
+      });
       expect(failures).toEqual([]);
-      expect(alerts.at(-1)).toSatisfy((line) => isAlarm(line) && line.affects.includes('position'));
+      expect(alerts.at(-1)).toSatisfy(isAlarm);
+      expect(last.alert.affects).toContain('position');
     });
     await fc.assert(property, {
       seed: 15,

@@ -58,7 +58,7 @@ const gaps: Gap[] = [
     serves: 'catching jamming and spoofing within seconds',
     remedies: {
       ubx: 'send UBX-NAV-SAT and UBX-NAV-SIG every second',
-      sbf: 'send MeasEpoch every second (the Meas3 blocks are not read)',
+      sbf: 'send MeasEpoch, or the Meas3 blocks, every second',
       nmea: 'send GSV every second',
       gpsd: 'have the receiver send GSV or UBX-NAV-SAT every second',
       rtcm: 'send MSM7 (1077, 1087, 1097, 1127) every second',

@@ -113,9 +113,11 @@ export async function ingest(given: string[], options: IngestOptions): Promise<n
     onNotice: printProblem,
   };
   let count = 0;
+  let measurements = 0;
   const feed: Feed = (consume) =>
     feedSources(sources, feedOptions, (records) => {
       count += records.length;
+      measurements += records.filter(({ control }) => control === null).length;
       return consume(records);
     });
 
@@ -145,5 +147,5 @@ export async function ingest(given: string[], options: IngestOptions): Promise<n
   }
   for (const { source, notes } of results) printNotes(source.label, { ...notes, warnings: new Set() });
   await reporter.close();
-  return results.some(({ failed }) => failed) || (refused > 0 && refused >= count) ? 2 : 0;
+  return results.some(({ failed }) => failed) || (refused > 0 && refused >= measurements) ? 2 : 0;
 }

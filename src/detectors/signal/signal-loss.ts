@@ -33,14 +33,8 @@ const missedReports = 5;
 const fewestForFix = 4;
 
 function start(): LossState {
-  return {
-    worked: false,
-    lost: startStreak(),
-    saysLost: false,
-    phase: startPhase(),
-    antenna: null,
-    antennaWhenWorking: null,
-  };
+  const antennas = { antenna: null, antennaWhenWorking: null };
+  return { worked: false, lost: startStreak(), saysLost: false, phase: startPhase(), ...antennas };
 }
 
 /** Heartbeats alone, as from a vehicle that is booting, do not show that a fix is due. */
@@ -50,10 +44,8 @@ function isMeasurement({ sample }: TimedSample): boolean {
 
 /** Null when the epoch does not say. */
 function hasFix(state: LossState, epoch: Epoch): boolean | null {
-  if (epoch.fixLost || epoch.fix !== null) {
-    return epoch.fix !== null && epoch.fix.mode !== 'deadReckoning' && !epoch.signalsLost;
-  }
-  if (epoch.signalsLost) return false;
+  if (epoch.fixLost || epoch.signalsLost) return false;
+  if (epoch.fix !== null) return epoch.fix.mode !== 'deadReckoning';
   if (epoch.signalsPartial) return null;
   // A feed that gave fixes or signals before, and now gives neither, has lost them.
   if (epoch.signals.length === 0) return state.worked ? false : null;
@@ -95,9 +87,8 @@ function judge(state: LossState, frame: Frame, afterS: number): Vote[] {
   vote.onsetS = state.lost.sinceS;
   // Boards with a passive antenna report an open circuit all the time.
   vote.explained = state.antenna !== null && state.antenna !== 'ok' && state.antenna !== state.antennaWhenWorking;
-  vote.finding = vote.explained
-    ? `there is no fix, and the antenna circuit is ${state.antenna === 'open' ? 'open' : 'shorted'}`
-    : 'there is no fix';
+  const circuit = state.antenna === 'open' ? 'open' : 'shorted';
+  vote.finding = `there is no fix${vote.explained ? `, and the antenna circuit is ${circuit}` : ''}`;
   return [vote];
 }
 
@@ -108,8 +99,5 @@ export const signalLoss = defineDetector({
   noticesOnly: true,
   stateVersion: 1,
   parameters: { afterS: { default: 3, min: 0.5, max: 3600, unit: 's', doc: 'How long the fix may be missing.' } },
-  create: ({ afterS }) => ({
-    start,
-    judge: (state: LossState, frame: Frame) => judge(state, frame, afterS),
-  }),
+  create: ({ afterS }) => ({ start, judge: (state: LossState, frame: Frame) => judge(state, frame, afterS) }),
 });

@@ -54,7 +54,7 @@ function putRight(state: ClaimState): void {
   state.confirmed = false;
 }
 
-function excuse(state: ClaimState, frame: Frame, errorS: number, weight: Vote['weight'], finding: string): void {
+function noteFault(state: ClaimState, frame: Frame, errorS: number, weight: Vote['weight'], finding: string): void {
   putRight(state);
   state.notice = { finding, errorS: Math.abs(errorS), weight, untilS: frame.timeS + noticeS };
 }
@@ -68,43 +68,30 @@ function isLeapCorrection(state: ClaimState, frame: Frame, wrongS: number): bool
   return frame.timeS - state.startedAtS <= almanacS && (Math.abs(wholeS) <= mostStaleS || fromGpsTime);
 }
 
-/** Excuses a jump that puts the time right, rather than wrong. */
+/** Names a jump that puts the time right, rather than wrong. */
 function explainJump(state: ClaimState, frame: Frame, wrongS: number): void {
   const size = spellDuration(wrongS);
-  if (isLeapCorrection(state, frame, wrongS)) {
-    excuse(state, frame, wrongS, 'sufficient', `its time moved by ${size}, probably from stale leap seconds`);
-  } else if (isWeekRollover(wrongS) && wrongS > 0) {
-    excuse(state, frame, wrongS, 'sufficient', 'its date moved on by 1,024 weeks: it had missed a week rollover');
-  } else if (state.gapS > 4 * frame.intervalS && Math.abs(wrongS + state.gapS) <= 2 * frame.intervalS) {
-    excuse(state, frame, wrongS, 'sufficient', `its time had been ${size} ahead, and has come back`);
+  if (isLeapCorrection(state, frame, wrongS))
+    noteFault(state, frame, wrongS, 'sufficient', `its time moved by ${size}, probably from stale leap seconds`);
+  else if (isWeekRollover(wrongS) && wrongS > 0)
+    noteFault(state, frame, wrongS, 'sufficient', 'its date moved on by 1,024 weeks: it had missed a week rollover');
+  else if (state.gapS > 4 * frame.intervalS && Math.abs(wrongS + state.gapS) <= 2 * frame.intervalS) {
+    noteFault(state, frame, wrongS, 'sufficient', `its time had been ${size} ahead, and has come back`);
     state.gapS = 0;
   }
 }
 
-function staleLeapSecondsOf({ epoch, gnssTimeMs }: Frame): number {
-  if (epoch === null || epoch.leapSeconds === null || gnssTimeMs === null) return 0;
-  return Math.max(0, leapSecondsAt(gnssTimeMs) - epoch.leapSeconds);
-}
-
-function faultVote(state: ClaimState, frame: Frame, wrongS: number): Vote {
-  const { gnssTimeMs, receivedAtMs } = frame;
+/** A fault that lasts, or else one that is over. */
+function faultVote(state: ClaimState, { epoch, gnssTimeMs, receivedAtMs, timeS }: Frame, wrongS: number): Vote {
   const hostS = gnssTimeMs === null || receivedAtMs === null ? 0 : (gnssTimeMs - receivedAtMs) / 1000;
   const rolledS = [wrongS, hostS].find((offsetS) => offsetS < 0 && isWeekRollover(offsetS));
-  const staleS = staleLeapSecondsOf(frame);
-  if (state.notice !== null && frame.timeS > state.notice.untilS) state.notice = null;
-  let known: Omit<NonNullable<ClaimState['notice']>, 'untilS'> | null = state.notice;
-  if (rolledS !== undefined) {
-    known = {
-      errorS: -rolledS,
-      weight: 'decisive',
-      finding: 'its date is 1,024 weeks behind, probably from a week rollover',
-    };
-  } else if (staleS > 0) {
-    known = { errorS: staleS, weight: 'sufficient', finding: `its UTC is ${staleS} s ahead from stale leap seconds` };
-  }
-  const vote = fault.vote(known?.errorS ?? 0, smallestJumpS);
-  if (known === null) return vote;
-  return Object.assign(vote, { weight: known.weight, finding: known.finding, error: known.errorS, explained: true });
+  const staleS = gnssTimeMs === null ? 0 : leapSecondsAt(gnssTimeMs) - (epoch?.leapSeconds ?? Number.NaN);
+  const named = (error: number, weight: Vote['weight'], finding: string): Vote =>
+    Object.assign(fault.vote(error, smallestJumpS), { weight, finding, error, explained: true });
+  if (rolledS) return named(-rolledS, 'decisive', 'its date is 1,024 weeks behind, probably from a week rollover');
+  if (staleS > 0) return named(staleS, 'sufficient', `its UTC is ${staleS} s ahead from stale leap seconds`);
+  if (state.notice === null || timeS > state.notice.untilS) return fault.vote(0, smallestJumpS);
+  return named(state.notice.errorS, state.notice.weight, state.notice.finding);
 }
 
 /** How wrong the time is; 0 until a second epoch confirms it, since one may be corrupt or held up. */
@@ -113,7 +100,7 @@ function confirmedErrorS(state: ClaimState, frame: Frame, thresholdS: number): n
   const undecided = state.wrongSinceS !== null && !state.confirmed;
   // Small moves are jitter and drift, which the time-drift detector judges.
   if (Math.abs(movedS) >= thresholdS || undecided) state.wrongS += movedS;
-  // In a file, the next gap is taken for the return of a clock that an excused jump had set back.
+  // In a file, the next gap is taken for the return of a clock that an explained jump had set back.
   const undone = !frame.independentClock && Math.abs(state.offsetS) < thresholdS;
   if (undone || Math.abs(state.wrongS) < Math.max(thresholdS, Math.min(Math.abs(movedS) / 10, 60))) {
     putRight(state);
@@ -130,10 +117,6 @@ function confirmedErrorS(state: ClaimState, frame: Frame, thresholdS: number): n
   return state.confirmed ? state.wrongS : 0;
 }
 
-function thresholdOf({ kind, uptimeS }: Frame, sinceS: number): number {
-  return (kind === 'vehicle' ? vehicleJumpS : smallestJumpS) + (uptimeS === null ? 0 : uptimeErrorSps * sinceS);
-}
-
 function judge(state: ClaimState, frame: Frame): Vote[] {
   const { epoch, timeS } = frame;
   state.offsetS += frame.claimedJumpS;
@@ -147,9 +130,10 @@ function judge(state: ClaimState, frame: Frame): Vote[] {
   const first = state.believedAtS === null;
   const sinceS = timeS - (state.believedAtS ?? 0);
   if (first || sinceS > restartS + 2 * frame.intervalS) state.startedAtS = timeS;
-  const thresholdS = thresholdOf(frame, sinceS);
+  const driftedS = frame.uptimeS === null ? 0 : uptimeErrorSps * sinceS;
+  const thresholdS = (frame.kind === 'vehicle' ? vehicleJumpS : smallestJumpS) + driftedS;
   if (first && Math.abs(state.offsetS) >= thresholdS)
-    excuse(state, frame, state.offsetS, 'flag', 'its time was provisional until it had a fix');
+    noteFault(state, frame, state.offsetS, 'flag', 'its time was provisional until it had a fix');
   // An autopilot's log opens with the last fix that it had, whatever its age.
   const opening = first || (frame.kind === 'vehicle' && timeS < openingS);
   const wrongS = opening ? 0 : confirmedErrorS(state, frame, thresholdS);

@@ -35,6 +35,7 @@ export class SbfMapping {
   readonly #measurements = new Measurements();
   readonly #meas3 = new Meas3();
   #hasMeasEpoch = false;
+  #upTime = 0;
   readonly #blocks: Map<number, [name: string, take: Take]>;
 
   constructor(epochs: EpochAssembler, broadcasts: Broadcasts) {
@@ -149,8 +150,10 @@ export class SbfMapping {
 
   #receiverStatus(block: Fields, name: string): void {
     const { upTime, agcStates, antennaOvercurrent } = sbf.receiverStatus(block);
-    const draft = this.#epochs.current(name);
+    // The first status after a restart must not join the last epoch before it.
+    const draft = upTime < this.#upTime ? this.#draftOf(block, name) : this.#epochs.current(name);
     const health = healthOf(draft);
+    this.#upTime = upTime;
     draft.epoch.runTimeS = upTime;
     if (antennaOvercurrent) health.antenna = 'short';
     health.frontEnds = agcStates

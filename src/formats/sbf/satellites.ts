@@ -19,7 +19,7 @@ export const codeOfSignal: readonly (string | undefined)[] = `
   1C 1W 2W 2L 5Q 1L 1C 2L 1C 1P
   2P 2C 3Q 1P 5P 5A -- 1C -- 6C
   5Q 7Q 8Q -- 1C 5I 5Q 6L 2I 7I
-  6I -- 1L 1Z 7D -- -- 1P 1E 5P`
+  6I -- 1L 1Z 7D -- 9A 1P 1E 5P`
   .trim()
   .split(/\s+/)
   .map((code) => (code === '--' ? undefined : code));

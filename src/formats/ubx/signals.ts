@@ -93,6 +93,8 @@ export class RawMeasurements {
 
   take(payload: Fields, epochs: EpochAssembler, name: string): void {
     const { rcvTow, week, leapS, recStat, meas } = ubx.rxmRawx(payload);
+    // msgSource: the second antenna of a receiver that has two.
+    if (recStat >> 6 > 1) return;
     const draft = measuredAt(epochs, name, rcvTow, week);
     if (leapS !== 0) epochs.clock.setLeapSeconds(leapS, (recStat & 1) === 1);
     // Before its first measurement, a receiver counts on from whatever time it had stored.
