@@ -1,6 +1,7 @@
 import type { Parameters, Settings } from '../domain/parameters.ts';
 import type { Frame, Residual, Vote } from '../domain/records.ts';
-import { type Estimator, residualOf } from '../estimation/estimator.ts';
+import { clamp } from '../domain/statistics.ts';
+import { type Estimator, isDue, residualOf } from '../estimation/estimator.ts';
 import { accumulate, alarmNats, gateSigmas, type SequentialTest, startTest } from '../estimation/sequential-test.ts';
 import { type CheckDeclaration, defineCheck } from './check.ts';
 import { type DetectorDefinition, defineDetector } from './detector.ts';
@@ -11,9 +12,11 @@ export interface ResidualCheck extends Omit<CheckDeclaration, 'detector' | 'unit
   /** Of the residual. One in metres or seconds is the error of position or time. */
   unit: string;
   /** Why it abstains without the residual. */
-  needs: string;
+  needs: string | ((frame: Frame) => string);
   /** Tests one direction alone. */
   sign?: 1 | -1;
+  /** For an attack that comes in bursts: evidence stands through a pause as long as it has lasted, within these bounds. */
+  pausesS?: [least: number, most: number];
   /** The least residual that counts, where a parameter or the site gives one. */
   least?(frame: Frame): number;
   finding(residual: Residual, frame: Frame): string;
@@ -23,43 +26,82 @@ export interface ResidualCheck extends Omit<CheckDeclaration, 'detector' | 'unit
 
 export interface TestState extends SequentialTest {
   testedAtS: number;
+  shownAtS: number;
+  /** Of the last residual. */
+  value: number;
+  /** Its estimator holds it as an offset, even if too vaguely for evidence. */
+  held: boolean;
+  smallest: number;
+  smallestIsRate: boolean;
+  returned: boolean;
   /** The latest residual that gave evidence. */
   shown: Residual | null;
 }
 
 export function startTestState(): TestState {
-  return { ...startTest(), testedAtS: Number.NEGATIVE_INFINITY, shown: null };
+  return {
+    ...startTest(),
+    testedAtS: Number.NEGATIVE_INFINITY,
+    shownAtS: 0,
+    value: 0,
+    held: false,
+    smallest: 0,
+    smallestIsRate: false,
+    returned: false,
+    shown: null,
+  };
 }
 
 /** Gives the function from a frame to the check's vote, whose statistic is the evidence. */
 export function residualTest(detector: string, declared: ResidualCheck): (test: TestState, frame: Frame) => Vote {
+  const { needs, unit, sign, pausesS } = declared;
   const check = defineCheck({ ...declared, detector, unit: 'nats' });
-  const isError = declared.aspect !== 'signal' && (declared.unit === 'm' || declared.unit === 's');
+  const rateUnit = `${unit}/s`;
+  const isError = declared.aspect !== 'signal' && (unit === 'm' || unit === 's');
+
+  function take(test: TestState, residual: Residual, frame: Frame): void {
+    const spread = Math.max(residual.spread, (declared.least?.(frame) ?? 0) / gateSigmas);
+    const sigmas = (sign === undefined ? Math.abs(residual.value) : sign * residual.value) / spread;
+    if (Number.isNaN(sigmas)) throw new Error(`the residual "${residual.name}" is not a number`);
+    if (sigmas > gateSigmas) test.shownAtS = frame.timeS;
+    const pauseS = pausesS && test.nats >= alarmNats ? clamp(test.shownAtS - test.onsetS, ...pausesS) : 0;
+    // An outage is no time in which anything was seen.
+    if (sigmas > gateSigmas || frame.timeS - test.shownAtS >= pauseS)
+      accumulate(test, sigmas, frame.timeS, Math.min(frame.timeS - test.testedAtS, Math.max(1, frame.intervalS)));
+    test.testedAtS = frame.timeS;
+    test.value = residual.value;
+    test.smallest = residual.slowestRate ?? gateSigmas * spread;
+    test.smallestIsRate = residual.slowestRate !== null;
+    test.returned = residual.explanation === 'returned';
+    test.held = residual.explanation !== null && !test.returned;
+    if (test.returned) test.nats = 0;
+    if (test.nats === 0 || sigmas > gateSigmas) test.shown = test.nats === 0 ? null : residual;
+  }
+
   return (test, frame) => {
     const residual = residualOf(frame, declared.residual);
-    if (residual === null) return check.abstain(declared.needs);
-    const spread = Math.max(residual.spread, (declared.least?.(frame) ?? 0) / gateSigmas);
-    const sigmas = (declared.sign === undefined ? Math.abs(residual.value) : declared.sign * residual.value) / spread;
-    if (Number.isNaN(sigmas)) throw new Error(`the residual "${residual.name}" is not a number`);
-    // An outage is no time in which anything was seen.
-    const stepS = Math.min(frame.timeS - test.testedAtS, Math.max(1, frame.intervalS));
-    test.testedAtS = frame.timeS;
-    const vote = check.vote(accumulate(test, sigmas, frame.timeS, stepS), alarmNats);
-    vote.smallestError = gateSigmas * spread;
-    vote.smallestErrorUnit = declared.unit;
-    if (sigmas > gateSigmas) test.shown = residual;
-    if (test.nats === 0 || test.shown === null) return vote;
+    if (residual !== null) take(test, residual, frame);
+    // On a fast feed, a test stands until its estimator is due again.
+    else if (isDue(frame.timeS - test.testedAtS, frame) || frame.control !== null)
+      return check.abstain(typeof needs === 'string' ? needs : needs(frame));
+    const vote = check.vote(test.nats, alarmNats);
+    vote.smallestError = test.smallest;
+    vote.smallestErrorUnit = test.smallestIsRate ? rateUnit : unit;
+    vote.returned = test.returned;
+    if (isError && (test.held || test.shown !== null)) vote.error = Math.abs(test.value);
+    if (test.shown === null) return vote;
     vote.finding = declared.finding(test.shown, frame);
-    vote.onsetS = test.onsetS;
-    if (isError) vote.error = Math.abs(residual.value);
+    vote.onsetS = test.shown.onsetS ?? test.onsetS;
+
     declared.qualify?.(vote, test.shown, frame);
     return vote;
   };
 }
 
 interface ResidualDetector<P extends Parameters> extends Omit<DetectorDefinition<P>, 'create'> {
-  estimators: readonly Estimator[];
-  checks(settings: Settings<P>): ResidualCheck[];
+  /** `name` is the one that the topology gives the detector. */
+  estimators(settings: Settings<P>, name: string): readonly Estimator[];
+  checks(settings: Settings<P>, name: string): ResidualCheck[];
 }
 
 /** A detector that is nothing but sequential tests of residuals. */
@@ -67,10 +109,10 @@ export function defineResidualDetector<P extends Parameters>(declared: ResidualD
   const { estimators, checks, ...definition } = declared;
   return defineDetector({
     ...definition,
-    create(settings) {
-      const tests = checks(settings).map((check) => residualTest(definition.name, check));
+    create(settings, name) {
+      const tests = checks(settings, name).map((check) => residualTest(definition.name, check));
       return {
-        estimators,
+        estimators: estimators(settings, name),
         start: () => tests.map(startTestState),
         judge: (states: TestState[], frame) => tests.map((test, index) => test(states[index], frame)),
       };

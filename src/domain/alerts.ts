@@ -8,8 +8,20 @@ export function isAlarm({ state, severity, cause }: Pick<Alert, 'state' | 'sever
 }
 
 function evidenceJson(vote: Vote): Record<string, unknown> {
-  const { detector, check, aspect, statistic, threshold, unit, weight, finding, error } = vote;
-  return { detector, check, aspect, statistic, threshold, unit, weight, cause: causeName(vote.cause), finding, error };
+  const { detector, check, aspect, statistic, threshold, unit, weight, finding, error, peakError } = vote;
+  return {
+    detector,
+    check,
+    aspect,
+    statistic,
+    threshold,
+    unit,
+    weight,
+    cause: causeName(vote.cause),
+    finding,
+    error,
+    peakError,
+  };
 }
 
 /** An alert line as every JSON output writes it. */
@@ -33,6 +45,10 @@ export function alertJson(alert: Alert): Record<string, unknown> {
     labels: alert.labels,
     area: alert.area,
     summary: alert.summary,
+    timeErrorS: alert.timeErrorS,
+    peakTimeErrorS: alert.peakTimeErrorS,
+    positionErrorM: alert.positionErrorM,
+    peakPositionErrorM: alert.peakPositionErrorM,
     evidence: alert.evidence.map(evidenceJson),
     missingDetectors: alert.missingDetectors,
   };

@@ -41,6 +41,18 @@ export function adopt(baseline: Baseline, value: number): void {
   baseline.inhibitedS = 0;
 }
 
+/** Takes a reading in, whatever it is. Once the scatter is known it grows only so fast, or a ramp would raise its own gate. */
+export function absorb(baseline: Baseline, value: number, stepS: number, model: BaselineModel): void {
+  const residual = value - baseline.mean;
+  const plain = ++baseline.readings > (model.plainReadings ?? Number.POSITIVE_INFINITY) ? 0 : 1 / baseline.readings;
+  const weight = Math.max(plain, Math.min(smoothing(stepS, model.memoryS), 1 / leastMemoryReadings));
+  const mostSquare =
+    baseline.readings > leastMemoryReadings ? 6 * baseline.variance + model.floor ** 2 / 20 : Number.POSITIVE_INFINITY;
+  baseline.mean += weight * residual;
+  baseline.variance += weight * (Math.min(residual * residual, mostSquare) - baseline.variance);
+  baseline.inhibitedS = 0;
+}
+
 /** Gives the reading's residual, and learns from it unless it is an outlier or `inhibit` is set. */
 export function learn(baseline: Baseline, value: number, stepS: number, model: BaselineModel, inhibit = false): number {
   if (baseline.readings === 0) baseline.mean = value;
@@ -48,12 +60,6 @@ export function learn(baseline: Baseline, value: number, stepS: number, model: B
   if (inhibit || Math.abs(residual) > gateSigmas * spreadOf(baseline, model.floor)) {
     baseline.inhibitedS += stepS;
     if (baseline.inhibitedS > (model.adoptS ?? Number.POSITIVE_INFINITY)) adopt(baseline, value);
-    return residual;
-  }
-  const plain = ++baseline.readings > (model.plainReadings ?? Number.POSITIVE_INFINITY) ? 0 : 1 / baseline.readings;
-  const weight = Math.max(plain, Math.min(smoothing(stepS, model.memoryS), 1 / leastMemoryReadings));
-  baseline.mean += weight * residual;
-  baseline.variance += weight * (residual * residual - baseline.variance);
-  baseline.inhibitedS = 0;
+  } else absorb(baseline, value, stepS, model);
   return residual;
 }

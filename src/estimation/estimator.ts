@@ -24,6 +24,7 @@ export function addResidual(frame: Frame, name: string, value: number, spread: n
     spread,
     bearingRad: null,
     onsetS: null,
+    slowestRate: null,
     subject: null,
     count: 0,
     explanation: null,
@@ -44,4 +45,12 @@ export function noResiduals(signals: number): SignalResiduals {
 /** Faster feeds are thinned to about one epoch a second, since their noise is not independent. */
 export function isDue(sinceS: number, { intervalS }: Frame): boolean {
   return sinceS > 1 - Math.min(intervalS, 1) / 2;
+}
+
+/** The usual time between readings that a feed sends only in some epochs, or 0. An outage hardly moves it. */
+export function nextSpacingS(spacingS: number, stepS: number): number {
+  if (stepS === Number.POSITIVE_INFINITY) return spacingS;
+  return spacingS === 0
+    ? stepS
+    : spacingS + (stepS < spacingS ? 0.5 : 0.2) * (Math.min(stepS, 2 * spacingS) - spacingS);
 }

@@ -38,11 +38,17 @@ export function natsOf(sigmas: number): number {
   return ((freedom + 1) / 2) * Math.log((freedom + sigmas * sigmas) / (freedom + gateSigmas * gateSigmas));
 }
 
+/** The residual, in spreads, that gives this log-likelihood ratio. */
+export function sigmasOf(nats: number): number {
+  return Math.sqrt(Math.max(0, (freedom + gateSigmas ** 2) * Math.exp((2 * nats) / (freedom + 1)) - freedom));
+}
+
 /** Takes a residual in spreads; one below 0 counts as 0. The readings within one second count as one. */
 export function accumulate(test: SequentialTest, sigmas: number, timeS: number, stepS: number): number {
   if (test.nats === 0) test.onsetS = timeS;
   const nats = natsOf(Math.max(0, sigmas));
-  const gained = Math.min(nats, mostPerSecondNats) * Math.min(stepS, 1);
+  // A slow feed gives chance fewer tries, so each of its readings counts double.
+  const gained = Math.min(nats * Math.min(stepS, 2), mostPerSecondNats * Math.min(stepS, 1));
   // A slow feed's quiet reading stands for all the seconds since the last.
   test.nats = Math.min(Math.max(0, test.nats + Math.max(gained, leastPerSecondNats * stepS)), mostNats);
   return test.nats;

@@ -1,5 +1,5 @@
 import type { Signal } from '../domain/records.ts';
-import { fitLine } from './line-fit.ts';
+import { fitLine } from '../estimation/line-fit.ts';
 
 /** The last ranges of a few satellites. They move at hundreds of metres a second, which makes them a clock. */
 export interface RangeClock {

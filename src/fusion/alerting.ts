@@ -1,33 +1,96 @@
 import type { Judged } from '../domain/outputs.ts';
-import { type Alert, type Cause, type Frame, newAlert, type Weight } from '../domain/records.ts';
-import { forges, isAttack } from '../domain/votes.ts';
+import {
+  type Alert,
+  type Aspect,
+  type Cause,
+  type Frame,
+  newAlert,
+  type Vote,
+  type Weight,
+} from '../domain/records.ts';
+import { crossed, forges, isAttack } from '../domain/votes.ts';
 import { alertId } from './alert-id.ts';
-import { type Held, holdEvidence } from './evidence.ts';
+import { type Evidence, type Held, holdEvidence, natsIn, standsAlone, startEvidence } from './evidence.ts';
 import type { FusionRules } from './rules.ts';
 import { summarize, summarizeEnd } from './summary.ts';
 import { judgeEvidence, type Verdict } from './verdict.ts';
 
 export interface AlertingState {
-  evidence: Held[];
+  evidence: Evidence;
   /** The latest line of the open alert. */
   open: Alert | null;
   /** The latest attack that the open alert has named. */
   attack: Cause | null;
   /** When the evidence last named that attack by itself. */
   attackAtS: number;
+  peakTimeErrorS: number | null;
+  peakPositionErrorM: number | null;
 }
 
 /** A spoofer's hold comes and goes under its own jamming, and each change of cause is a line that someone reads. */
 const forgeryLingersS = 120;
 
+const outgrownFactor = 10;
+
 const weightOrder: readonly Weight[] = ['decisive', 'sufficient', 'supporting', 'flag'];
 
 export function startAlerting(): AlertingState {
-  return { evidence: [], open: null, attack: null, attackAtS: 0 };
+  return {
+    evidence: startEvidence(),
+    open: null,
+    attack: null,
+    attackAtS: 0,
+    peakTimeErrorS: null,
+    peakPositionErrorM: null,
+  };
 }
 
 export function missingDetectorsOf({ ballots }: Judged): string[] {
   return ballots.filter((ballot) => ballot.failure !== null).map((ballot) => ballot.detector);
+}
+
+function errorOf(evidence: Vote[], aspect: Aspect, of: 'error' | 'peakError', atLeast: number | null): number | null {
+  const errors = evidence.flatMap((vote) => (vote.aspect === aspect && standsAlone(vote) ? (vote[of] ?? []) : []));
+  return errors.length === 0 ? atLeast : Math.max(atLeast ?? 0, ...errors);
+}
+
+type Figures = Pick<
+  Alert,
+  'summary' | 'evidence' | 'timeErrorS' | 'peakTimeErrorS' | 'positionErrorM' | 'peakPositionErrorM'
+>;
+
+function figuresOf(state: AlertingState, device: string, verdict: Verdict): Figures {
+  const rank = ({ vote, clearForS }: Held): number =>
+    (standsAlone(vote) ? 0 : 16) +
+    (clearForS > 0 ? 8 : 0) +
+    2 * weightOrder.indexOf(vote.weight) +
+    Number(vote.cause !== verdict.cause);
+  const shown = state.evidence.held.filter(({ vote, counts }) => counts || crossed(vote));
+  const evidence = shown
+    .sort((one, other) => rank(one) - rank(other) || natsIn(other.vote) - natsIn(one.vote))
+    .map(({ vote }) => vote);
+  return {
+    summary: summarize(device, verdict, evidence),
+    evidence,
+    timeErrorS: errorOf(evidence, 'time', 'error', null),
+    peakTimeErrorS: state.peakTimeErrorS,
+    positionErrorM: errorOf(evidence, 'position', 'error', null),
+    peakPositionErrorM: state.peakPositionErrorM,
+  };
+}
+
+/** The open alert's last line, with its figures as they are now. */
+export function currentAlert(state: AlertingState): Alert | null {
+  const { open } = state;
+  return open && { ...open, ...figuresOf(state, open.devices[0], open) };
+}
+
+/** Whether an error has grown so much that the last line misleads. */
+function isOutgrown({ evidence, open }: AlertingState): boolean {
+  return evidence.held.some(({ vote }) => {
+    const toldError = vote.aspect === 'time' ? open?.peakTimeErrorS : open?.peakPositionErrorM;
+    return toldError && standsAlone(vote) && vote.aspect !== 'signal' && (vote.error ?? 0) > outgrownFactor * toldError;
+  });
 }
 
 function clocksOf({
@@ -40,10 +103,20 @@ function clocksOf({
 }
 
 function resolve(state: AlertingState, open: Alert, frame: Frame): Alert {
+  const { peakTimeErrorS, peakPositionErrorM } = state;
   state.open = null;
   state.attack = null;
   const summary = summarizeEnd(frame.device, open.cause, frame.timeS - open.onsetS, frame.control === 'accept');
-  return { ...open, ...clocksOf(frame), revision: open.revision + 1, state: 'resolved', summary, missingDetectors: [] };
+  const errors = { timeErrorS: null, positionErrorM: null, peakTimeErrorS, peakPositionErrorM };
+  return {
+    ...open,
+    ...clocksOf(frame),
+    ...errors,
+    revision: open.revision + 1,
+    state: 'resolved',
+    summary,
+    missingDetectors: [],
+  };
 }
 
 function rememberAttack(state: AlertingState, verdict: Verdict, timeS: number): void {
@@ -65,18 +138,19 @@ function rememberAttack(state: AlertingState, verdict: Verdict, timeS: number): 
 export function updateAlert(state: AlertingState, judged: Judged, rules: FusionRules): Alert | null {
   const { frame } = judged;
   const { open } = state;
-  state.evidence = frame.control === 'accept' ? [] : holdEvidence(state.evidence, judged, rules);
-  if (state.evidence.length === 0 && open === null) return null;
+  if (frame.control === 'accept') state.evidence = startEvidence();
+  else holdEvidence(state.evidence, judged, rules);
+  const { held } = state.evidence;
+  if (held.length === 0 && open === null) return null;
 
-  const votes = state.evidence.map((held) => held.vote);
-  const verdict = judgeEvidence(votes, state.attack, rules);
+  const verdict = judgeEvidence(held, state.attack, rules);
   if (verdict === null) return open && resolve(state, open, frame);
   rememberAttack(state, verdict, frame.timeS);
-  if (open?.cause === verdict.cause && open.severity === verdict.severity) return null;
+  const votes = held.map(({ vote }) => vote);
+  state.peakTimeErrorS = errorOf(votes, 'time', 'peakError', open && state.peakTimeErrorS);
+  state.peakPositionErrorM = errorOf(votes, 'position', 'peakError', open && state.peakPositionErrorM);
+  if (open?.cause === verdict.cause && open.severity === verdict.severity && !isOutgrown(state)) return null;
 
-  const rank = ({ weight, cause }: Held['vote']): number =>
-    2 * weightOrder.indexOf(weight) + (cause === verdict.cause ? 0 : 1);
-  const evidence = votes.sort((one, other) => rank(one) - rank(other));
   state.open = newAlert({
     ...verdict,
     ...clocksOf(frame),
@@ -86,10 +160,9 @@ export function updateAlert(state: AlertingState, judged: Judged, rules: FusionR
     devices: [frame.device],
     site: frame.site.name,
     labels: frame.site.labels,
-    onsetS: open && open.severity !== 'info' && open.cause !== 'silent' ? open.onsetS : onsetOf(state.evidence),
-    summary: summarize(frame.device, verdict, evidence),
-    evidence,
-    missingDetectors: missingDetectorsOf(judged),
+    onsetS: open && open.severity !== 'info' && open.cause !== 'silent' ? open.onsetS : onsetOf(held),
+    ...figuresOf(state, frame.device, verdict),
+    missingDetectors: missingDetectorsOf(judged).filter((detector) => !rules.shadow.has(detector)),
   });
 
   return state.open;
@@ -97,6 +170,6 @@ export function updateAlert(state: AlertingState, judged: Judged, rules: FusionR
 
 /** A vendor's flag or a silent link may have stood for hours before anything happened. */
 function onsetOf(evidence: Held[]): number {
-  const measured = evidence.filter(({ vote }) => vote.weight !== 'flag' && vote.cause !== 'silent');
+  const measured = evidence.filter(({ vote, counts }) => counts && vote.cause !== 'silent');
   return Math.min(...(measured.length > 0 ? measured : evidence).map((held) => held.onsetS));
 }

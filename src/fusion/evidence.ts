@@ -1,52 +1,113 @@
+// The latch: what the checks have shown stays in evidence until it is proved to be over.
 import type { Judged } from '../domain/outputs.ts';
-import type { Vote } from '../domain/records.ts';
-import { crossed } from '../domain/votes.ts';
+import type { Frame, Vote } from '../domain/records.ts';
+import { crossed, forges } from '../domain/votes.ts';
+import { alarmNats } from '../estimation/sequential-test.ts';
 import type { FusionRules } from './rules.ts';
 
-/** A check that crossed and has not yet shown recovery. */
+/** A check that gave evidence and has not yet shown recovery. */
 export interface Held {
-  /** Its last crossed vote. */
+  /** Its last vote with evidence, with the error as it is now. */
   vote: Vote;
   onsetS: number;
   crossedAtS: number;
+  votedAtS: number;
+  /** When its error was last above half its peak. */
+  highAtS: number;
   /** The time for which it has voted clear since then. Outages and abstentions do not count. */
   clearForS: number;
+  /** It is part of an alert, and was part of a critical one. */
+  counts: boolean;
+  critical: boolean;
+  /** Falling quiet does not end it. */
+  latched: boolean;
 }
 
-export function standsAlone({ weight }: Vote): boolean {
-  return weight === 'sufficient' || weight === 'decisive';
+export interface Evidence {
+  held: Held[];
+  /** When the fix was last lost, and when a check last saw the true signals return. */
+  lostAtS: number;
+  returnedAtS: number;
 }
 
-function find(evidence: Held[], { detector, check }: Vote): Held | undefined {
-  return evidence.find(({ vote }) => vote.check === check && vote.detector === detector);
+/** With a few dozen checks, one of them has this much by chance. So it is what a second family pays to be added. */
+export const chanceNats = 3;
+/** An innocent cause could explain a supporting vote, so it reaches this share of an alarm at most. */
+const supportingShare = 0.65;
+/** A return upsets the other checks for about this long. */
+const returnS = 120;
+/** An error that is gone within this time was not led back. */
+const suddenS = 10;
+
+export function startEvidence(): Evidence {
+  return { held: [], lostAtS: Number.NEGATIVE_INFINITY, returnedAtS: Number.NEGATIVE_INFINITY };
 }
 
-/** Takes a frame's votes into the evidence, and returns what still counts. */
-export function holdEvidence(evidence: Held[], { frame, ballots }: Judged, rules: FusionRules): Held[] {
-  let complete = true;
-  for (const ballot of ballots) {
-    if (rules.shadow.has(ballot.detector)) continue;
-    if (ballot.failure !== null) complete = false;
-    for (const vote of ballot.votes) {
-      const held = evidence.length > 0 ? find(evidence, vote) : undefined;
-      if (crossed(vote)) {
-        const onsetS = held?.onsetS ?? Math.min(vote.onsetS ?? frame.timeS, frame.timeS);
-        // A check that falls back to a hint has begun to recover from what it showed.
-        if (held && standsAlone(held.vote) && !standsAlone(vote) && held.clearForS + frame.stepS < rules.clearS) {
-          held.clearForS += frame.stepS;
-          continue;
-        }
-        const next: Held = { vote: { ...vote, candidates: null }, onsetS, crossedAtS: frame.timeS, clearForS: 0 };
-        if (held) Object.assign(held, next);
-        else evidence.push(next);
-      } else if (held && vote.abstains === null) {
-        held.clearForS += Math.min(frame.stepS, 2 * frame.intervalS);
-      }
+export function standsAlone(vote: Vote): boolean {
+  return crossed(vote) && (vote.weight === 'sufficient' || vote.weight === 'decisive');
+}
+
+/** A vote's evidence. One that is not in nats has a threshold that was set for the budget, and counts once crossed. */
+export function natsIn(vote: Vote): number {
+  const share = crossed(vote) ? 1 : vote.unit === 'nats' ? vote.statistic / vote.threshold : 0;
+  return share * alarmNats * (vote.weight === 'supporting' ? supportingShare : 1);
+}
+
+function take(evidence: Evidence, held: Held | undefined, cast: Vote, timeS: number): void {
+  const peakError = Math.max(held?.vote.peakError ?? 0, cast.error ?? 0) || null;
+  const vote = { ...cast, peakError, candidates: null };
+  const alone = standsAlone(vote);
+  const highAtS = held === undefined || (vote.error ?? 0) >= (peakError ?? 0) / 2 ? timeS : held.highAtS;
+  const latest = { vote, highAtS, crossedAtS: timeS, votedAtS: timeS, clearForS: 0 };
+  if (held)
+    Object.assign(held, latest, { counts: held.counts || alone, latched: held.latched || (alone && vote.latches) });
+  else {
+    const onsetS = Math.min(vote.onsetS ?? timeS, timeS);
+    evidence.held.push({ ...latest, onsetS, counts: alone, critical: false, latched: alone && vote.latches });
+  }
+}
+
+/** Whether a check that is clear again has seen the true signals come back, and not a spoofer lead the error back. */
+function showsReturn({ lostAtS }: Evidence, { vote, highAtS, clearForS }: Held, timeS: number): boolean {
+  if (!standsAlone(vote) || vote.explained || (vote.error === null && !forges(vote.cause))) return false;
+  const relocked = timeS - lostAtS < returnS;
+  return relocked || (vote.error === null ? vote.latches : timeS - clearForS - highAtS < suddenS);
+}
+
+function recover(evidence: Evidence, held: Held, vote: Vote, frame: Frame, rules: FusionRules): void {
+  const { timeS, intervalS } = frame;
+  // A feed may send what a check needs only every few seconds.
+  const sparseS = timeS - evidence.lostAtS > rules.supportS ? rules.supportS : 0;
+  held.clearForS += Math.min(timeS - held.votedAtS, Math.max(2 * intervalS, sparseS));
+  held.votedAtS = timeS;
+  const over = held.vote.latches ? vote.returned : held.clearForS >= rules.clearS;
+  if (over && showsReturn(evidence, held, timeS)) evidence.returnedAtS = timeS;
+  held.latched &&= !vote.returned;
+  if (held.vote.error === null) return;
+  const error = vote.error ?? (held.latched ? held.vote.error : 0);
+  held.vote = { ...held.vote, error, peakError: Math.max(error, held.vote.peakError ?? 0) };
+  if (error > (held.vote.peakError ?? 0) / 2) held.highAtS = timeS;
+}
+
+/** Takes a frame's votes into the evidence, and drops what no longer counts. */
+export function holdEvidence(evidence: Evidence, { frame, ballots }: Judged, rules: FusionRules): void {
+  const { timeS, epoch } = frame;
+  if (epoch !== null && (epoch.fixLost || epoch.signalsLost)) evidence.lostAtS = timeS;
+  for (const { detector, votes } of ballots) {
+    if (rules.shadow.has(detector)) continue;
+    for (const vote of votes) {
+      if (vote.abstains !== null) continue;
+      const shows = vote.statistic > 0 && natsIn(vote) > chanceNats;
+      if (!shows && evidence.held.length === 0) continue;
+      const held = evidence.held.find((each) => each.vote.check === vote.check && each.vote.detector === detector);
+      // A check that falls back to a hint has begun to recover from what it showed.
+      if (shows && !(held && standsAlone(held.vote) && !standsAlone(vote))) take(evidence, held, vote, timeS);
+      else if (held) recover(evidence, held, vote, frame, rules);
     }
   }
-  if (evidence.length === 0) return evidence;
-  return evidence.filter(({ vote, crossedAtS, clearForS }) => {
-    if (standsAlone(vote)) return clearForS < rules.clearS || crossedAtS === frame.timeS;
-    return !complete || frame.timeS - crossedAtS <= (vote.weight === 'flag' ? rules.clearS : rules.supportS);
+  if (evidence.held.length === 0) return;
+  evidence.held = evidence.held.filter(({ vote, counts, latched, crossedAtS, clearForS }) => {
+    if (!counts) return timeS - crossedAtS <= (vote.weight === 'flag' ? rules.clearS : rules.supportS);
+    return clearForS < rules.clearS || crossedAtS === timeS || (latched && evidence.returnedAtS < crossedAtS - returnS);
   });
 }

@@ -1,6 +1,6 @@
 import type { Judged, Outputs } from '../domain/outputs.ts';
 import type { AspectTrust, Epoch, Vote } from '../domain/records.ts';
-import { type AlertingState, missingDetectorsOf, startAlerting, updateAlert } from './alerting.ts';
+import { type AlertingState, currentAlert, missingDetectorsOf, startAlerting, updateAlert } from './alerting.ts';
 import type { FusionRules } from './rules.ts';
 import { extendTrack, startTrack, type TrackState } from './track.ts';
 import { type CheckedAt, noteChecks, trustOf } from './trust.ts';
@@ -39,7 +39,7 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
   const line = updateAlert(state.alerting, judged, rules);
   if (line !== null) outputs.alerts.push(line);
   noteChecks(state.checkedAtS, judged, rules);
-  const trust = trustOf(state.alerting, state.checkedAtS, judged);
+  const trust = trustOf(state.alerting, state.checkedAtS, judged, rules);
   extendTrack(state.track, judged, state.alerting.open, trust, outputs.tracks);
   // Keeping every epoch's signals until the next would have the garbage collector move them all.
   if (frame.epoch?.signals.length === 0) state.epoch = frame.epoch;
@@ -61,7 +61,7 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
     receivedAtMs: frame.receivedAtMs,
     silentForS: Math.max(0, (frame.receivedAtMs ?? 0) - (state.heardAtMs ?? 0)) / 1000,
     trust,
-    alert: state.alerting.open,
+    alert: line?.state === 'firing' ? line : currentAlert(state.alerting),
     votes: ([] as Vote[]).concat(...judged.ballots.map((ballot) => ballot.votes)),
     missingDetectors: missingDetectorsOf(judged),
     epoch: state.epoch,

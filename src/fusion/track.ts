@@ -139,7 +139,7 @@ function hasRecovered({ ballots }: Judged, open: Alert): boolean {
     votes.some(
       (vote) => vote.detector === detector && vote.check === check && vote.abstains === null && !crossed(vote),
     );
-  return open.evidence.some(hasCleared) && !votes.some((vote) => standsAlone(vote) && crossed(vote));
+  return open.evidence.some(hasCleared) && !votes.some((vote) => standsAlone(vote));
 }
 
 /** Adds the frame's trusted positions to `points`. Inertial data sees turns that a line cannot, so it comes first. */

@@ -29,13 +29,15 @@ export function trustOf(
   { open, evidence }: AlertingState,
   checkedAtS: CheckedAt,
   { frame, ballots }: Judged,
+  { shadow }: FusionRules,
 ): AspectTrust {
-  const blind = frame.control === 'silence' || ballots.some((ballot) => ballot.failure !== null);
+  const blind =
+    frame.control === 'silence' || ballots.some(({ failure, detector }) => failure !== null && !shadow.has(detector));
   const oldestS = frame.timeS - freshIntervals * Math.max(1, frame.intervalS);
 
   function of(aspect: Aspect, atS: number): Trust {
     if (open !== null && open.severity !== 'info') {
-      const shown = evidence.some(({ vote }) => vote.aspect === aspect && standsAlone(vote));
+      const shown = evidence.held.some(({ vote }) => vote.aspect === aspect && standsAlone(vote));
       if (open.cause === 'silent') return 'unknown';
       if (forges(open.cause)) return 'untrusted';
       if (shown && isAlarm(open)) return 'untrusted';

@@ -1,6 +1,7 @@
 import type { Aspect, Cause, Severity, Vote } from '../domain/records.ts';
-import { forges, isAttack } from '../domain/votes.ts';
-import { standsAlone } from './evidence.ts';
+import { crossed, forges } from '../domain/votes.ts';
+import { alarmNats } from '../estimation/sequential-test.ts';
+import { chanceNats, type Held, natsIn, standsAlone } from './evidence.ts';
 import type { FusionRules } from './rules.ts';
 
 export interface Verdict {
@@ -22,50 +23,77 @@ const causeOrder: readonly Cause[] = [
 ];
 const aspects: readonly Aspect[] = ['position', 'time', 'signal'];
 
-function isUnexplainedFault(vote: Vote): boolean {
-  return (vote.cause === 'position_fault' || vote.cause === 'time_fault') && !vote.explained;
+/** The learned models all read the same residuals. */
+function familyOf({ family, detector }: Vote, { learned }: FusionRules): string {
+  return learned.has(detector) ? 'learned' : (family ?? detector);
 }
 
-function agree(one: Vote, other: Vote, { learned }: FusionRules): boolean {
-  if (one.detector === other.detector || (learned.has(one.detector) && learned.has(other.detector))) return false;
-  return one.cause === other.cause || (forges(one.cause) && forges(other.cause));
+/** Whether the strongest votes of the families add up to an alarm. */
+function addsUp(alike: Held[], rules: FusionRules): boolean {
+  const byFamily = new Map<string, number>();
+  for (const { vote } of alike) {
+    const family = familyOf(vote, rules);
+    byFamily.set(family, Math.max(byFamily.get(family) ?? 0, natsIn(vote)));
+  }
+  return [...byFamily.values()].reduce((sum, nats) => sum + nats - chanceNats, chanceNats) >= alarmNats - 1e-9;
+}
+
+/** The evidence for each cause that has enough of it. */
+function countingOf(evidence: Held[], rules: FusionRules): Held[] {
+  const measured = evidence.filter(({ vote }) => vote.weight !== 'flag');
+  return measured.filter((held) => {
+    if (standsAlone(held.vote)) return true;
+    const { cause } = held.vote;
+    const alike = measured.filter(({ vote }) => vote.cause === cause || (forges(vote.cause) && forges(cause)));
+    // Beside a vote that stands alone, a hint adds nothing that would have to be proved over.
+    if (alike.some(({ vote }) => standsAlone(vote))) return crossed(held.vote);
+    if (!addsUp(alike, rules)) return false;
+    held.counts = true;
+    held.latched ||= held.vote.latches;
+    return true;
+  });
 }
 
 /** What one vote that counts means, in the light of the others and of an attack earlier in the same alert. */
-function causeOf(vote: Vote, votes: Vote[], earlierAttack: Cause | null, rules: FusionRules): Cause {
-  const hints = votes.filter((other) => other !== vote && other.weight !== 'flag' && isAttack(other.cause));
-  if (isUnexplainedFault(vote)) {
-    if (hints.some((hint) => forges(hint.cause) && !rules.learned.has(hint.detector))) return 'spoofing';
+function causeOf(vote: Vote, evidence: Held[], earlierAttack: Cause | null): Cause {
+  const hints = evidence.map((held) => held.vote).filter((other) => crossed(other) && other.weight !== 'flag');
+  const jammed = hints.some((hint) => hint.cause === 'jamming');
+  if (vote.explained) return vote.cause;
+  if (vote.cause === 'position_fault' || vote.cause === 'time_fault') {
+    if (hints.some((hint) => forges(hint.cause))) return 'spoofing';
     if (earlierAttack !== null && forges(earlierAttack)) return earlierAttack;
     // Jamming alone throws a fix off while it lasts. An error that outlives it was put there.
-    if (earlierAttack !== null) return hints.some((hint) => hint.cause === 'jamming') ? 'jamming' : 'spoofing';
+    if (earlierAttack !== null) return jammed ? 'jamming' : 'spoofing';
   }
-  if (vote.cause === 'signal_loss' && !vote.explained) {
-    if (earlierAttack !== null || hints.some((hint) => hint.cause === 'jamming')) return 'jamming';
-  }
-  return vote.cause;
-}
-
-function severityOf(counting: Vote[], rules: FusionRules): Severity {
-  const physical = counting.filter((vote) => standsAlone(vote) && !rules.learned.has(vote.detector));
-  const forged = physical.filter((vote) => forges(vote.cause));
-  const confirmed = forged.some((one) => forged.some((other) => agree(one, other, rules)));
-  return confirmed || physical.some((vote) => vote.weight === 'decisive') ? 'critical' : 'warning';
-}
-
-/** What the crossed votes add up to; null when they call for no alert. */
-export function judgeEvidence(votes: Vote[], earlierAttack: Cause | null, rules: FusionRules): Verdict | null {
-  const supporting = votes.filter((vote) => vote.weight === 'supporting');
-  const counting = votes.filter(
-    (vote) =>
-      standsAlone(vote) || (vote.weight === 'supporting' && supporting.some((other) => agree(vote, other, rules))),
+  // A hint that rests on the same residuals as the loss says nothing new of it.
+  const powered = hints.some(
+    (hint) => hint.cause === 'jamming' && (hint.family ?? hint.detector) !== (vote.family ?? vote.detector),
   );
-  const named = counting.length > 0 ? counting : votes.filter((vote) => vote.weight === 'flag');
+  return vote.cause === 'signal_loss' && (earlierAttack !== null || powered) ? 'jamming' : vote.cause;
+}
+
+/** Marks what shows an error beyond tolerance, or forgery in two families. It stays critical while it is in evidence. */
+function isCritical(counting: Held[], cause: Cause, rules: FusionRules): boolean {
+  const physical = counting.filter(({ vote }) => standsAlone(vote) && !rules.learned.has(vote.detector));
+  for (const held of physical) held.critical ||= held.vote.weight === 'decisive';
+  const families = new Set(physical.filter(({ vote }) => forges(vote.cause)).map(({ vote }) => familyOf(vote, rules)));
+  const critical = families.size >= 2 || counting.some((held) => held.critical);
+  if (critical && forges(cause)) for (const held of counting) held.critical ||= forges(held.vote.cause);
+  return critical;
+}
+
+/** What the evidence adds up to; null when it calls for no alert. */
+export function judgeEvidence(evidence: Held[], earlierAttack: Cause | null, rules: FusionRules): Verdict | null {
+  const counting = countingOf(evidence, rules);
+  const named = (counting.length > 0 ? counting : evidence.filter(({ vote }) => vote.weight === 'flag')).map(
+    ({ vote }) => vote,
+  );
   if (named.length === 0) return null;
-  const causes = named.map((vote) => (counting.length > 0 ? causeOf(vote, votes, earlierAttack, rules) : vote.cause));
+  const causes = named.map((vote) => (counting.length > 0 ? causeOf(vote, evidence, earlierAttack) : vote.cause));
+  const cause = causeOrder.find((each) => causes.includes(each)) as Cause;
   return {
-    severity: counting.length > 0 ? severityOf(counting, rules) : 'info',
-    cause: causeOrder.find((cause) => causes.includes(cause)) as Cause,
+    severity: counting.length === 0 ? 'info' : isCritical(counting, cause, rules) ? 'critical' : 'warning',
+    cause,
     affects: aspects.filter((aspect) => named.some((vote) => vote.aspect === aspect)),
   };
 }

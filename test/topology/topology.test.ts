@@ -13,7 +13,7 @@ it.each(readdirSync(packageFile('topologies')))('%s compiles, with the learned d
 
 it.each([
   ['detectors: {clok: }', /mine\.yaml: detectors\.clok: no such detector; use one of: .*signal-power/],
-  ['detectors: {signal-power: {changeDb: 1}}', /detectors\.signal-power\.changeDb: .*>=3/],
+  ['detectors: {signal-power: {changeDb: 0}}', /detectors\.signal-power\.changeDb: .*>=1/],
   ['detectors: {signal-power: {change: 9}}', /unknown key "change"; use one of: changeDb/],
   ['detectors: {clok: false}', /detectors\.clok: no such detector/],
   ['detectors: {clock: off}', /detectors\.clock: give its settings, or false/],

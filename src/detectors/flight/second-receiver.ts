@@ -39,7 +39,7 @@ export const secondReceiver = defineResidualDetector({
   kinds: ['vehicle'],
   stateVersion: 1,
   parameters: {},
-  estimators: [separation],
+  estimators: () => [separation],
   checks: () => [
     {
       check: 'separation',

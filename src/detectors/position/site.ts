@@ -1,54 +1,50 @@
-import type { Frame, Vote } from '../../domain/records.ts';
-import { defineCheck } from '../check.ts';
-import { defineDetector } from '../detector.ts';
-import { isFixed, type Reading, readFix } from './reading.ts';
-import { type SiteWatch, siteParameters, startSiteWatch, watchSite } from './site-watch.ts';
+import type { Parameters } from '../../domain/parameters.ts';
+import type { Frame, Residual, Vote } from '../../domain/records.ts';
+import { isFixed } from '../../estimation/receiver/reading.ts';
+import { site as siteEstimator } from '../../estimation/receiver/site.ts';
+import { defineResidualDetector, type ResidualCheck } from '../residual-test.ts';
+import { spellLength } from '../wording.ts';
 
-interface SiteState {
-  watch: SiteWatch;
-  last: Reading | null;
-  changedAtS: number;
-}
+export const siteParameters = {
+  toleranceM: {
+    default: 30,
+    min: 1,
+    max: 10_000,
+    unit: 'm',
+    doc: 'The least error of a fixed antenna that counts, where the inventory gives no tolerance.',
+  },
+} satisfies Parameters;
 
-const check = defineCheck({
-  detector: 'site',
-  check: 'distance',
+/** A position that is shown wrong. It is forged when the fix is as good as ever. */
+export const wrongPosition = {
   aspect: 'position',
   unit: 'm',
   weight: 'decisive',
   cause: 'position_fault',
-});
-const voice = { check, subject: 'the fix' };
+  qualify(vote: Vote, { explanation }: Residual): void {
+    if (explanation === 'forged') vote.cause = 'spoofing';
+  },
+} as const;
 
-/** A timing receiver in fixed-position mode does not always say so, but no measured fix stays this still. */
-const repeatsS = 600;
-
-function isRepeated(state: SiteState, frame: Frame, reading: Reading): boolean {
-  const { last } = state;
-  const same =
-    last?.latitudeDeg === reading.latitudeDeg &&
-    last.longitudeDeg === reading.longitudeDeg &&
-    last.heightM === reading.heightM;
-  if (!same) state.changedAtS = frame.timeS;
-  state.last = reading;
-  return frame.timeS - state.changedAtS > repeatsS && state.watch.departure === null;
+export function describeSite(position: string): ResidualCheck['finding'] {
+  return ({ value, subject, explanation }, { site }) =>
+    `${position} is ${spellLength(value)} ${subject} ${site.surveyed ? 'its surveyed position' : 'where the fixed antenna has been'}` +
+    `${explanation === 'forged' ? ', yet as precise as ever' : ''} (an antenna that was really moved looks the same)`;
 }
 
-export const site = defineDetector({
+function needs({ site, epoch }: Frame): string {
+  if (!isFixed(site)) return 'the antenna is not declared fixed';
+  return epoch?.fix ? 'the receiver holds or reckons its position, so its fixes cannot be checked' : 'no position fix';
+}
+
+export const site = defineResidualDetector({
   name: 'site',
   doc: 'The fix of a fixed antenna against its surveyed or self-surveyed position.',
   kinds: ['receiver'],
-  stateVersion: 1,
+  stateVersion: 2,
   parameters: siteParameters,
-  create: (settings) => ({
-    start: (): SiteState => ({ watch: startSiteWatch(), last: null, changedAtS: 0 }),
-    judge(state: SiteState, frame: Frame): Vote[] {
-      if (!isFixed(frame.site)) return [check.abstain('the antenna is not declared fixed')];
-      const reading = readFix(frame);
-      if (typeof reading === 'string') return [check.abstain(reading)];
-      if (isRepeated(state, frame, reading))
-        return [check.abstain('the receiver repeats one position, so its fixes cannot be checked')];
-      return [watchSite(state.watch, frame, reading, voice, settings)];
-    },
-  }),
+  estimators: ({ toleranceM }, name) => [siteEstimator(name, toleranceM)],
+  checks: (_, name) => [
+    { ...wrongPosition, check: 'distance', residual: name, needs, finding: describeSite('the fix') },
+  ],
 });

@@ -1,158 +1,118 @@
-import type { Frame, Vote } from '../../domain/records.ts';
-import { defineCheck } from '../check.ts';
-import { defineDetector } from '../detector.ts';
-import { confirmedVote, lasts, type Streak, startStreak } from '../persistence.ts';
-import {
-  type BandState,
-  type Episode,
-  followBand,
-  isInUse,
-  measureBand,
-  otherBands,
-  startBand,
-  warmUpS,
-} from './power-episode.ts';
-import { bands, groupsPerBand, readSky, type Sky, systemName } from './sky.ts';
+import type { Frame, Residual, Vote } from '../../domain/records.ts';
+import { power } from '../../estimation/receiver/power.ts';
+import { defineResidualDetector, type ResidualCheck } from '../residual-test.ts';
+import { spellDb } from '../wording.ts';
 
-interface PowerState {
-  groupBySlot: number[];
-  bands: BandState[];
-  split: Streak;
-  splitConfirmed: boolean;
+const shared = { aspect: 'signal', unit: 'dB', weight: 'sufficient', needs: 'needs C/N0 per signal' } as const;
+
+/** On the move, passing obstacles lift and swing signals too. Amateur radio shares E6. */
+function hintUnlessFixed(vote: Vote, { subject }: Residual, { site }: Frame): void {
+  if (!site.fixed || subject?.endsWith('E6')) vote.weight = 'supporting';
 }
 
-const shared = { detector: 'signal-power', aspect: 'signal', unit: 'dB', weight: 'sufficient' } as const;
-const fade = defineCheck({ ...shared, check: 'fade', cause: 'jamming' });
-const rise = defineCheck({ ...shared, check: 'rise', cause: 'spoofing' });
-const balance = defineCheck({ ...shared, check: 'balance', cause: 'spoofing' });
-const checks = [fade, rise, balance];
+const forgery = { ...shared, cause: 'spoofing', sign: 1, qualify: hintUnlessFixed } as const;
 
-/** The other bands are shared with radars, DME and amateur radio, which cost them a few dB now and then. */
-const sharedBandExtraDb = 4;
-/** Obstacles cost the few satellites of one system up to about this much more than those of another. */
-const splitDb = { fixed: 14, moving: 17 };
-const [gpsL1, galileoL1] = [0, 1];
-
-/** On the move, bridges and hands fade all signals too, but not as evenly, nor in one band alone. */
-function standsAlone(state: PowerState, band: number, episode: Episode, frame: Frame): boolean {
-  if (bands[band] === 'E6') return false;
-  if (frame.site.fixed) return true;
-  const { swingDb2, learnedS } = state.bands[band].baseline;
-  return (
-    episode.kind === 'jammed' && episode.satellites >= 8 && episode.unevenness < 0.09 && swingDb2 < 1 && learnedS >= 30
-  );
+function checks({ changeDb }: { changeDb: number }): ResidualCheck[] {
+  const least = (): number => changeDb;
+  return [
+    {
+      ...shared,
+      check: 'fade',
+      residual: 'cn0-fall',
+      cause: 'jamming',
+      sign: -1,
+      pausesS: [25, 75],
+      least,
+      finding: ({ explanation, subject, count, value }) =>
+        explanation === 'emptied'
+          ? `all ${subject} signals are lost while another band is unharmed`
+          : `${count} ${subject} signals fell evenly by ${spellDb(value)}`,
+      qualify(vote, { subject }) {
+        if (subject?.endsWith('E6')) vote.weight = 'supporting';
+      },
+    },
+    {
+      ...shared,
+      check: 'level',
+      residual: 'cn0-level',
+      cause: 'signal_loss',
+      sign: -1,
+      least,
+      finding: ({ subject, value }) =>
+        `the strongest ${subject} signals are ${spellDb(value)} weaker than usual, as under a cover or a jammer that grows slowly`,
+      qualify(vote, _, { site }) {
+        // On the move obstacles do this all the time, so it means something only beside the front end.
+        if (!site.fixed) Object.assign(vote, { weight: 'supporting', cause: 'jamming', family: 'signal-loss' });
+      },
+    },
+    {
+      ...shared,
+      check: 'antenna',
+      residual: 'antenna-gain',
+      cause: 'signal_loss',
+      needs: 'needs C/N0 per signal of a fixed antenna',
+      least,
+      finding: ({ value }) =>
+        `the signals came back ${spellDb(value)} ${value > 0 ? 'stronger' : 'weaker'} after an outage, as after work on the antenna`,
+      qualify(vote) {
+        vote.explained = true;
+      },
+    },
+    {
+      ...forgery,
+      check: 'rise',
+      residual: 'cn0-rise',
+      latches: true,
+      least,
+      finding: ({ subject, count, value }) => `${count} ${subject} signals rose together by ${spellDb(value)}`,
+    },
+    {
+      ...forgery,
+      check: 'few',
+      residual: 'cn0-few',
+      unit: 'spreads',
+      latches: true,
+      needs: 'needs C/N0 per signal of a fixed antenna',
+      least: () => changeDb / 0.6,
+      finding: ({ subject }) => `${subject} rose together against the other satellites`,
+    },
+    {
+      ...forgery,
+      check: 'beating',
+      residual: 'cn0-swing',
+      unit: 'spreads',
+      latches: true,
+      needs: 'needs C/N0 per signal of a fixed antenna',
+      least: () => changeDb,
+      finding: ({ subject }) =>
+        `the ${subject} signals swing up and down, as when a false signal beats with each true one`,
+    },
+    {
+      ...shared,
+      check: 'balance',
+      residual: 'cn0-balance',
+      cause: 'spoofing',
+      sign: 1,
+      needs: 'needs C/N0 of two constellations',
+      finding: ({ subject, value }) => `GPS holds while ${subject} has lost ${spellDb(value)} against it`,
+    },
+  ];
 }
 
-function describe(band: number, { kind, sizeDb, satellites }: Episode): string {
-  if (kind === 'emptied') return `all ${satellites} ${bands[band]} signals are lost while another band is unharmed`;
-  if (kind === 'blocked')
-    return `${bands[band]} signals faded unevenly or vanished, as under a cover; strong jamming can look the same`;
-  return `${satellites} ${bands[band]} signals ${kind === 'jammed' ? 'fell' : 'rose'} evenly by ${sizeDb.toFixed(0)} dB`;
-}
-
-function episodeVote(state: PowerState, frame: Frame, rising: boolean): Vote {
-  const check = rising ? rise : fade;
-  let vote: Vote | null = null;
-  for (let band = 0; band < bands.length; band++) {
-    const { episode, thresholdDb } = state.bands[band];
-    if (episode === null || (episode.kind === 'overpowered') !== rising) continue;
-    const blocked = episode.kind === 'blocked';
-    if (blocked && (band > 0 || !frame.site.fixed)) continue;
-    const candidate = confirmedVote(check, episode.sizeDb, thresholdDb, true);
-    candidate.finding = describe(band, episode);
-    candidate.onsetS = episode.onsetS;
-    if (blocked) candidate.cause = 'signal_loss';
-    else if (!standsAlone(state, band, episode, frame)) candidate.weight = 'supporting';
-    if (
-      vote === null ||
-      (candidate.weight === 'sufficient' && !blocked && (vote.weight === 'supporting' || vote.cause === 'signal_loss'))
-    )
-      vote = candidate;
-  }
-  const main = state.bands.find(({ baseline }) => baseline.learnedS >= warmUpS) as BandState;
-  vote ??= confirmedVote(check, rising ? main.change.commonDb : -main.change.commonDb, main.thresholdDb, false);
-  vote.smallestError = main.thresholdDb;
-  vote.smallestErrorUnit = 'dB';
-  return vote;
-}
-
-/** A spoofer forges one or two systems, and drowns the rest. */
-function balanceVote(state: PowerState, sky: Sky, frame: Frame): Vote {
-  const { levels, baseline, episode } = state.bands[0];
-  if (levels === null || levels.lowest === levels.highest) return balance.abstain('needs two constellations');
-  const gpsDb = sky.levelDbHz[gpsL1] - baseline.levelDbHz[gpsL1];
-  let drowned = 0;
-  let spared = false;
-  const thresholdDb = frame.site.fixed ? splitDb.fixed : splitDb.moving;
-  for (let group = 1; group < groupsPerBand; group++) {
-    const behindDb = gpsDb - (sky.levelDbHz[group] - baseline.levelDbHz[group]);
-    if (behindDb >= 0.7 * thresholdDb) drowned++;
-    // Galileo is often forged along with GPS. Another system that holds shows that the sky is real.
-    else if (group !== galileoL1 && behindDb < 0.3 * thresholdDb) spared = true;
-  }
-  const gapDb = Number.isNaN(gpsDb) ? 0 : gpsDb - levels.lowestDb;
-  // A system that merely vanishes may have been switched off, or be missing from the report.
-  const disturbed =
-    gpsDb >= 3 ||
-    (episode !== null && episode.kind !== 'blocked') ||
-    (drowned >= 2 && sky.listed[levels.lowest] >= 3 && !frame.epoch?.signalsPartial);
-  const gpsTracked = sky.tracked[gpsL1] >= 5 && sky.levelDbHz[gpsL1] >= 33;
-  // A street that hides one system's satellites hides some of GPS's too.
-  const begins = disturbed && !spared && (frame.site.fixed || sky.tracked[gpsL1] >= 7);
-  const holds = gpsTracked && (state.splitConfirmed ? gapDb >= thresholdDb / 2 : gapDb >= thresholdDb && begins);
-  const confirmed = lasts(state.split, holds, frame.timeS, 5);
-  state.splitConfirmed = confirmed;
-  const vote = confirmedVote(balance, gapDb, thresholdDb, confirmed);
-  if (!confirmed) return vote;
-  vote.finding = `GPS is tracked at ${sky.levelDbHz[gpsL1].toFixed(0)} dB-Hz while ${systemName(levels.lowest)} has lost ${(-levels.lowestDb).toFixed(0)} dB`;
-  vote.onsetS = state.split.sinceS;
-  return vote;
-}
-
-function judge(state: PowerState, frame: Frame, floorDb: number): Vote[] {
-  const { epoch } = frame;
-  if (epoch === null || (epoch.signals.length === 0 && !epoch.signalsLost))
-    return checks.map((check) => check.abstain('needs C/N0 per signal'));
-  const sky = readSky(epoch.signals, frame, state.groupBySlot);
-  const inUse = state.bands.map((band, index) => isInUse(band, sky, index));
-  state.bands.forEach((band, index) => {
-    if (inUse[index]) measureBand(band, sky, index, frame, index === 0 ? floorDb : floorDb + sharedBandExtraDb);
-  });
-  const ready = state.bands.some(({ baseline }) => baseline.learnedS >= warmUpS);
-  const balanced = ready ? balanceVote(state, sky, frame) : null;
-
-  state.bands.forEach((band, index) => {
-    if (inUse[index]) followBand(band, sky, index, frame, otherBands(state.bands, band), state.split.sinceS !== null);
-  });
-  if (balanced === null || !state.bands.some(({ baseline }) => baseline.learnedS >= warmUpS)) {
-    return checks.map((check) =>
-      check.abstain(sky.count > 0 ? 'is learning the usual signal power' : 'needs C/N0 per signal'),
-    );
-  }
-  return [episodeVote(state, frame, false), episodeVote(state, frame, true), balanced];
-}
-
-export const signalPower = defineDetector({
+export const signalPower = defineResidualDetector({
   name: 'signal-power',
-  doc: 'Each signal against its own past: an even fade or rise per band, and constellations that part ways.',
+  doc: 'Each signal against its own past: fades, rises and beating, of a band, a constellation or a few satellites.',
   kinds: ['receiver'],
-  stateVersion: 1,
+  stateVersion: 2,
   parameters: {
     changeDb: {
-      default: 6,
-      min: 3,
+      default: 1.5,
+      min: 1,
       max: 30,
       unit: 'dB',
-      doc: 'The least change of all L1 signals that counts. A noisy site gets up to 4 dB more.',
+      doc: 'The least change of power that counts. A receiver that scatters more gets a higher limit by itself.',
     },
   },
-  create: ({ changeDb }) => ({
-    start: (): PowerState => ({
-      groupBySlot: [],
-      bands: bands.map(startBand),
-      split: startStreak(),
-      splitConfirmed: false,
-    }),
-    judge: (state: PowerState, frame: Frame) => judge(state, frame, changeDb),
-  }),
+  estimators: () => [power],
+  checks,
 });

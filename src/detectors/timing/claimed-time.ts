@@ -2,7 +2,7 @@ import type { Epoch, Frame, Vote } from '../../domain/records.ts';
 import { isWeekRollover, leapSecondsAt } from '../../domain/time.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
-import { spellDuration } from './wording.ts';
+import { spellDuration } from '../wording.ts';
 
 interface ClaimState {
   /** The sum of all jumps. */

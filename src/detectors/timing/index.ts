@@ -1,6 +1,6 @@
 import type { DetectorDefinition } from '../detector.ts';
 import { claimedTime } from './claimed-time.ts';
-import { clock } from './clock/detector.ts';
+import { clock } from './clock.ts';
 import { referenceClock } from './reference-clock.ts';
 import { signalDivergence } from './signal-divergence.ts';
 import { timeDrift } from './time-drift.ts';

@@ -2,7 +2,7 @@ import type { ClockOffset, Frame, Vote } from '../../domain/records.ts';
 import { median } from '../../domain/statistics.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
-import { spellDuration } from './wording.ts';
+import { spellDuration } from '../wording.ts';
 
 interface Reference {
   name: string;

@@ -2,7 +2,7 @@ import type { Frame, Vote } from '../../domain/records.ts';
 import { type Baseline, learn, spreadOf, startBaseline } from '../../estimation/baseline.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
-import { spellDuration } from './wording.ts';
+import { spellDuration } from '../wording.ts';
 
 /** "Lead" is the claimed time minus the host's monotonic clock or the device's uptime, without whole jumps. */
 interface DriftState {

@@ -346,8 +346,7 @@ const definitions = {
     needs: 'crystal',
     course(sizeMs, _, random) {
       const clockShiftS = random.pick([-1e-3, 1e-3]) * Math.max(1, Math.round(sizeMs));
-      let calls = 0;
-      return { at: () => ({ clockShiftS, clockReset: calls++ === 0 }), aftermath: { clockShiftS } };
+      return { at: () => ({ clockShiftS, clockReset: true }), aftermath: { clockShiftS } };
     },
   },
   restart: {

@@ -81,7 +81,7 @@ describe('a receiver that has never moved, and is not declared fixed', () => {
 
   it('gets a warning, and no alarm, when it turns up elsewhere after an outage', async () => {
     const { alerts } = await watch(injectAttack(parked, attack));
-    expect(alerts).toMatchObject([{ cause: 'position_fault', severity: 'warning', timeS: 240 }, { state: 'resolved' }]);
+    expect(alerts).toMatchObject([{ cause: 'position_fault', severity: 'warning', timeS: 241 }, { state: 'resolved' }]);
   });
 
   it('stays in alarm until it is back, when that outage was jamming', async () => {

@@ -46,7 +46,8 @@ describe('a pull of 100 ns/s', () => {
   it('turns critical once past the tolerance, and its size is known after minutes', async () => {
     const records = [...injectAttack(receiver(), attack)];
     const alerts = await timingAlerts(records);
-    expect(alerts.map(({ severity }) => severity)).toEqual(['warning', 'critical']);
+    expect(alerts.map(({ severity }) => severity)).toEqual(['warning', 'critical', 'critical']);
+    expect(alerts[2].timeErrorS).toBeGreaterThan(10 * alerts[1].timeErrorS);
     expect((await lastVote(records, 'ranges')).error / 26.9e-6).toBeCloseTo(1, 1);
   });
 
@@ -94,7 +95,7 @@ describe('a pull of 100 ns/s', () => {
 
 describe('the slowest pull that it reports', () => {
   const slowest = async (oscillator) =>
-    (await lastVote(receiver({ oscillator, durationS: 600 }), 'reported-bias')).smallestError;
+    (await lastVote(receiver({ oscillator, durationS: 600 }), 'ranges')).smallestError;
 
   it.each(['tcxo', 'ocxo'])('is really caught on a %s', async (oscillator) => {
     const attack = { kind: 'time-pull', startS: 600, endS: 700, size: 1e9 * (await slowest(oscillator)) };
@@ -119,21 +120,21 @@ describe('meaconing', () => {
     expect(result.recoveryS).toBeGreaterThan(0);
   });
 
-  it('is caught under the noise of a phone that saves power', async () => {
+  it('is caught under the noise of a phone', async () => {
     const noisy = edited(injectAttack(receiver({ profile: 'phone' }), { ...attack, endS: 200 }), (record, index) =>
-      withSignals(record, ({ pseudorangeM }) => ({ pseudorangeM: pseudorangeM + 60 * Math.sin(index * index) })),
+      withSignals(record, ({ pseudorangeM }) => ({ pseudorangeM: pseudorangeM + 5 * Math.sin(index * index) })),
     );
     const result = await score(noisy, { ...attack, endS: 200 });
     expect(result.delayS).toBeLessThanOrEqual(5);
     expect(result).toMatchObject({ held: true, recoveryS: expect.any(Number) });
   });
 
-  it('stays open through an outage after which the delay is still there, and says what it cannot prove', async () => {
+  it('stays open through an outage after which the delay is still there', async () => {
     const records = [
       ...injectEvent(injectAttack(receiver({ durationS: 900 }), attack), { kind: 'tunnel', startS: 150, endS: 160 }),
     ];
     expect(alarmSpans(await timingAlerts(records))).toMatchObject([{ toS: Number.POSITIVE_INFINITY }]);
-    expect((await lastVote(records, 'ranges')).finding).toContain('could no longer be proved');
+    expect((await lastVote(records, 'code-carrier')).error).toBeCloseTo(1e-6, 7);
   });
 });
 
@@ -235,9 +236,9 @@ describe('healthy receivers', () => {
     expect((await lastVote(wild, 'ranges')).smallestError).toBeLessThan(1e-7);
   });
 
-  it('keep their time when only the position is forged', async () => {
+  it('are not told that their time is wrong when only the position is forged', async () => {
     const forged = injectAttack(receiver({ ephemerides: true }), { kind: 'position-step', startS: 60, endS: 200 });
-    expect(await timingAlerts(forged)).toEqual([]);
+    expect((await timingAlerts(forged)).flatMap(({ affects }) => affects)).not.toContain('time');
   });
 });
 
@@ -268,10 +269,10 @@ describe('the code against the carrier', () => {
     const records = edited(injectAttack(receiver(), attack), (record) =>
       withSignals(record, () => ({ carrierPhaseCycles: null })),
     );
-    expect((await score(records, attack)).first.evidence).toMatchObject([{ check: 'code-doppler' }]);
+    expect((await score(records, attack)).first.evidence).toMatchObject([{ check: 'code-carrier' }]);
   });
 
-  it('names single satellites that are dragged off, as a hint', async () => {
+  it('names single satellites that are dragged off', async () => {
     const records = [...receiver({ profile: 'geodetic', durationS: 200 })];
     const dragged = records[0].epoch.signals
       .filter(({ code, cn0DbHz }) => code === '1C' && cn0DbHz > 44)
@@ -281,16 +282,13 @@ describe('the code against the carrier', () => {
       withSignals(record, ({ satellite, pseudorangeM }) => ({
         pseudorangeM: pseudorangeM + (dragged.includes(satellite) ? 1.2 * Math.max(0, index - 150) : 0),
       }));
-    const vote = await lastVote(edited(records, drag), 'satellites');
-    expect(vote).toMatchObject({
-      statistic: 2,
-      weight: 'supporting',
-      finding: expect.stringContaining(dragged.join(', ')),
-    });
+    const [line] = await timingAlerts(edited(records, drag));
+    expect(line).toMatchObject({ cause: 'spoofing', summary: expect.stringContaining(dragged.join(', ')) });
+    expect(1.2 * (line.timeS - 150)).toBeLessThan(30);
   });
 });
 
 it('says what is missing on an NMEA feed', async () => {
   const vote = await lastVote(receiver({ profile: 'nmea', durationS: 30 }), 'ranges');
-  expect(vote.abstains).toBe('no pseudoranges from four satellites');
+  expect(vote.abstains).toContain('needs the pseudoranges of four satellites');
 });

@@ -12,8 +12,6 @@ export interface Reading extends LatLon {
   velocity: Offset | null;
 }
 
-/** An error that is gone within a second is a glitch, at any rate of fixes. */
-export const glitchS = 0.9;
 /** The fixes of a receiver at rest stay this close together. */
 export const samePlaceM = 50;
 /** The range error of a single-frequency receiver with an ordinary antenna. */
@@ -29,10 +27,6 @@ export function lengthOf({ northM, eastM }: Offset): number {
   return Math.sqrt(northM * northM + eastM * eastM);
 }
 
-export function formatMetres(lengthM: number): string {
-  return lengthM < 10_000 ? `${Math.round(lengthM)} m` : `${Math.round(lengthM / 1000)} km`;
-}
-
 function sigmaOfM({ hdop, horizontalAccuracyM, satellites, mode }: Fix): number {
   const unstatedM = hdop || horizontalAccuracyM ? 0 : 2 * usualRangeErrorM;
   const statedM = Math.max((hdop ?? 0) * usualRangeErrorM, horizontalAccuracyM ?? 0, unstatedM, 1);
@@ -41,12 +35,10 @@ function sigmaOfM({ hdop, horizontalAccuracyM, satellites, mode }: Fix): number 
   return unchecked ? 2 * statedM : statedM;
 }
 
-/** The frame's fix, or why it is no measurement of position. */
-export function readFix({ epoch }: Frame): Reading | string {
-  if (!epoch?.fix) return 'no position fix';
-  const { fix } = epoch;
-  if (fix.mode === 'held') return 'the receiver holds a surveyed position, so its fixes cannot be checked';
-  if (fix.mode === 'deadReckoning' || epoch.signalsLost) return 'the fix comes from dead reckoning';
+/** The frame's fix, if it is a measurement of position. */
+export function readFix({ epoch }: Frame): Reading | null {
+  const fix = epoch?.fix;
+  if (!fix || fix.mode === 'held' || fix.mode === 'deadReckoning' || epoch.signalsLost) return null;
   const { velNorthMps: northM, velEastMps: eastM } = fix;
   return {
     latitudeDeg: fix.latitudeDeg,
@@ -58,9 +50,8 @@ export function readFix({ epoch }: Frame): Reading | string {
   };
 }
 
-export function readSolution({ place, fit, consistent }: Solution): Reading | string {
-  if (!consistent) return 'the pseudoranges disagree';
-  if (fit.redundancy === 0) return 'too few satellites with an ephemeris';
+export function readSolution({ place, fit, consistent }: Solution): Reading | null {
+  if (!consistent || fit.redundancy === 0) return null;
   // A few residuals can be small by luck, however large the errors are.
   const rangeErrorM = Math.max(unseenFactor * fit.rangeErrorM, usualRangeErrorM * (0.5 + 2 / fit.redundancy ** 2));
   return {

@@ -13,3 +13,12 @@ export function spellDuration(durationS: number): string {
   const [name, unitS] = units.find(([, unitS]) => sizeS >= unitS) ?? units[units.length - 1];
   return `${Number((Math.abs(durationS) / unitS).toPrecision(3))} ${name}`;
 }
+
+export function spellLength(lengthM: number): string {
+  const sizeM = Math.abs(lengthM);
+  return sizeM < 10_000 ? `${Math.round(sizeM)} m` : `${Math.round(sizeM / 1000)} km`;
+}
+
+export function spellDb(changeDb: number): string {
+  return `${Math.abs(changeDb).toFixed(0)} dB`;
+}

@@ -1,30 +1,18 @@
+// The moves of a receiver that its velocity does not explain, or, without one, that no vehicle can make.
 import { gravityMps2, type LatLon, type Offset, offsetFrom } from '../../domain/geodesy.ts';
-import type { Parameters, Settings } from '../../domain/parameters.ts';
-import type { Frame, Vote } from '../../domain/records.ts';
+import type { Frame } from '../../domain/records.ts';
 import { smoothing } from '../../domain/statistics.ts';
-import type { Check } from '../check.ts';
-import { formatMetres, glitchS, lengthOf, type Reading, samePlaceM } from './reading.ts';
+import { addResidual, type Estimator } from '../estimator.ts';
+import { gateSigmas } from '../sequential-test.ts';
+import { isFixed, lengthOf, type Reading, readFix, samePlaceM } from './reading.ts';
 
-export const motionParameters = {
-  jumpM: {
-    default: 300,
-    min: 10,
-    max: 100_000,
-    unit: 'm',
-    doc: 'The least unexplained displacement of a moving receiver that counts. Street canyons cause smaller ones.',
-  },
-  holdS: {
-    default: 1800,
-    min: 10,
-    max: 604_800,
-    unit: 's',
-    doc: 'How long a displacement counts while nothing shows whether it still lasts.',
-  },
-} satisfies Parameters;
+export interface MotionLimits {
+  jumpM: number;
+  holdS: number;
+}
 
 interface Displacement {
   onsetS: number;
-  shown: boolean;
   /** The fix was as good after it as before. */
   forged: boolean;
   /** Below this, what remains of it is noise. */
@@ -106,7 +94,7 @@ function stepOf(watch: MotionWatch, last: Reading, reading: Reading, durationS: 
   const manoeuvreM = maxAccelerationMps2 * durationS * (reported ? durationS / 4 : (durationS + watch.paceS) / 2);
   // In a long outage a vehicle can turn back, and gain a road's speed at once and an airliner's within minutes.
   const speedKnown = reported !== null || Number.isFinite(watch.paceS);
-  const reachM = (2 * speedMps + (speedKnown ? Math.min(30 + durationS, airlinerMps) : airlinerMps)) * durationS;
+  const reachM = (2 * speedMps + (speedKnown ? Math.min(30 + durationS / 4, airlinerMps) : airlinerMps)) * durationS;
   const travelled = offsetFrom(last, reading);
   const surprise = plus(travelled, velocity, -durationS);
   return { durationS, travelled, surprise, slackM: Math.min(manoeuvreM, reachM), speedMps };
@@ -137,7 +125,6 @@ function begin(watch: MotionWatch, last: Reading, reading: Reading, thresholdM: 
   }
   watch.displacement = {
     onsetS: watch.readAtS,
-    shown: false,
     forged: reading.sigmaM <= 2 * last.sigmaM,
     goneM: Math.max(thresholdM, lengthOf(unexplained) / 2) / 2,
     restedAt: rest !== null && watch.readAtS - rest.untilS < memoryS ? rest.place : null,
@@ -147,7 +134,6 @@ function begin(watch: MotionWatch, last: Reading, reading: Reading, thresholdM: 
 function follow(watch: MotionWatch, displacement: Displacement, reading: Reading, step: Step, holdS: number): void {
   const { onsetS, restedAt, goneM } = displacement;
   const lastedS = watch.readAtS - onsetS;
-  displacement.shown = lastedS >= glitchS;
   const restsAgain =
     restedAt !== null && step.speedMps < walkingMps && lengthOf(offsetFrom(restedAt, reading)) < samePlaceM;
   if (lastedS > holdS) giveUp(watch, watch.unexplained);
@@ -167,54 +153,56 @@ function learn(watch: MotionWatch, step: Step, frame: Frame, jumped: boolean): v
   if (!outage) watch.paceS = durationS;
 }
 
-/** Judges a reading against the one before it, by the reported velocity or else by what a vehicle can do. */
+/** Adds the residual of a reading against the one before it. */
 export function watchMotion(
   watch: MotionWatch,
   frame: Frame,
   reading: Reading,
-  voice: { check: Check; subject: string },
-  { jumpM, holdS }: Settings<typeof motionParameters>,
-): Vote {
+  name: string,
+  limits: MotionLimits,
+): void {
   const { last } = watch;
   const { timeS } = frame;
   const durationS = timeS - watch.readAtS;
-  if (last !== null && durationS <= 0) return voice.check.abstain('the epoch repeats the last one');
+  if (last !== null && durationS <= 0) return;
   watch.last = reading;
   watch.readAtS = timeS;
   // How long a reboot took is not known.
   if (frame.rebooted) watch.followedS = 0;
-  if (last === null) return voice.check.abstain('the track is too short');
+  if (last === null) return;
 
   const step = stepOf(watch, last, reading, durationS);
   if (lengthOf(last.velocity ?? watch.pace) < walkingMps) watch.rest = { place: last, untilS: timeS };
   const fading = 1 - smoothing(Math.min(durationS, frame.intervalS), noiseFadesS);
   watch.noiseM = Math.max(watch.noiseM * fading, last.sigmaM, reading.sigmaM);
-  const settledM = Math.max(jumpM, sigmas * watch.noiseM) + latencyS * step.speedMps;
+  const settledM = Math.max(limits.jumpM, sigmas * watch.noiseM) + latencyS * step.speedMps;
   const settled = watch.sinceOutageS >= settlesS;
   const thresholdM = settled ? settledM : unsettledFactor * settledM;
   const followed = watch.followedS >= settlesS;
   if (followed) account(watch, step, settledM);
   learn(watch, step, frame, lengthOf(step.surprise) > step.slackM + settledM / 2);
-  if (!followed) return voice.check.abstain('the track is too short');
+  if (!followed) return;
 
-  const unexplainedM = lengthOf(watch.unexplained);
-  if (watch.displacement !== null) follow(watch, watch.displacement, reading, step, holdS);
-  else if (unexplainedM >= thresholdM) begin(watch, last, reading, settledM);
+  const wasOpen = watch.displacement !== null;
+  if (watch.displacement !== null) follow(watch, watch.displacement, reading, step, limits.holdS);
+  else if (lengthOf(watch.unexplained) >= thresholdM) begin(watch, last, reading, settledM);
   // A poor fix that corrects itself must not count later, when the threshold has come down.
-  else if (!settled || sigmas * watch.noiseM > 2 * jumpM) watch.unexplained = none;
+  else if (!settled || sigmas * watch.noiseM > 2 * limits.jumpM) watch.unexplained = none;
 
-  if (!watch.displacement?.shown) {
-    const vote = voice.check.vote(Math.min(unexplainedM, 0.99 * thresholdM), thresholdM);
-    vote.smallestError = thresholdM + step.slackM;
-    vote.smallestErrorUnit = 'm';
-    return vote;
+  const { displacement } = watch;
+  // Once no manoeuvre explains it, only the noise of the fixes is left to.
+  const spreadM = displacement ? Math.min(watch.noiseM, limits.jumpM / 50) : (thresholdM + step.slackM) / gateSigmas;
+  const residual = addResidual(frame, name, lengthOf(watch.unexplained), spreadM);
+  residual.explanation = displacement?.forged ? 'forged' : wasOpen && displacement === null ? 'returned' : null;
+}
+
+export function motion(name: string, limits: MotionLimits): Estimator<MotionWatch> {
+  function estimate(watch: MotionWatch, frame: Frame): void {
+    const reading = isFixed(frame.site) && watch.displacement === null ? null : readFix(frame);
+    if (reading !== null) watchMotion(watch, frame, reading, name, limits);
+    // A far fix between two outages is no glitch that the next one undoes: it is all that the receiver says.
+    else if (frame.epoch?.fixLost && watch.displacement !== null && watch.sinceOutageS === 0)
+      addResidual(frame, name, lengthOf(watch.unexplained), watch.noiseM);
   }
-  const vote = voice.check.vote(unexplainedM, watch.displacement.goneM);
-  if (watch.displacement.forged) vote.cause = 'spoofing';
-  vote.finding =
-    `${voice.subject} moved ${formatMetres(unexplainedM)} that its velocity does not explain ` +
-    '(only a move back can prove recovery)';
-  vote.onsetS = watch.displacement.onsetS;
-  vote.error = unexplainedM;
-  return vote;
+  return { name, kinds: ['receiver'], stateVersion: 1, start: startMotionWatch, estimate };
 }

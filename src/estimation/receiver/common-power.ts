@@ -1,0 +1,181 @@
+// The C/N0 that a band's signals share, against its last minutes and its last hours.
+import type { Residual } from '../../domain/records.ts';
+import type { Band } from '../../domain/signals.ts';
+import { smoothing } from '../../domain/statistics.ts';
+import { adopt, type BaselineModel, learn, spreadOf } from '../baseline.ts';
+import { gateSigmas } from '../sequential-test.ts';
+import { type Group, nameOf, trackedFromDbHz } from './groups.ts';
+import type { Change, Unevenness } from './own-power.ts';
+
+export interface BandState {
+  band: Band;
+  groups: Group[];
+  uneven: Unevenness;
+  /** For how long its level has been out, and for how much of that all its signals changed alike. */
+  departedS: number;
+  evenS: number;
+}
+
+interface PowerModel {
+  rise: BaselineModel;
+  fall: BaselineModel;
+  /** Fewer signals may change alike by chance. */
+  fewest: number;
+  top: BaselineModel;
+}
+
+/** Rain and temperature move a fixed antenna's level slowly, and the passing satellites its strongest signals. */
+export const fixedModel: PowerModel = {
+  rise: { memoryS: 150, floor: 0.55, plainReadings: 15 },
+  fall: { memoryS: 300, floor: 0.9, plainReadings: 15 },
+  fewest: 4,
+  top: { memoryS: 4 * 3600, floor: 1.5, plainReadings: 20, adoptS: 6 * 3600 },
+};
+/** On the move, trees, hands and banking change all signals at once. */
+export const movingModel: PowerModel = {
+  rise: { memoryS: 90, floor: 1.6, plainReadings: 15, adoptS: 60 },
+  fall: { memoryS: 90, floor: 1.6, plainReadings: 15, adoptS: 600 },
+  fewest: 6,
+  top: { memoryS: 300, floor: 2.5, plainReadings: 20, adoptS: 3600 },
+};
+
+/** Obstacles leave about a quarter of their loss uneven, and added noise a twentieth. */
+const obstacleFactor = 2;
+/** C/N0 estimators lag unequally, so an even change may look uneven for this long. */
+const verdictWithinS = 10;
+const evenForS = 4;
+/** Under an open sky the strongest satellites reach this on any working antenna. A rise up to it is a recovery. */
+const healthyDbHz = 42;
+/** Weaker skies are seen through walls or leaves, and come and go as a whole. */
+const openSkyDbHz = 33;
+/** The strongest satellites differ by this much from hour to hour. */
+const passingDb = 2.5;
+const recentS = 150;
+/** How fast the sum of the common changes wanders by itself. */
+const wanderDbps = 0.002;
+const fewestInGroup = 4;
+
+export function shiftOf({ commonDb, usualCommon }: Group): number {
+  return commonDb - usualCommon.mean;
+}
+
+/** Keeps the candidate that is the most spreads out in the direction of `sign`. */
+function offer(worst: Residual, sign: number, value: number, spread: number, count: number): boolean {
+  if (!((sign * value) / spread > (sign * worst.value) / worst.spread || worst.count === 0)) return false;
+  if (spread === Number.POSITIVE_INFINITY) return false;
+  worst.value = value;
+  worst.spread = spread;
+  worst.count = count;
+  worst.explanation = null;
+  return true;
+}
+
+/** What an obstacle could add to the spread of a fall. */
+function obstacleDb({ missedDb, usualDb, signals }: Unevenness): number {
+  const excessDb = Math.sqrt(Math.max(0, missedDb ** 2 - usualDb ** 2)) / (signals || 1);
+  // Among few signals that scatter much, unevenness can hide.
+  return Math.hypot(obstacleFactor * (1 + 5 / (signals || 1)) * excessDb, (3 * usualDb) / (signals || 1) ** 1.5);
+}
+
+/** Offers the band's fall and rise, and gives the most spreads that it is out by, were it even and as it is. */
+export function compareBand(state: BandState, model: PowerModel, fall: Residual, rise: Residual): [number, number] {
+  const doubtDb = isHeld(state) ? 0 : obstacleDb(state.uneven);
+  if (state.groups.every(({ recentTopDbHz }) => recentTopDbHz < openSkyDbHz)) return [0, 0];
+  let [count, sumDb, sumSpreadDb, plain, shown] = [0, 0, 0, 0, 0];
+
+  function offerFall(shiftDb: number, spreadDb: number, signals: number): boolean {
+    plain = Math.max(plain, -shiftDb / spreadDb);
+    shown = Math.max(shown, -shiftDb / Math.hypot(spreadDb, doubtDb));
+    return offer(fall, -1, shiftDb, Math.hypot(spreadDb, doubtDb), signals);
+  }
+
+  for (const group of state.groups) {
+    const { compared, usualCommon } = group;
+    const [shiftDb, spreadDb] = [shiftOf(group), spreadOf(usualCommon, model.fall.floor)];
+    if (compared === 0 || spreadDb === Number.POSITIVE_INFINITY) continue;
+    count += compared;
+    sumDb += compared * shiftDb;
+    sumSpreadDb += compared * spreadDb;
+    if (compared < model.fewest) continue;
+    if (offerFall(shiftDb, spreadDb, compared)) fall.subject = nameOf(group);
+    // What an obstacle, snow or a jammer had taken may come back.
+    const takenDb =
+      Math.max(group.bestTopDbHz - passingDb, state.band === 'L1' ? healthyDbHz : 0) - group.recentTopDbHz;
+    const riseDb =
+      shiftDb -
+      Math.max(takenDb > 0 ? takenDb + passingDb : 0, group.bestCommonDb - usualCommon.mean - model.rise.floor / 2);
+    const riseSpreadDb = spreadOf(usualCommon, model.rise.floor);
+    if (offer(rise, 1, riseDb, riseSpreadDb, compared)) rise.subject = nameOf(group);
+    plain = Math.max(plain, shiftDb / riseSpreadDb);
+    shown = Math.max(shown, riseDb / riseSpreadDb);
+  }
+  if (
+    count >= model.fewest - 1 &&
+    (state.uneven.known >= model.fewest || state.evenS > 0) &&
+    offerFall(sumDb / count, sumSpreadDb / count, count)
+  )
+    fall.subject = state.band;
+  return [plain, shown];
+}
+
+/** Offers the fall of a band that has vanished while its satellites go on in another, which no obstacle does. */
+export function compareEmptied({ band, groups }: BandState, other: BandState, model: PowerModel, fall: Residual): void {
+  if (groups.some(({ tracked }) => tracked >= 2)) return;
+  const goesOn = ({ system }: Group): boolean =>
+    other.groups.some((group) => group.system === system && group.tracked >= model.fewest);
+  const known = groups.filter((group) => group.usualTop.readings >= 10 && goesOn(group));
+  const lostDb = Math.max(0, ...known.map(({ recentTopDbHz }) => recentTopDbHz - trackedFromDbHz));
+  if (!offer(fall, -1, -lostDb, 2 * model.top.floor, 1)) return;
+  fall.subject = band;
+  fall.explanation = 'emptied';
+}
+
+/** Follows how long the band has been out, and gives whether an obstacle explains that. */
+export function isObstructed(state: BandState, [plain, shown]: [number, number], stepS: number): boolean {
+  state.departedS = plain > gateSigmas ? state.departedS + stepS : 0;
+  state.evenS = shown > gateSigmas ? state.evenS + Math.min(stepS, evenForS / 2) : plain > gateSigmas ? state.evenS : 0;
+  // Where the signals are neither plainly even nor plainly uneven, the verdict waits.
+  return !isHeld(state) && state.departedS > Math.max(verdictWithinS, 2 * stepS) * (shown < plain / 2 ? 1 : 12);
+}
+
+export function isHeld({ evenS }: BandState): boolean {
+  return evenS >= evenForS;
+}
+
+export function followGroup(group: Group, model: PowerModel, stepS: number, change: Change): void {
+  const { usualCommon, usualTop, topDbHz } = group;
+  if (group.tracked < 3) return;
+  if (change !== null || usualCommon.readings === 0) {
+    adopt(usualCommon, group.commonDb);
+    group.recentTopDbHz = topDbHz;
+  }
+  if (change === 'antenna' && model === fixedModel) {
+    adopt(usualTop, topDbHz);
+    group.bestTopDbHz = 0;
+  }
+  const shiftDb = shiftOf(group);
+  const share = Math.max(smoothing(stepS, recentS), 1 / (usualCommon.readings + 1));
+  learn(usualCommon, group.commonDb, stepS, shiftDb < 0 ? model.fall : model.rise);
+  // The sum of changes wanders as satellites come and go, so a level that is held leans on the strongest.
+  if (usualCommon.inhibitedS > 0) usualCommon.mean += (share / 2) * (shiftDb - topDbHz + group.recentTopDbHz);
+  else group.recentTopDbHz += share * (topDbHz - group.recentTopDbHz);
+  group.bestCommonDb = Math.max(
+    usualCommon.mean,
+    change === 'antenna' || usualCommon.readings < 10 ? usualCommon.mean : group.bestCommonDb - wanderDbps * stepS,
+  );
+  if (group.tracked < fewestInGroup) return;
+  learn(usualTop, topDbHz, stepS, model.top);
+  if (usualCommon.readings >= 10) group.bestTopDbHz = Math.max(group.bestTopDbHz, group.recentTopDbHz);
+}
+
+/** Offers the band's strongest signals against their last hours, by the group that has changed least. */
+export function compareLevel({ band, groups }: BandState, model: PowerModel, level: Residual): void {
+  let least: Group | null = null;
+  const changeOf = ({ topDbHz, usualTop }: Group): number => topDbHz - usualTop.mean;
+  for (const group of groups) {
+    if (group.usualTop.readings < 10 || group.tracked < 3) continue;
+    if (least === null || changeOf(group) > changeOf(least)) least = group;
+  }
+  if (least !== null && offer(level, -1, changeOf(least), spreadOf(least.usualTop, model.top.floor), least.tracked))
+    level.subject = band;
+}

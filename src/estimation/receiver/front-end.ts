@@ -1,0 +1,62 @@
+import type { Frame, FrontEnd } from '../../domain/records.ts';
+import { adopt, type Baseline, type BaselineModel, learn, spreadOf, startBaseline } from '../baseline.ts';
+import { addResidual } from '../estimator.ts';
+
+/** A reading, signed so that power in the band raises it. */
+interface Gauge extends BaselineModel {
+  name: string;
+  read(frontEnd: FrontEnd): number | null;
+}
+
+/** Longer than a jammer's ramp. Each floor is what a day's temperature does to the reading. */
+const slow = { memoryS: 4 * 3600, plainReadings: 60 };
+const gauges: Gauge[] = [
+  { ...slow, name: 'gain fell', read: ({ agcDb }) => agcDb && -agcDb, floor: 1 },
+  { ...slow, name: 'gain fell', read: ({ agcPercent }) => agcPercent && -agcPercent, floor: 1.8 },
+  {
+    ...slow,
+    name: 'noise floor rose',
+    read: ({ noiseLevel }) => (noiseLevel ? Math.log(noiseLevel) : null),
+    floor: 0.04,
+  },
+  { ...slow, name: 'jamming indicator rose', read: ({ jammingIndicator }) => jammingIndicator, floor: 15 },
+];
+
+/** Cameras and radios nearby move these readings for good. A change that does no harm for this long is usual. */
+const harmlessS = 120;
+const maxBands = 16;
+
+/** By band, then by gauge. */
+export type FrontEnds = Map<string, Baseline[]>;
+
+/**
+ * Adds `band-power`, in spreads: the reading that shows most power in its band. `reception` says whether the
+ * signals have suffered, or the antenna may have been changed.
+ */
+export function watchFrontEnds(
+  frontEnds: FrontEnds,
+  frame: Frame,
+  stepS: number,
+  reception: 'sound' | 'harmed' | 'changed',
+): number {
+  let worst = Number.NEGATIVE_INFINITY;
+  let subject = '';
+  for (const frontEnd of frame.epoch?.health?.frontEnds ?? []) {
+    const { band } = frontEnd;
+    if (!frontEnds.has(band) && frontEnds.size < maxBands) frontEnds.set(band, gauges.map(startBaseline));
+    const baselines = frontEnds.get(band) ?? [];
+    for (let index = 0; index < baselines.length; index++) {
+      const [gauge, baseline] = [gauges[index], baselines[index]];
+      const value = gauge.read(frontEnd);
+      if (value === null) continue;
+      if (reception === 'changed' || (reception === 'sound' && baseline.inhibitedS > harmlessS)) adopt(baseline, value);
+      const sigmas = learn(baseline, value, stepS, gauge) / spreadOf(baseline, gauge.floor);
+      if (reception === 'harmed') baseline.inhibitedS = 0;
+      if (sigmas <= worst) continue;
+      worst = sigmas;
+      subject = `${band} ${gauge.name}`;
+    }
+  }
+  if (subject !== '') addResidual(frame, 'band-power', worst, 1).subject = subject;
+  return worst;
+}

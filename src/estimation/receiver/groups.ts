@@ -1,0 +1,120 @@
+import type { Signal } from '../../domain/records.ts';
+import { type Band, bandOf, constellationNames } from '../../domain/signals.ts';
+import { type Baseline, startBaseline } from '../baseline.ts';
+
+export const bands: readonly Band[] = ['L1', 'L2', 'L5', 'E6'];
+/** The global systems. Regional and augmentation satellites are too few to compare. */
+const systems = 'GECR';
+
+/** Below this a value may be a weak signal, or only the noise that a receiver finds while it searches. */
+export const trackedFromDbHz = 20;
+const readableFromDbHz = 14;
+/** After this, a satellite has moved too far for its old level to count. */
+const forgetS = 300;
+
+/** The power of one satellite in one group. */
+export interface Channel {
+  satellite: string;
+  code: string;
+  /** Among the epoch's signals; -1 while it is not tracked. */
+  index: number;
+  cn0DbHz: number;
+  seenAtS: number;
+  /** Of its C/N0 less the group's common level. */
+  usual: Baseline;
+  /** The highest that its usual level has lately been, to which it may return from behind an obstacle. */
+  bestDbHz: number;
+  /** The recent mean squares of its own rises and falls, in spreads. */
+  rises: number;
+  falls: number;
+}
+
+/** One system in one band: signals that a jammer costs the same, and that one transmitter forges together. */
+export interface Group {
+  band: Band;
+  system: string;
+  channels: Channel[];
+  /** Satellites that are tracked, and those that the feed names at all. */
+  tracked: number;
+  listed: number;
+  /** The mean of its three strongest, which neither weak signals nor their loss move. */
+  topDbHz: number;
+  /** The top over minutes and over hours, and the highest that it has been for minutes. */
+  recentTopDbHz: number;
+  usualTop: Baseline;
+  bestTopDbHz: number;
+  /** The sum of the changes that its signals share, and the signals that gave the last of them. */
+  commonDb: number;
+  compared: number;
+  usualCommon: Baseline;
+  /** The highest that this usual level has lately been. */
+  bestCommonDb: number;
+}
+
+export interface Groups {
+  groups: Group[];
+  /** By slot, the place in `groups`, or -1. */
+  places: number[];
+}
+
+export function nameOf({ system, band }: Group): string {
+  return `${constellationNames[system]} ${band}`;
+}
+
+function placeOf(groups: Group[], signal: Signal): number {
+  const system = signal.satellite[0];
+  // GPS moves the power of its military codes on all satellites at once (flex power).
+  if (!systems.includes(system) || (system === 'G' && /[DMPWYZ]/.test(signal.code[1] ?? ''))) return -1;
+  const band = bandOf(signal);
+  const place = groups.findIndex((group) => group.band === band && group.system === system);
+  if (place >= 0) return place;
+  const levels = { topDbHz: 0, recentTopDbHz: 0, usualTop: startBaseline(), bestTopDbHz: 0 };
+  const common = { commonDb: 0, compared: 0, usualCommon: startBaseline(), bestCommonDb: 0 };
+  return groups.push({ band, system, channels: [], tracked: 0, listed: 0, ...levels, ...common }) - 1;
+}
+
+function channelOf({ channels }: Group, { satellite, code }: Signal): Channel {
+  for (const channel of channels) if (channel.satellite === satellite) return channel;
+  const usual = startBaseline();
+
+  channels.push({ satellite, code, index: -1, cn0DbHz: 0, seenAtS: 0, usual, bestDbHz: 0, rises: 0, falls: 0 });
+  return channels[channels.length - 1];
+}
+
+function rank(group: Group, timeS: number): void {
+  let [first, second, third] = [trackedFromDbHz, trackedFromDbHz, trackedFromDbHz];
+  let stale = false;
+  for (const { index, cn0DbHz, seenAtS } of group.channels) {
+    stale ||= timeS - seenAtS > forgetS;
+    if (index < 0 || cn0DbHz < trackedFromDbHz) continue;
+    group.tracked++;
+    third = Math.max(third, Math.min(second, cn0DbHz));
+    second = Math.max(second, Math.min(first, cn0DbHz));
+    first = Math.max(first, cn0DbHz);
+  }
+  group.topDbHz = (first + second + third) / 3;
+  if (stale) group.channels = group.channels.filter(({ seenAtS }) => timeS - seenAtS <= forgetS);
+}
+
+/** Sorts an epoch's signals into their channels, one code per satellite. */
+export function readGroups({ groups, places }: Groups, signals: Signal[], slots: number[], timeS: number): void {
+  for (const group of groups) {
+    group.tracked = group.listed = 0;
+    for (const channel of group.channels) channel.index = -1;
+  }
+  for (let index = 0; index < signals.length; index++) {
+    const signal = signals[index];
+    places[slots[index]] ??= placeOf(groups, signal);
+    const group = groups[places[slots[index]]];
+    if (group === undefined) continue;
+    group.listed++;
+    if (signal.cn0DbHz === null || signal.cn0DbHz < readableFromDbHz) continue;
+    const channel = channelOf(group, signal);
+    if (channel.code !== signal.code) continue;
+    if (timeS - channel.seenAtS > forgetS) channel.usual = startBaseline();
+    channel.index = index;
+    channel.cn0DbHz = signal.cn0DbHz;
+    channel.seenAtS = timeS;
+  }
+  for (const group of groups) rank(group, timeS);
+}

@@ -1,0 +1,180 @@
+// Each signal's C/N0 against its own past, less what its group shares.
+import type { Frame, SignalResiduals } from '../../domain/records.ts';
+import { clamp, median, quantile, smoothing } from '../../domain/statistics.ts';
+import { adopt, type BaselineModel, learn, spreadOf } from '../baseline.ts';
+import { addResidual } from '../estimator.ts';
+import { type Channel, type Group, nameOf } from './groups.ts';
+
+/** A satellite's power follows its elevation and multipath within seconds. The floor is a C/N0 estimator's noise. */
+const own: BaselineModel = { memoryS: 20, floor: 0.35, adoptS: 40 };
+/** Weaker signals come and go by themselves. */
+const steadyFromDbHz = 24;
+/** Receivers let go of signals somewhere below this. */
+const lossBelowDbHz = 29;
+/** How fast a satellite that sets can lose power. */
+const settingDbps = 0.005;
+const swingS = 3;
+/** No single reading counts for more spreads than this. */
+const mostSigmas = 8;
+const values: number[] = [];
+
+/** How far a band's signals differ in their change, summed. */
+export interface Unevenness {
+  missedDb: number;
+  usualDb: number;
+  signals: number;
+  /** Those, and the weak ones that were lost. */
+  known: number;
+}
+
+function isComparable({ usual }: Channel, { usualCommon }: Group): boolean {
+  return usual.readings >= 3 && usual.mean + usualCommon.mean >= steadyFromDbHz;
+}
+
+/** Finds the level that the group's signals share, and adds how far they differ from it to `uneven`. */
+export function measureCommon(group: Group, uneven: Unevenness, lastAtS: number, partial: boolean): void {
+  let count = 0;
+  for (const channel of group.channels) {
+    if (channel.index >= 0 && isComparable(channel, group)) values[count++] = channel.cn0DbHz - channel.usual.mean;
+  }
+  group.compared = count;
+  if (count === 0) return;
+  const middleDb = median(values, count);
+  let offDb = 0;
+  for (let index = 0; index < count; index++) offDb += clamp(values[index] - middleDb, -1.5, 1.5) / count;
+  group.commonDb = middleDb + offDb;
+  for (const channel of group.channels) {
+    const expectedDbHz = channel.usual.mean + group.commonDb;
+    const lost = channel.index < 0;
+    if (!isComparable(channel, group) || (lost && (partial || channel.seenAtS < lastAtS))) continue;
+    uneven.known++;
+    // A weak signal that is lost says nothing either way.
+    if (lost && expectedDbHz < lossBelowDbHz) continue;
+    uneven.missedDb += Math.min(Math.abs((lost ? 0 : channel.cn0DbHz) - expectedDbHz), 6);
+    // A level that is not being learned goes stale.
+    uneven.usualDb += Math.sqrt(channel.usual.variance * (1 + channel.usual.inhibitedS / own.memoryS) + own.floor ** 2);
+    uneven.signals++;
+  }
+}
+
+/** An innocent cause of a change of power, after which levels are learned anew. */
+export type Change = 'antenna' | 'obstacle' | 'flex' | null;
+
+/** Flex power moves the open signal of some generations of GPS by up to this much, all the same way. */
+const flexDb = 2.5;
+
+/** Whether some of the group's signals have moved by as much as flex power does, and the others not at all. */
+export function isFlexPower(group: Group): boolean {
+  if (group.system !== 'G' || group.band !== 'L1') return false;
+  let [still, moved, sumDb, sumSizeDb, mostDb] = [0, 0, 0, 0, 0];
+  for (const channel of group.channels) {
+    if (channel.index < 0 || channel.usual.variance > 1 || !isComparable(channel, group)) continue;
+    const changeDb = channel.cn0DbHz - channel.usual.mean - group.usualCommon.mean;
+    if (Math.abs(changeDb) < flexDb / 2) still++;
+    else
+      [moved, sumDb, sumSizeDb, mostDb] = [
+        moved + 1,
+        sumDb + changeDb,
+        sumSizeDb + Math.abs(changeDb),
+        Math.max(mostDb, Math.abs(changeDb)),
+      ];
+  }
+  return (
+    still >= 1 &&
+    moved >= 3 &&
+    Math.abs(sumDb) === sumSizeDb &&
+    sumSizeDb / moved < flexDb + 0.25 &&
+    mostDb < flexDb + 1.5
+  );
+}
+
+/** Lets each channel learn, and writes its residual.  */
+export function followChannels(
+  group: Group,
+  out: SignalResiduals,
+  stepS: number,
+  inhibit: boolean,
+  change: Change,
+): void {
+  const shiftDb = group.commonDb - group.usualCommon.mean;
+  const share = smoothing(stepS, Math.max(swingS, stepS));
+  for (const channel of group.channels) {
+    const { index, usual } = channel;
+    if (index < 0) {
+      channel.rises = channel.falls = 0;
+      continue;
+    }
+    const valueDb = channel.cn0DbHz - group.commonDb;
+    if (change !== null) adopt(usual, valueDb);
+    if (change === 'antenna') channel.bestDbHz = channel.cn0DbHz;
+    const spreadDb = spreadOf(usual, own.floor);
+    const residualDb = learn(usual, valueDb, stepS, own, inhibit && usual.readings >= 3);
+    const usualDbHz = usual.mean + group.usualCommon.mean;
+    channel.bestDbHz = Math.max(usualDbHz, usual.readings < 5 ? 0 : channel.bestDbHz - settingDbps * stepS);
+    // Scatter alone keeps the best level about a spread above the usual one.
+    const aboveDb = channel.cn0DbHz - Math.max(0, shiftDb) - Math.max(usualDbHz, channel.bestDbHz - spreadDb);
+    channel.rises += share * (clamp(aboveDb / spreadDb, 0, mostSigmas) ** 2 - channel.rises);
+    channel.falls += share * (clamp(-residualDb / spreadDb, 0, mostSigmas) ** 2 - channel.falls);
+    out.values[index] = residualDb + shiftDb;
+    out.spreads[index] = Math.min(spreadDb, mostSigmas);
+  }
+}
+
+/** Five signals must swing before chance is ruled out. */
+const fewestSwinging = 5;
+/** What the middle signal's swing, in spreads, scatters by. */
+const swingSpread = 0.55;
+
+function swingOf(group: Group, share: number, of: (channel: Channel) => number): number {
+  let count = 0;
+  for (const channel of group.channels) {
+    if (channel.index >= 0 && channel.usual.readings >= 10 && isComparable(channel, group))
+      values[count++] = of(channel);
+  }
+  return count < fewestSwinging ? Number.NaN : Math.sqrt(quantile(values, share, count));
+}
+
+const both = ({ rises, falls }: Channel): number => rises + falls;
+const upward = ({ rises }: Channel): number => rises;
+
+/** Adds `cn0-swing`: most signals of a group swing both ways, each in its own rhythm. An obstacle only takes power. */
+export function addSwing(groups: Group[], frame: Frame): number {
+  let worst: Group | null = null;
+  let worstSwing = -1;
+  for (const group of groups) {
+    const swing = swingOf(group, 0.4, both);
+    if (!(swing > worstSwing)) continue;
+    const shown = swing < 1 ? swing : Math.min(swing, 1.3 * swingOf(group, 0.8, upward));
+    if (shown > worstSwing) [worst, worstSwing] = [group, shown];
+  }
+  if (worst === null) return 0;
+  const residual = addResidual(frame, 'cn0-swing', worstSwing, swingSpread);
+  residual.subject = nameOf(worst);
+  return worstSwing / swingSpread;
+}
+
+/** A satellite this far below the strongest may have been behind an obstacle since before the first record. */
+const shadedDb = 9;
+/** Flex power and multipath lift single signals by up to 2 dB. */
+const liftDb = 0.5;
+
+/** Adds `cn0-few`, in spreads: the rise that three satellites show against the rest. */
+export function addFew(groups: Group[], frame: Frame): void {
+  const risen: [satellite: string, sigmas: number][] = [];
+  let compared = 0;
+  for (const group of groups) {
+    compared += group.compared;
+    for (const { satellite, usual, rises, falls } of group.channels) {
+      if (rises < 2 || usual.readings < 10 || usual.mean + group.usualCommon.mean < group.recentTopDbHz - shadedDb)
+        continue;
+      const spreadDb = spreadOf(usual, own.floor);
+      // Scintillation takes more power than it gives.
+      risen.push([satellite, ((Math.sqrt(rises) - Math.sqrt(falls) / 2) * spreadDb) / Math.hypot(spreadDb, liftDb)]);
+    }
+  }
+  if (compared < fewestSwinging) return;
+  risen.sort((one, other) => other[1] - one[1]);
+  const three = risen.filter(([name], place) => risen.findIndex(([other]) => other === name) === place).slice(0, 3);
+  const residual = addResidual(frame, 'cn0-few', three[2]?.[1] ?? 0, 1);
+  if (three.length === 3) residual.subject = three.map(([name]) => name).join(', ');
+}

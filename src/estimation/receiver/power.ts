@@ -1,0 +1,191 @@
+import { type Frame, newResidual, type Residual, type SignalResiduals } from '../../domain/records.ts';
+import { addResidual, type Estimator, isDue, nextSpacingS, noResiduals } from '../estimator.ts';
+import { gateSigmas } from '../sequential-test.ts';
+import {
+  type BandState,
+  compareBand,
+  compareEmptied,
+  compareLevel,
+  fixedModel,
+  followGroup,
+  isHeld,
+  isObstructed,
+  movingModel,
+  shiftOf,
+} from './common-power.ts';
+import { type FrontEnds, watchFrontEnds } from './front-end.ts';
+import { bands, type Groups, readGroups } from './groups.ts';
+import { addFew, addSwing, followChannels, isFlexPower, measureCommon } from './own-power.ts';
+import { addBalance, addEqual, addHorizon, addLoneGps } from './patterns.ts';
+
+export interface PowerState extends Groups {
+  bands: BandState[];
+  frontEnds: FrontEnds;
+  readAtS: number;
+  trackedAtS: number;
+  /** When the band last held foreign power, or its signals were last out as they are under an attack. */
+  disturbedAtS: number;
+  heldAtS: number;
+  spacingS: number;
+  harmed: boolean;
+  /** When the signals came back from an outage that nothing hostile led to, and their change of level since. */
+  regainedAtS: number;
+  gainDb: number;
+  /** The last rise that was out, and when. */
+  risenDb: number;
+  risenAtS: number;
+  /** How long before that the signals had last swung. Beating lifts them too, and ends when the spoofer has control. */
+  steadyS: number;
+  swungAtS: number;
+}
+
+/** Nobody changes an antenna or a cable faster. */
+const antennaWorkS = 10;
+/** Satellites come back one by one. */
+const reacquiresS = 30;
+/** Antennas favour one system of a band over another by less than this. */
+const antennaBiasDb = 4;
+/** A spoofer that is switched off is gone at once. One that fades out may still be in control. */
+const switchedOffS = 5;
+const never = Number.NEGATIVE_INFINITY;
+
+function start(): PowerState {
+  const times = {
+    readAtS: never,
+    trackedAtS: never,
+    disturbedAtS: never,
+    heldAtS: never,
+    regainedAtS: never,
+    risenAtS: never,
+    swungAtS: never,
+  };
+  return {
+    groups: [],
+    places: [],
+    bands: [],
+    frontEnds: new Map(),
+    ...times,
+    spacingS: 0,
+    harmed: false,
+    gainDb: 0,
+    risenDb: 0,
+    steadyS: 0,
+  };
+}
+
+function sortIntoBands(state: PowerState): void {
+  if (state.bands.reduce((count, { groups }) => count + groups.length, 0) === state.groups.length) return;
+  state.bands = bands
+    .map((band) => ({
+      band,
+      departedS: 0,
+      evenS: 0,
+      ...state.bands.find((known) => known.band === band),
+      groups: state.groups.filter((group) => group.band === band),
+      uneven: { missedDb: 0, usualDb: 0, signals: 0, known: 0 },
+    }))
+    .filter(({ groups }) => groups.length > 0);
+}
+
+/** Whether the band has come back from an outage with all its systems changed alike, as from another antenna. */
+function isAntennaChange(state: PowerState, { groups }: BandState, timeS: number): boolean {
+  if (timeS - state.regainedAtS > reacquiresS) return false;
+  const shiftsDb = groups.filter(({ compared }) => compared >= 4).map(shiftOf);
+  return !(Math.max(...shiftsDb) - Math.min(...shiftsDb) > antennaBiasDb);
+}
+
+function noteReturn(state: PowerState, frame: Frame): void {
+  const { timeS } = frame;
+  const outage = frame.rebooted || timeS - state.trackedAtS > Math.max(antennaWorkS, 2.5 * state.spacingS);
+  if (outage && state.trackedAtS > never && state.disturbedAtS < state.trackedAtS - antennaWorkS) {
+    state.regainedAtS = timeS;
+    state.gainDb = state.bands[0].groups[0].recentTopDbHz;
+  }
+  state.trackedAtS = timeS;
+}
+
+function addRise(state: PowerState, rise: Residual, timeS: number): void {
+  if (rise.value > gateSigmas * rise.spread) {
+    state.risenDb = Math.max(rise.value, state.risenAtS < timeS - switchedOffS ? 0 : 0.99 * state.risenDb);
+    if (rise.value > 0.7 * state.risenDb) [state.risenAtS, state.steadyS] = [timeS, timeS - state.swungAtS];
+  } else if (
+    state.steadyS > 3 * switchedOffS &&
+    rise.value < 0.3 * state.risenDb &&
+    timeS - state.risenAtS < switchedOffS + timeS - state.readAtS
+  )
+    rise.explanation = 'returned';
+}
+
+function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: number): void {
+  const { timeS, site, epoch } = frame;
+  const model = site.fixed ? fixedModel : movingModel;
+  const [fall, rise, level] = ['cn0-fall', 'cn0-rise', 'cn0-level'].map((name) =>
+    newResidual({ name, value: 0, spread: 1 }),
+  );
+  const lastAtS = state.trackedAtS;
+  noteReturn(state, frame);
+  for (const band of state.bands) {
+    const { uneven, groups } = band;
+    uneven.missedDb = uneven.usualDb = uneven.signals = uneven.known = 0;
+    for (const group of groups) measureCommon(group, uneven, lastAtS - band.departedS, epoch?.signalsPartial ?? false);
+    const changed = isAntennaChange(state, band, timeS);
+    const flexed = groups.find((group) => site.fixed && !isHeld(band) && isFlexPower(group));
+    if (flexed) followGroup(flexed, model, stepS, 'flex');
+    const sigmas: [number, number] = changed ? [0, 0] : compareBand(band, model, fall, rise);
+    if (sigmas[1] > gateSigmas) state.disturbedAtS = timeS;
+    const change = changed ? 'antenna' : isObstructed(band, sigmas, stepS) ? 'obstacle' : null;
+    if (isHeld(band)) state.heldAtS = timeS;
+    // A change is judged against the signals as they were before it began.
+    const inhibit = sigmas[0] > gateSigmas / 2 && !isHeld(band);
+    for (const group of groups) {
+      followGroup(group, model, stepS, change);
+      followChannels(group, out, stepS, inhibit, group === flexed ? 'flex' : change);
+    }
+    // The other bands are shared with radars and amateur radio, and have few satellites.
+    if (band === state.bands[0]) compareLevel(band, model, level);
+  }
+  const intact = state.bands.find(({ departedS, uneven }) => departedS === 0 && uneven.signals >= 5);
+  if (intact && !epoch?.signalsPartial && timeS - state.regainedAtS > reacquiresS)
+    for (const band of state.bands) compareEmptied(band, intact, model, fall);
+  addRise(state, rise, timeS);
+  state.harmed = level.value < -level.spread || fall.value < -gateSigmas * fall.spread;
+  for (const residual of [fall, rise, level]) if (residual.count > 0) frame.residuals.push(residual);
+}
+
+function estimate(state: PowerState, frame: Frame): void {
+  const { epoch, timeS } = frame;
+  if (epoch === null) return;
+  const reported = epoch.signals.length > 0 || epoch.signalsLost;
+  if (reported && isDue(timeS - state.readAtS, frame)) {
+    const stepS = Math.min(timeS - state.readAtS, 2 * state.spacingS || 1);
+    state.spacingS = nextSpacingS(state.spacingS, timeS - state.readAtS);
+    readGroups(state, epoch.signals, frame.slots, timeS);
+    sortIntoBands(state);
+    state.harmed = true;
+    if (state.groups.some(({ tracked }) => tracked > 0)) {
+      frame.cn0Db = noResiduals(epoch.signals.length);
+      compare(state, frame, frame.cn0Db, stepS);
+      // On the move, passing obstacles swing and lift single signals all the time.
+      if (frame.site.fixed && addSwing(state.groups, frame) > gateSigmas) state.swungAtS = timeS;
+      if (frame.site.fixed) addFew(state.groups, frame);
+      const { band, groups } = state.bands[0];
+      if (band === 'L1') {
+        addEqual(groups, state.groups, epoch.signals, frame);
+        addLoneGps(groups, frame);
+        addHorizon(groups, epoch.signals, frame);
+        addBalance(groups, frame, timeS - state.heldAtS < 600);
+      }
+      const sinceS = timeS - state.regainedAtS;
+      const gainDb = sinceS > reacquiresS / 3 && sinceS < 2 * reacquiresS ? groups[0].recentTopDbHz - state.gainDb : 0;
+      if (frame.site.fixed) addResidual(frame, 'antenna-gain', gainDb, fixedModel.fall.floor);
+    }
+    state.readAtS = timeS;
+  }
+  const changed = timeS - state.regainedAtS < reacquiresS;
+  const reception = changed ? 'changed' : state.harmed || epoch.fixLost ? 'harmed' : 'sound';
+  if (watchFrontEnds(state.frontEnds, frame, frame.intervalS, reception) > gateSigmas && reception === 'harmed')
+    state.disturbedAtS = timeS;
+}
+
+/** C/N0 per signal and the front end's readings, against their own past and against a real sky. */
+export const power: Estimator<PowerState> = { name: 'power', kinds: ['receiver'], stateVersion: 1, start, estimate };
