@@ -11,7 +11,7 @@ export interface EpochOrder {
   doubted: number;
   /** The time of the last epoch that was held back. */
   heldS?: number;
-  /** For how long repeats have been arriving, if the last epochs were any. */
+  /** For how long repeats and late epochs have been arriving, if the last epochs were any. */
   repeatingS?: number;
 }
 
@@ -35,7 +35,7 @@ export function rememberEpoch(order: EpochOrder, claimS: number, epoch: Epoch, l
   order.repeatingS = undefined;
   if (order.claimsS.push(claimS) > recent) order.claimsS.shift();
   const most = live ? remembered.live : remembered.file;
-  if (order.contents.push(digestOf(claimS, epoch)) > 1.25 * most) order.contents.splice(0, most / 4);
+  if (order.contents.push(digestOf(claimS, epoch)) > 1.25 * most) order.contents = order.contents.slice(-most);
 }
 
 function isRepeat({ claimsS, contents }: EpochOrder, claimS: number, epoch: Epoch): boolean {
@@ -54,7 +54,10 @@ export function isOutOfTurn(line: Timeline, claimS: number, epoch: Epoch, behind
   // An epoch that fits in ends the doubt, unless it runs on from the doubted one.
   if ((repeat || overtaken) && Math.abs(claimS - (order.heldS ?? 0)) > windowS) order.doubted = 0;
   order.heldS = claimS;
-  if (repeat) order.repeatingS = (order.repeatingS ?? -waitedS) + waitedS;
+  // An overlap will bring this one again too.
+  if (!repeat && order.contents.length < 2 * remembered.file)
+    order.contents.splice(-recent, 0, digestOf(claimS, epoch));
+  if (repeat || overtaken) order.repeatingS = (order.repeatingS ?? -waitedS) + waitedS;
   // What is sent again comes in a burst. At the feed's own pace it is a replay, or a clock that stands still.
   if (repeat || overtaken) return (order.repeatingS ?? 0) < reorderS;
   // The newest time again is one epoch in two messages, or the cut end of a piece that the next one overlaps.

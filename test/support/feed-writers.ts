@@ -84,7 +84,7 @@ function ubxMessages(record) {
   ];
 }
 
-export function msm7Of(record, stationId, aheadS = 0) {
+export function msm7Of(record, stationId) {
   const { signals } = record.epoch;
   const rough = signals.map(({ pseudorangeM }) => Math.round((1024 * pseudorangeM) / metresPerMs));
   const fine = (rangeM, index, bits) => Math.round((rangeM / metresPerMs - rough[index] / 1024) * 2 ** bits);
@@ -96,7 +96,7 @@ export function msm7Of(record, stationId, aheadS = 0) {
   const mask = signals.reduce((bits, signal) => bits | (1n << BigInt(64 - numberOf(signal))), 0n);
   return rtcm(1077, [
     [12, stationId],
-    [30, Math.round(1000 * (towOf(record) + aheadS))],
+    [30, Math.round(1000 * towOf(record))],
     [19, 0],
     [64, mask],
     [32, 2 ** 30],
@@ -183,7 +183,7 @@ const csvRows = ({ gnssTimeMs, epoch: { fix, signals } }, aheadS = 0) =>
 export const feedWriters = {
   NMEA: { messages: nmeaMessages, second: voidTalker },
   UBX: { messages: ubxMessages, second: voidTalker },
-  RTCM: { messages: (record) => [msm7Of(record, record.run)], second: (record, aheadS) => msm7Of(record, 99, aheadS) },
+  RTCM: { messages: (record) => [msm7Of(record, record.run)], second: (record) => msm7Of(record, 99) },
   SBF: { messages: sbfMessages, second: voidTalker },
   gpsd: { messages: gpsdMessages, second: (record) => tpvOf(record, 1) + tpvOf(record) },
   RINEX: { head: rinexHead, messages: (record) => [rinexEpoch(record)] },

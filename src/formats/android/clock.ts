@@ -23,6 +23,8 @@ export interface HardwareClock {
   fullBias: { ns: bigint; rate: number } | null;
   /** The steps of the phone's estimate of its bias, which its ranges have not taken. */
   steppedNs: bigint;
+  /** How far the hardware clock has got under each of its last biases, the present one first. */
+  runs: { biasNs: number; lastNs: number }[];
   /** The operating system's own count since boot. */
   systemS: number | null;
   last: Tick | null;
@@ -37,6 +39,9 @@ const mostRateChange = 2e-6;
 const leastStepNs = 10_000;
 /** After a larger step the time itself is another, and ranges on the old clock are out of bounds. */
 const mostStepNs = 10_000_000;
+/** A clock drifts less in a day. */
+const sameRunNs = 1e8;
+const mostRuns = 64;
 
 export function startClock(): HardwareClock {
   return {
@@ -45,6 +50,7 @@ export function startClock(): HardwareClock {
     heldBiasNs: null,
     fullBias: null,
     steppedNs: 0n,
+    runs: [],
     systemS: null,
     last: null,
   };
@@ -100,10 +106,17 @@ function steadyBiasNs(
 }
 
 /** No signal can set the hardware clock back, and one that has restarted has another bias. */
-export function isRepeated({ hardwareNs, fullBias }: HardwareClock, row: Row): boolean {
-  if (hardwareNs === null || fullBias === null || !((row.number('timenanos') ?? Number.NaN) < Number(hardwareNs)))
-    return false;
-  return Math.abs((row.number('fullbiasnanos') ?? 0) - Number(fullBias.ns)) < 10 * mostStepNs;
+export function isRepeated({ runs }: HardwareClock, row: Row): boolean {
+  const [hardwareNs, biasNs] = [row.number('timenanos') ?? Number.NaN, row.number('fullbiasnanos') ?? 0];
+  return runs.some(
+    (run, age) =>
+      Math.abs(biasNs - run.biasNs) < sameRunNs && (hardwareNs < run.lastNs || (age > 0 && hardwareNs === run.lastNs)),
+  );
+}
+
+function noteRun(clock: HardwareClock, lastNs: number, biasNs: number): void {
+  const earlier = clock.runs.filter((run) => Math.abs(biasNs - run.biasNs) >= sameRunNs);
+  clock.runs = [{ biasNs, lastNs }, ...earlier.slice(0, mostRuns)];
 }
 
 /** Reads the GnssClock columns of the first row of a new set of measurements. */
@@ -113,6 +126,7 @@ export function advanceClock(clock: HardwareClock, row: Row, hardwareNs: bigint)
   const discontinuities = row.number('hardwareclockdiscontinuitycount');
   const discontinuous = last !== null && (discontinuities !== clock.discontinuities || hardwareS < 0);
   const fullBiasNs = steadyBiasNs(clock, row.integer('fullbiasnanos') || null, hardwareS, discontinuous);
+  if (clock.fullBias !== null) noteRun(clock, Number(hardwareNs), Number(clock.fullBias.ns));
   const stepped = holdBias(clock, fullBiasNs, discontinuous);
   const held = clock.heldBiasNs;
   const gpsNs = held === null || hardwareNs < held ? null : hardwareNs - held;

@@ -36,7 +36,8 @@ export class EpochAssembler {
   #emitted: Draft | null = null;
   #epochs = 0;
   #lateAt = 0;
-  #wentBackAt = 0;
+  /** A feed may show its disorder from its first few epochs on. */
+  #wentBackAt = 3 - disorderEpochs;
   #geoidSeparationM: number | null = null;
   #timeS = 0;
   /** The last epoch was closed because the link went quiet. */

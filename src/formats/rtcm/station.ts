@@ -18,7 +18,8 @@ const mostLagS = 30;
 interface Sender {
   stationId: number;
   timeS: number;
-  rival: { stationId: number; sinceS: number } | null;
+  /** By the id of each other station: the time of its first message since this one's last. */
+  rivals: Map<number, number>;
 }
 
 /** Says whose RTCM observations a stream holds: a rover's log has its base's, and a stream may have two stations'. */
@@ -43,7 +44,7 @@ export class Station {
   }
 
   declare(stationId: number, position: Position): void {
-    if ([...this.#senders.values()].some(({ rival }) => rival?.stationId === stationId)) return;
+    if ([...this.#senders.values()].some(({ rivals }) => rivals.has(stationId))) return;
     if (this.#own && this.#position !== null && distanceM(this.#position, position) > ownWithinM) this.#own = null;
     this.#position = position;
     this.#positionIsNew = true;
@@ -67,22 +68,24 @@ export class Station {
   }
 
   #follows(type: number, stationId: number, timeS: number): boolean {
-    const sender = this.#senders.get(type) ?? { stationId, timeS, rival: null };
+    const sender = this.#senders.get(type) ?? { stationId, timeS, rivals: new Map<number, number>() };
     this.#senders.set(type, sender);
     this.#stationId ??= stationId;
     if (stationId !== sender.stationId) {
-      if (sender.rival?.stationId !== stationId) sender.rival = { stationId, sinceS: timeS };
+      if (!sender.rivals.has(stationId)) sender.rivals.set(stationId, timeS);
       const lagS = apartS(sender.timeS, timeS);
-      if (Math.abs(apartS(timeS, sender.rival.sinceS)) < takeOverS || (lagS >= 0 && lagS < mostLagS)) return false;
+      // Of several, one whose time runs on from the first's is preferred.
+      const waitS = Math.abs(lagS) < mostLagS ? takeOverS : 3 * takeOverS;
+      const aloneS = Math.abs(apartS(timeS, sender.rivals.get(stationId) ?? timeS));
+      if (aloneS < waitS || (lagS >= 0 && lagS < mostLagS)) return false;
       this.#epochs.close();
       this.#stationId = stationId;
       this.#position = null;
       // Its other messages follow at once.
-      for (const other of this.#senders.values())
-        if (other.rival?.stationId === stationId) Object.assign(other, { stationId, rival: null });
+      for (const other of this.#senders.values()) if (other.rivals.delete(stationId)) other.stationId = stationId;
     }
     sender.timeS = timeS;
-    sender.rival = null;
+    sender.rivals.clear();
     return true;
   }
 

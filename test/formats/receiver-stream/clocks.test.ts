@@ -1,9 +1,9 @@
 // Several clocks and senders in one stream.
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { toEcef } from '../../../src/domain/geodesy.ts';
 import { msm7Of, nmeaTime, receiverRun } from '../../support/feed-writers.ts';
 import { alertsOf } from '../../support/pipeline.ts';
-import { readBytes } from '../../support/readers.ts';
+import { openReader, readBytes } from '../../support/readers.ts';
 import {
   joined,
   msm7,
@@ -20,12 +20,25 @@ const range = (count) => Array.from({ length: count }, (_, index) => index);
 const timeAt = (second) => nmeaTime(noonMs + 1000 * second);
 const secondsOf = (records) => records.map(({ gnssTimeMs }) => (gnssTimeMs - noonMs) / 1000);
 const read = (count, epochAt) => readBytes(joined(range(count).map(epochAt).flat(2)), { date: noonMs });
+
+/** With a pause after each second's messages. */
+async function readLive(count, epochAt) {
+  const { reader, context, records } = await openReader(joined(nmeaEpoch(0)));
+  for (const second of range(count)) {
+    context.arrival = { monotonicS: second, receivedAtMs: noonMs + 1000 * second };
+    reader.push(joined(epochAt(second)));
+    reader.idle();
+  }
+  reader.end();
+  return { records };
+}
+
 const voidRmc = (second) => nmea(`GPRMC,${timeAt(second).time},V,,,,,,,${timeAt(second).date},,,N`);
 const zda = (second, zone = '') => nmea(`GPZDA,${timeAt(second).time},${timeAt(second).calendar},${zone},00`);
 const gga = (second, quality = 1, latitude = '4807.0380') =>
   nmea(`GNGGA,${timeAt(second).time},${latitude},N,01131.0000,E,${quality},12,0.9,545.4,M,46.9,M,,`);
 
-it.each([
+describe.each([
   ['a talker without a fix that is behind', (second) => [...nmeaEpoch(second), voidRmc(second - 4e7)]],
   ['one that is ahead and comes first', (second) => [voidRmc(second + 7200), ...nmeaEpoch(second)]],
   ['one whose clock stands still', (second) => [...nmeaEpoch(second), voidRmc(-5000)]],
@@ -36,15 +49,18 @@ it.each([
   ['ZDA in local time with no zone', (second) => [zda(second - 18_000), ...nmeaEpoch(second)]],
   ['GGA in GPS time', (second) => nmeaEpoch(second).with(1, gga(second + 18))],
   ['GGA a second late', (second) => nmeaEpoch(second).with(1, gga(second - 1))],
-])('gives one whole epoch a second beside %s', async (_, epochAt) => {
-  const { records } = await read(40, epochAt);
-  const settled = records.filter(({ epoch }) => epoch.signals.length === 14 && epoch.fix !== null).slice(-30);
-  expect(secondsOf(settled).map((second, index, all) => second - all[0] - index)).toEqual(Array(30).fill(0));
-  expect(secondsOf(settled)[29]).toBeOneOf([38, 39]);
-  expect(records.length).toBeLessThan(47);
-  expect(await alertsOf(records, { fixed: true })).not.toContainEqual(
-    expect.objectContaining({ severity: 'critical' }),
-  );
+])('beside %s', (_, epochAt) => {
+  it.each([
+    ['a file', read],
+    ['a live feed', readLive],
+  ])('%s gives one whole epoch a second', async (_, readFeed) => {
+    const { records } = await readFeed(40, epochAt);
+    const settled = records.filter(({ epoch }) => epoch.signals.length === 14 && epoch.fix !== null).slice(-30);
+    expect(secondsOf(settled).map((second, index, all) => second - all[0] - index)).toEqual(Array(30).fill(0));
+    expect(secondsOf(settled)[29]).toBeOneOf([38, 39]);
+    expect(records.length).toBeLessThan(47);
+    expect((await alertsOf(records, { fixed: true })).filter(({ severity }) => severity !== 'info')).toEqual([]);
+  });
 });
 
 it('takes the UTC date from a ZDA whose local one is a day ahead', async () => {
