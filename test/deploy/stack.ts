@@ -10,7 +10,7 @@ import { scratchFolder } from '../support/pipeline.ts';
 export const stackNeeds = [program('prometheus'), program('prometheus-alertmanager')];
 
 /** The shipped files are used as they are, but all their waits are this much shorter. */
-const speed = 15;
+export const speed = 15;
 
 function shipped(path) {
   const text = readFileSync(packageFile('deploy', path), 'utf8');
@@ -42,6 +42,20 @@ export async function startAlertmanager() {
     address,
     firing,
     sink: { type: 'alertmanager', url: `http://${address}`, resendS: 30 / speed, holdS: 90 / speed },
+    async post(alerts) {
+      const startsAt = new Date();
+      const timed = alerts.map(({ labels, ended }) => ({
+        labels,
+        startsAt,
+        endsAt: new Date(+startsAt + (ended ? 0 : 3_600_000)),
+      }));
+      const { ok } = await fetch(api, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify(timed),
+      });
+      expect(ok).toBe(true);
+    },
     heartbeats: () => bodies().filter((body) => body.receiver === 'heartbeat'),
     /** What people were told. */
     told: () => bodies().filter((body) => body.receiver !== 'heartbeat' && !isProbe(body)),
