@@ -4,7 +4,7 @@ import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
-/** `FIXWATCH_FAULTS=short` leaves out the three brokers, the dead detector and the broken sink. */
+/** `FIXWATCH_FAULTS=short` leaves out the three brokers, the dead detector, the broken sink and most kills of `watch`. */
 export const short = process.env.FIXWATCH_FAULTS === 'short';
 
 /** A webhook that keeps what it is sent, and refuses everything while `down`. */

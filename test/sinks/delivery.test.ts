@@ -2,8 +2,9 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { afterEach, describe, expect, it, vi } from 'vitest';
+import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { isAlarm } from '../../src/domain/alerts.ts';
 import { Backlog } from '../../src/sinks/alerts/backlog.ts';
 import { jsonLines, scratchFolder } from '../support/pipeline.ts';
@@ -110,6 +111,20 @@ describe('a webhook', () => {
     capturedLog();
     receiver.answer = () => 503;
     await eventually(() => expect(reporter.deliveries[0].problem).not.toBeNull());
+  });
+
+  it.each([12, 50])('that takes %i s gets the next line too', async (takesS) => {
+    capturedLog();
+    const receiver = await testReceiver(({ revision }) => {
+      if (revision === 0) vi.advanceTimersByTime(1000 * takesS);
+      return 200;
+    });
+    const reporter = await reporterWith({ alerts: [webhook(receiver)] });
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
+    onTestFinished(() => vi.useRealTimers());
+    reporter.publish({ alerts: story });
+    while (receiver.attempts < 6 && !revisions(receiver).includes(2)) await sleep(20);
+    expect(revisions(receiver).slice(-3)).toEqual([0, 1, 2]);
   });
 
   it('never has its secret address logged', async () => {
