@@ -1,6 +1,7 @@
 import type { Alert } from '../domain/records.ts';
 import type { CorrelatorState } from '../fusion/correlation/correlator.ts';
 import type { FuserState } from '../fusion/fuser.ts';
+import { fuserHolding } from '../fusion/lost-state.ts';
 import type { StatefulStage } from '../store/saved-state.ts';
 
 function fusersOf(stages: StatefulStage[]): Map<string, FuserState> | undefined {
@@ -16,7 +17,20 @@ export function closedWithoutRecovery(open: Alert, reason: string): Alert {
   return { ...open, revision: open.revision + 1, state: 'resolved', summary };
 }
 
-function stillFiring(lines: Alert[]): Alert[] {
+/** Gives the alert back to its device, if the device's state is lost. */
+export function holdAlert(stages: StatefulStage[], open: Alert): boolean {
+  const fusers = fusersOf(stages);
+  if (open.scope !== 'device' || fusers?.has(open.devices[0]) !== false) return false;
+  fusers.set(open.devices[0], fuserHolding(open));
+  return true;
+}
+
+export function closedAsLost(open: Alert): Alert {
+  const subject = open.scope === 'device' ? open.devices[0] : 'the fleet';
+  return closedWithoutRecovery(open, `The saved state of ${subject} does not hold this event`);
+}
+
+export function stillFiring(lines: Alert[]): Alert[] {
   const latest = new Map<string, Alert>();
   for (const line of lines) if (line.revision > (latest.get(line.id)?.revision ?? -1)) latest.set(line.id, line);
   return [...latest.values()].filter(({ state }) => state === 'firing');
@@ -32,18 +46,12 @@ export function reconcile(
   logged: Alert[],
 ): { open: Alert[]; closing: Alert[] } {
   const firing = stillFiring(logged);
+  // Of several for one device, the latest is its own.
+  for (const line of firing.toReversed()) holdAlert(stages, line);
   const open = [
     ...[...(fusersOf(stages)?.values() ?? [])].flatMap(({ alerting }) => alerting.open ?? []),
     ...incidents.map(({ line }) => line),
   ];
   const ids = new Set(open.map(({ id }) => id));
-  const closing = firing
-    .filter(({ id }) => !ids.has(id))
-    .map((line) =>
-      closedWithoutRecovery(
-        line,
-        `The saved state of ${line.scope === 'device' ? line.devices[0] : 'this incident'} does not hold it`,
-      ),
-    );
-  return { open, closing };
+  return { open, closing: firing.filter(({ id }) => !ids.has(id)).map(closedAsLost) };
 }

@@ -112,10 +112,11 @@ export class Partition implements Out {
   async restore(commit: Commit | null): Promise<void> {
     const { reader } = this.#context;
     const from = checkpointOf(commit);
-    await this.#log.restore(reader, from, () => reader.offsetOf(this.place, 'end'));
+    const whole = await this.#log.restore(reader, from, () => reader.offsetOf(this.place, 'end'));
     this.#position = from?.input ?? commit?.offset ?? (await reader.offsetOf(this.place, 'start'));
     this.#written =
       commit?.offset ?? (this.#role.outward ? await reader.offsetOf(this.place, Date.now() - recentMs) : 0);
+    if (!whole) await this.#task.recover?.((topic) => this.#writtenTo(topic));
   }
 
   lose(): void {
@@ -185,6 +186,14 @@ export class Partition implements Out {
     const all = everything || this.#overtook;
     this.#overtook = false;
     await this.#log.save(channel, this.#position, all ? Number.MAX_SAFE_INTEGER : elapsedS);
+  }
+
+  async *#writtenTo<T extends AvroTopic>(topic: T): AsyncIterable<Entry<TopicRecords[T] | null>> {
+    const { reader, wire } = this.#context;
+    const places = await reader.places(topic);
+    const from = { ...places[this.place.partition % places.length], offset: 0 };
+    for await (const messages of reader.read(from, topic === this.place.topic ? this.#position : undefined))
+      yield* await entriesOf(wire, topic, messages, () => {});
   }
 
   /** Of the waiting messages, those to process now: none if the task has something more urgent further on. */

@@ -47,15 +47,15 @@ export class StateLog {
     this.#warn = warn;
   }
 
-  /** Without a checkpoint it reads the whole partition. */
-  async restore(channel: Channel, from: Checkpoint | null, inputEnd: () => Promise<number>): Promise<void> {
-    if (from?.keys === 0) return;
+  /** Without a checkpoint it reads the whole partition. False when a snapshot is damaged or missing. */
+  async restore(channel: Channel, from: Checkpoint | null, inputEnd: () => Promise<number>): Promise<boolean> {
+    if (from?.keys === 0) return true;
     const found = await this.#find(channel, from);
     const end = found.size > 0 ? await inputEnd() : 0;
     for (const [key, { input, state, bytes }] of found) {
       const snapshot = unpack<Snapshot>(bytes);
       if (snapshot === null) {
-        this.#warn(`the saved state of "${key}" is damaged; it starts without its baselines and alert`);
+        this.#warn(`the saved state of "${key}" is damaged; it starts without its baselines`);
         continue;
       }
       restoreSnapshot(this.#task.stages, snapshot);
@@ -65,6 +65,9 @@ export class StateLog {
       this.#horizon = Math.max(this.#horizon, turn.input);
       this.#stateTo = Math.max(this.#stateTo, state + 1);
     }
+    const missing = (from?.keys ?? 0) - found.size;
+    if (missing > 0) this.#warn(`the state topic lacks ${missing} snapshots; their devices start without baselines`);
+    return missing <= 0 && this.#turns.size === found.size;
   }
 
   /** Whether a snapshot may hold input from this offset on. */

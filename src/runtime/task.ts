@@ -7,6 +7,8 @@ import type { StatefulStage } from '../store/saved-state.ts';
 /** Sees what a worker has worked out, but not what it works out again after a restart. */
 export type Observe = (outputs: Partial<Pick<Outputs, 'judged' | 'alerts'>>) => void;
 
+export type Written = <T extends AvroTopic>(topic: T) => AsyncIterable<Entry<TopicRecords[T] | null>>;
+
 /** What a task has of its partition. */
 export interface Out {
   /** The outputs of these entries were written before a restart; they only rebuild the state. */
@@ -28,6 +30,8 @@ export interface Task<Value = unknown> {
   process(entries: Entry<Value>[]): void | Promise<void>;
   /** Time passes, with the partition read to its end. A time-out is emitted into it, and acts when it is read back. */
   tick?(elapsedS: number): void;
+  /** Some snapshots were lost. `written` gives the records so far in a topic's partition of this number. */
+  recover?(written: Written): Promise<void>;
   /** True while a key's state is too large to be worth saving. */
   isSwollen?(key: string): boolean;
   /** For an outward task with a backlog: sees each waiting entry once, and may act on some out of turn. */

@@ -31,7 +31,7 @@ it(`${kills} kills of \`watch\` at random instants leave each attack with exactl
         ...home,
         latitudeDeg: home.latitudeDeg + (moved ? 0.1 + 0.01 * (number % 50) : 1e-6 * (timeS % 7)),
       };
-      return `${JSON.stringify({ device: `rx-${number}`, uptimeS: timeS, fix })}\n`;
+      return `${JSON.stringify({ device: `rx-${number}`, kind: 'receiver', uptimeS: timeS, fix })}\n`;
     });
   }
   const port = await serve(async (socket) => {

@@ -111,7 +111,7 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
       logged.map(({ line }) => line),
     );
     for (const [device, { unheardS }] of known) presence.expect(device).quietS ||= unheardS ?? 0;
-    for (const { scope, devices } of open) if (scope === 'device') presence.expect(devices[0]);
+    for (const { devices } of open.filter(({ scope }) => scope === 'device')) presence.expect(devices[0]);
     from.append(open, []);
     from.commit();
     reporter.resend(logged);

@@ -13,6 +13,7 @@ import {
   overdueBallot,
   startBallotBox,
 } from './ballot-box.ts';
+import { recoverDeviceAlerts } from './recovery.ts';
 import { emitVerdicts, verdictTopics } from './verdicts.ts';
 
 /** A recording or a backlog arrives far faster than detectors judge it, and a few seconds no longer matter to it. */
@@ -73,6 +74,7 @@ export function fuseRole(topology: Topology): Role<'votes'> {
         tick(elapsedS) {
           for (const box of boxes.values()) askForOverdue(box, elapsedS, topology.kafka.voteWaitS, electorate, out);
         },
+        recover: (written) => recoverDeviceAlerts([stage], written, out),
         isSwollen: (device) => (boxes.get(device)?.waiting.length ?? 0) > swollenFrames,
       };
     },

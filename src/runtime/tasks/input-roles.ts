@@ -1,9 +1,10 @@
 import type { InputRecord } from '../../domain/records.ts';
-import { type InputTopic, inputTopics } from '../../kafka/topics.ts';
+import { type InputTopic, inputTopicOf, inputTopics } from '../../kafka/topics.ts';
 import type { StatefulStage } from '../../store/saved-state.ts';
 import { type CompiledDetector, driver, newPreparation, type Pipeline } from '../../topology/pipeline.ts';
 import { Presence, type PresenceRules } from '../presence.ts';
 import type { Out, Role, Task } from '../task.ts';
+import { recoverDeviceAlerts } from './recovery.ts';
 import { emitVerdicts, verdictTopics } from './verdicts.ts';
 
 function inputTask(
@@ -31,7 +32,10 @@ export function chainedRole(newPipeline: () => Pipeline, rules: PresenceRules): 
     retiresIn: ['status', 'sightings'],
     start({ topic }, out) {
       const { stages, process } = newPipeline();
-      return inputTask(stages, (records) => emitVerdicts(process(records), out), { topic, rules, out });
+      return {
+        ...inputTask(stages, (records) => emitVerdicts(process(records), out), { topic, rules, out }),
+        recover: (written) => recoverDeviceAlerts(stages, written, out, (kind) => inputTopicOf(kind) === topic),
+      };
     },
   };
 }

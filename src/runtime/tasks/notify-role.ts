@@ -3,7 +3,8 @@ import type { Alert } from '../../domain/records.ts';
 import { Backlog } from '../../sinks/alerts/backlog.ts';
 import type { Delivery } from '../../sinks/alerts/delivery.ts';
 import { fleetKey, type StatefulStage } from '../../store/saved-state.ts';
-import type { Out, Role, Task } from '../task.ts';
+import type { Out, Role, Task, Written } from '../task.ts';
+import { firingLines } from './recovery.ts';
 
 interface Notified {
   /** The highest revision delivered of each recent alert, oldest first. */
@@ -61,6 +62,10 @@ class NotifyTask implements Task<Alert> {
     if (lines[0] === oldest) return false;
     await this.#deliver(lines);
     return true;
+  }
+
+  async recover(written: Written): Promise<void> {
+    for (const line of await firingLines(written)) this.#noteDelivered(line);
   }
 
   /** Reminders wait until the replay is over, so that it does not revive an alert that has ended. */

@@ -11,12 +11,14 @@ import { alarmed } from './operating.ts';
 const fileOf = (records) => scratchFile('rx.jsonl', records.map((record) => `${recordToJson(record)}\n`).join(''));
 const devicesOf = async (deployment) => new Set((await deployment.records('status')).map(({ device }) => device));
 
-async function addPartitions({ topology, prefix }, count) {
+async function asAdmin({ topology, prefix }, request) {
   const admin = new kafkajs.Kafka({ brokers: topology.kafka.brokers, logLevel: kafkajs.logLevel.NOTHING }).admin();
   await admin.connect();
-  await admin.createPartitions({ topicPartitions: [{ topic: `${prefix}.observables`, count }] });
-  await admin.disconnect();
+  await request(admin, `${prefix}.observables`).finally(() => admin.disconnect());
 }
+
+const addPartitions = (deployment, count) =>
+  asAdmin(deployment, (admin, topic) => admin.createPartitions({ topicPartitions: [{ topic, count }] }));
 
 async function sendLines({ wire, channel }, lines) {
   await wire.publish(['alerts']);
@@ -49,21 +51,48 @@ export function mishaps(cluster) {
 
   it('so does a worker whose topics grew under version 0.1.0, which recorded no count', async () => {
     const deployment = await openDeployment(cluster.brokers, {}, 2);
-    const admin = new kafkajs.Kafka({ brokers: cluster.brokers, logLevel: kafkajs.logLevel.NOTHING }).admin();
-    await admin.connect();
     const partitions = [0, 1].map((partition) => ({ partition, offset: '0' }));
-    await admin.setOffsets({
-      groupId: `${deployment.prefix}.chained`,
-      topic: `${deployment.prefix}.observables`,
-      partitions,
-    });
-    await admin.disconnect();
+    await asAdmin(deployment, (admin, topic) =>
+      admin.setOffsets({ groupId: `${deployment.prefix}.chained`, topic, partitions }),
+    );
     await addPartitions(deployment, 5);
     await eventually(async () => expect(await deployment.channel.places('observables')).toHaveLength(5));
     expect(await deployment.command(['run'])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('set up with 2'),
     });
+  });
+
+  it('a device whose snapshot is damaged keeps its alert, until `accept`', async () => {
+    const deployment = await openDeployment(cluster.brokers, {}, 1);
+    const records = movedAntenna('roof', 400);
+    await deployment.send(records.slice(0, 130));
+    const first = deployment.worker('chained');
+    await alarmed(deployment);
+    await first.ready();
+    await first.signal('SIGTERM');
+    const { id } = (await deployment.records('alerts')).at(-1);
+    // The next restore reads all of the state topic, as it does once a group's offsets have been reset.
+    await asAdmin(deployment, (admin, topic) =>
+      admin.setOffsets({
+        groupId: `${deployment.prefix}.chained`,
+        topic,
+        partitions: [{ partition: 0, offset: '130' }],
+      }),
+    );
+    const value = Buffer.concat([Buffer.from('0000000000000082', 'hex'), Buffer.from('FXWS and then rubbish')]);
+    await deployment.channel.write([{ topic: 'state', partition: 0, key: 'chained/observables/0/roof', value }]);
+
+    const second = deployment.worker('chained');
+    await deployment.send(records.slice(130));
+    const latest = async () => (await deployment.records('status')).at(-1);
+    await eventually(async () => expect((await latest()).timeS).toBeGreaterThan(260));
+    expect(second.stderr).toContain('is damaged');
+    expect(await latest()).toMatchObject({ trust: { position: 'untrusted' }, alert: { id } });
+    await deployment.command(['accept', 'roof']);
+    await eventually(async () =>
+      expect((await deployment.records('alerts')).at(-1)).toMatchObject({ id, state: 'resolved' }),
+    );
   });
 
   it('a worker at its limit skips new devices, says so, and goes on with those that it has', async () => {
