@@ -3,6 +3,7 @@ import { FixwatchError, problemOf } from '../domain/errors.ts';
 import { type Contents, readContents, salvageContents } from './contents.ts';
 import { Database, resultCodeOf } from './database.ts';
 import { readFirstRelease, removeFirstRelease } from './first-release.ts';
+import { mendHeader } from './header.ts';
 import { databaseFileOf, refuseNewer } from './tables.ts';
 
 export interface Opened {
@@ -55,7 +56,8 @@ function salvage(file: string): Contents {
 function read(database: Database, file: string): Contents | 'empty' | 'damaged' {
   try {
     refuseNewer(database, file);
-    return database.pragma('schema_version') === 0 ? 'empty' : (readContents(database) ?? 'damaged');
+    if (database.rows('SELECT 1 FROM sqlite_schema').length === 0) return 'empty';
+    return readContents(database) ?? 'damaged';
   } catch (error) {
     if (isDamage(error)) return 'damaged';
     throw error;
@@ -70,6 +72,7 @@ function open(folder: string, warn: (message: string) => void): Opened {
     move(salvaging, `${file}.damaged`);
     removeFirstRelease(folder);
   }
+  if (existsSync(file)) mendHeader(file);
   const database = connect(file);
   const found = read(database, file);
   if (found === 'empty') {

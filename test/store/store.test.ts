@@ -69,6 +69,7 @@ describe('a damaged store', () => {
     const damages = [
       ...pages.map((at) => Buffer.from(sound).fill(0, at, at + 4096)),
       ...pages.map((at) => flipped(at + random.pick([random.integer(16), 4095 - random.integer(60)]))),
+      ...[3, 16, 18, 19, 43, 47, 59, 63].map(flipped),
       sound.subarray(0, sound.length / 2),
     ];
     let refused = 0;
