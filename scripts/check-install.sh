@@ -30,7 +30,7 @@ fixwatch simulate --receivers 1 --drones 0 --duration 0 >clean.jsonl
 fixwatch inject --attack position-step --start 90 clean.jsonl >spoofed.jsonl
 expect 0 'no alarm' fixwatch scan --fixed clean.jsonl
 expect 1 CRITICAL fixwatch scan --fixed --report report.html spoofed.jsonl
-expect 1 CRITICAL fixwatch watch --fixed --port 0 spoofed.jsonl
+expect 1 CRITICAL fixwatch watch --fixed --port 0 --state state/one spoofed.jsonl
 expect 0 'Console: http' fixwatch demo --receivers 4 --drones 1 --duration 1
 expect 0 '"InputRecord"|\.InputRecord"' fixwatch topics --schema observables
 seq 400 | awk 'BEGIN { print "power,noise,attack" } { print 40 + 5 * ($1 % 2) + rand() "," rand() "," $1 % 2 }' >table.csv

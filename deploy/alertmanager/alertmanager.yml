@@ -6,7 +6,8 @@ receivers:
   - name: heartbeat
   - name: nobody
 
-# Keep group_wait below the holdS of fixwatch's sink (90 s), or a short alert ends before anyone is told.
+# Keep group_wait and group_interval below the holdS of fixwatch's sink (90 s), or an alert ends before anyone is told.
+# To route by team, match a label of the inventory. An incident has those that all its members share.
 route:
   receiver: tickets
   group_by: [alertname, alert_id]
@@ -29,7 +30,7 @@ route:
       receiver: pager
       group_wait: 5s
 
-# An incident sends one GnssIncidentMember for each of its devices. It never holds back what is more urgent than itself:
+# An incident sends one GnssIncidentMember for each device that it claims. It never holds back what is more urgent than itself:
 # fixwatch withdraws the marker of a member that is spoofed while the incident is of something else.
 inhibit_rules:
   - source_matchers: [alertname = GnssIncidentMember, severity = critical]

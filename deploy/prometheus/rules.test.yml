@@ -84,6 +84,22 @@ tests:
               summary: Alert lines for the sink siem were given up.
               runbook_url: http://desk/runbook#monitor-impaired
 
+  - name: a state folder that stays unwritable pages
+    interval: 1m
+    external_labels: *links
+    input_series:
+      - series: fixwatch_state_saved
+        values: 1 1 0 0 0
+    alert_rule_test:
+      - { eval_time: 2m, alertname: FixwatchStateNotSaved, exp_alerts: [] }
+      - eval_time: 4m
+        alertname: FixwatchStateNotSaved
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations:
+              summary: fixwatch cannot write its state folder, so a restart would forget what has happened since.
+              runbook_url: http://desk/runbook#monitor-impaired
+
   - name: lag adds up over partitions
     interval: 1m
     external_labels: *links

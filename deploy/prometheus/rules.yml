@@ -37,6 +37,15 @@ groups:
           summary: "Alert lines for the sink {{ $labels.sink }} were given up."
           runbook_url: "{{ $externalLabels.fixwatch_runbook }}#monitor-impaired"
 
+      - alert: FixwatchStateNotSaved
+        expr: fixwatch_state_saved == 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "fixwatch cannot write its state folder, so a restart would forget what has happened since."
+          runbook_url: "{{ $externalLabels.fixwatch_runbook }}#monitor-impaired"
+
       - alert: FixwatchLagging
         expr: sum by (group) (fixwatch_consumer_lag_records) > 10000
         for: 5m
