@@ -2,33 +2,28 @@ import { trainingReceivers } from '../../scripts/training-recordings.ts';
 import { cSvm, cSvmMethod } from '../../src/detectors/learned/c-svm.ts';
 import { cnnLstm } from '../../src/detectors/learned/cnn-lstm.ts';
 import { packageFile } from '../../src/domain/package-files.ts';
-import type { Frame } from '../../src/domain/records.ts';
+import type { InputRecord } from '../../src/domain/records.ts';
 import { mean } from '../../src/domain/statistics.ts';
 import { table } from '../../src/domain/table.ts';
-import { normalize } from '../../src/features/preprocessing.ts';
+import { project, zScores } from '../../src/features/preprocessing.ts';
 import { type Preprocessing, readModel } from '../../src/inference/model-folder.ts';
 import { Svm } from '../../src/inference/svm.ts';
 import { readAll } from '../../src/sources/recording.ts';
-import { attack } from '../../src/training/dataset.ts';
+import { attack, clean } from '../../src/training/dataset.ts';
 import { labelsFrom } from '../../src/training/sources/recordings.ts';
+import { seriesOf } from '../../src/training/sources/series.ts';
 import { episodes, framesOf, percent, unseen, type Voted, voter } from './votes.ts';
 
-const models = cSvmMethod.sets.map((set) => {
-  const model = readModel(packageFile('models/c-svm', set.name), 'c-svm', { [set.name]: set.features });
-  return { set, model, svm: new Svm(JSON.parse(model.files['svm.json'].toString())) };
-});
+const [set] = cSvmMethod.sets;
+const model = readModel(packageFile('models/c-svm', set.name), 'c-svm', { [set.name]: set.features });
+const svm = new Svm(JSON.parse(model.files['svm.json'].toString()));
 
-/** For each row of each frame, whether the C-SVM that the feed gets flags it. */
-function flaggedRows(frames: Frame[]): boolean[] {
-  const sky = models[0].set.start();
-  return frames.flatMap((frame) => {
-    const chosen = models.find(({ set }) => set.carried(frame));
-    const rows = chosen?.set.rows(sky, frame);
-    if (!chosen || !rows) return [];
-    const { model, svm } = chosen;
-    const inputs = normalize(rows, model.features.length, model.preprocessing as Preprocessing);
-    return svm.decideAll(inputs).map((value) => value >= model.settings.threshold);
-  });
+/** For each row, whether the C-SVM flags it. */
+function flaggedRows(records: InputRecord[], fixed: boolean): boolean[] {
+  const { values } = seriesOf(set, { records, fixed, labelAt: () => clean }, '', false);
+  const preprocessing = model.preprocessing as Preprocessing;
+  const inputs = project(zScores(values, { ...preprocessing, width: set.features.length }), preprocessing.axes);
+  return svm.decideAll(inputs).map((value) => value >= model.settings.threshold);
 }
 
 const shareCrossed = (votes: Voted[]): number => mean(votes.map(({ crossed }) => Number(crossed)));
@@ -37,9 +32,10 @@ const tracks = ({ frame }: Voted): boolean => frame.epoch?.signals.some(({ cn0Db
 export async function cleanReceivers(): Promise<void> {
   const voters = [await voter(cSvm), await voter(cnnLstm)];
   const results: { name: string; rows: number; flagged: number; hours: number; votes: number[] }[] = [];
-  for (const { file, name } of unseen('receivers/', [...trainingReceivers, 'delf0010'])) {
-    const frames = framesOf(await readAll(file));
-    const flags = flaggedRows(frames);
+  for (const { file, name, fixed } of unseen('receivers/', [...trainingReceivers, 'delf0010'])) {
+    const records = await readAll(file);
+    const frames = framesOf(records, fixed);
+    const flags = flaggedRows(records, fixed);
     const hours = (frames.at(-1)?.timeS ?? 0) / 3600;
     const votes = voters.map((vote) => episodes(vote(frames)));
     if (flags.length > 0)
@@ -79,9 +75,9 @@ export async function cleanReceivers(): Promise<void> {
 export async function spoofedReceivers(): Promise<void> {
   const voters = [await voter(cSvm), await voter(cnnLstm)];
   const results: { name: string; shares: number[] }[] = [];
-  for (const { file, name, attacks, weakLabels } of unseen('attacks/')) {
+  for (const { file, name, attacks, weakLabels, fixed } of unseen('attacks/')) {
     if (weakLabels) continue;
-    const frames = framesOf(await readAll(file));
+    const frames = framesOf(await readAll(file), fixed);
     if (frames[0].kind !== 'receiver') continue;
     const labels = frames.map(labelsFrom(attacks, 'spoofing'));
     const shares = voters.map((vote) =>

@@ -1,6 +1,6 @@
 import type { DetectorDefinition } from '../../src/detectors/detector.ts';
 import { defaultsOf } from '../../src/domain/parameters.ts';
-import type { Ballot, Frame, InputRecord } from '../../src/domain/records.ts';
+import { type Ballot, type Frame, type InputRecord, newSite } from '../../src/domain/records.ts';
 import { crossed } from '../../src/domain/votes.ts';
 import { frameRecord, startFraming } from '../../src/features/framing.ts';
 import { type LabelledRecording, readLabelledSet } from '../../src/sources/labelled-set.ts';
@@ -22,8 +22,8 @@ export function unseen(folder: string, learned: string[] = []): LabelledRecordin
   );
 }
 
-export function framesOf(records: Iterable<InputRecord>): Frame[] {
-  const framing = startFraming();
+export function framesOf(records: Iterable<InputRecord>, fixed = false): Frame[] {
+  const framing = { ...startFraming(), site: newSite({ fixed }) };
   const frames: Frame[] = [];
   for (const record of records) {
     const frame = frameRecord(framing, record);
@@ -40,7 +40,8 @@ export async function stageOf(definition: DetectorDefinition): Promise<(frames: 
     settings: defaultsOf(definition.parameters),
     shadow: false,
   });
-  return (frames) => {
+  return (given) => {
+    const frames = given.map((frame) => ({ ...frame, residuals: [] }));
     for (const estimator of inOrder(estimators)) driver(estimatorStage(estimator).operator)(frames);
     return driver(newStage().operator)(frames);
   };

@@ -13,6 +13,7 @@ export { alertJson, isAlarm } from '../domain/alerts.ts';
 export { type ErrorCode, FixwatchError } from '../domain/errors.ts';
 export type { Judged, Outputs } from '../domain/outputs.ts';
 export type * from '../domain/records.ts';
+export { normalize, pca, type Rows, type Scaling, window } from '../features/preprocessing.ts';
 export { recordFromJson } from '../formats/jsonl/reader.ts';
 export { type ReadOptions, readRecording } from '../sources/recording.ts';
 

@@ -1,7 +1,17 @@
+import type { Observable } from 'rxjs';
 import type { Parameters, Settings } from '../domain/parameters.ts';
 import type { DeviceKind, Frame, Vote } from '../domain/records.ts';
 import type { Estimator } from '../estimation/estimator.ts';
-import type { FeatureStep, Rows } from '../features/step.ts';
+import type { Rows } from '../features/preprocessing.ts';
+
+/** A frame on its way through one detector's operators, with the device's state. */
+export interface Passage<State = unknown> extends Rows {
+  frame: Frame;
+  /** Of the frame in its batch. */
+  place: number;
+  state: State;
+  failure: string | null;
+}
 
 /**
  * State plus a function from a frame to votes. It does no I/O, reads no clock and never changes the frame.
@@ -10,8 +20,8 @@ import type { FeatureStep, Rows } from '../features/step.ts';
 export interface Detector<State = unknown> {
   /** Those whose residuals it reads. They run once for all detectors, before the fan-out. */
   estimators?: readonly Estimator[];
-  /** Operators in front of `judge`, in order. */
-  features?: FeatureStep[];
+  /** Synchronous operators in front of `judge`, which make its rows. */
+  features?(frames: Observable<Passage<State>>): Observable<Passage<State>>;
   /** Names what gives the state its shape, such as the model. State saved under another fingerprint is dropped. */
   fingerprint?: string;
   start(): State;
@@ -19,7 +29,7 @@ export interface Detector<State = unknown> {
    * One vote per check that applies to the device, abstentions included. A check stays crossed for as long as
    * it believes that the fault lasts: a clear vote is evidence of recovery, and an abstention is none.
    */
-  judge(state: State, frame: Frame, rows: Rows): Vote[];
+  judge(state: State, frame: Frame, rows: Rows['values']): Vote[];
 }
 
 export interface DetectorDefinition<P extends Parameters = Parameters> {

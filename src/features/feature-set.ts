@@ -1,5 +1,6 @@
 import type { Aspect, DeviceKind, Frame } from '../domain/records.ts';
 import type { Estimator } from '../estimation/estimator.ts';
+import type { Signs } from './receiver/signs.ts';
 
 /** Makes the rows of one family of models. Rows hold no position, date, range or identity. */
 export interface FeatureSet<State = unknown> {
@@ -15,8 +16,10 @@ export interface FeatureSet<State = unknown> {
   carried(frame: Frame): boolean;
   /** Sets of one kind and method share their state, since a feed may gain or lose fields. */
   start(): State;
-  /** Takes every frame, and gives rows at most once a second. */
+  /** Takes every frame, and gives rows at most once a second; an empty list while it rests, since all is calm. */
   rows(state: State, frame: Frame): number[] | null;
+  /** What the residuals have lately pointed to, by which a vote names its cause. */
+  signs?(state: State): Signs;
 }
 
 /** A little under a second, so that a 1 Hz feed with jitter gives a row each time. */

@@ -1,79 +1,83 @@
-import type { Frame } from '../domain/records.ts';
+import { defer, type MonoTypeOperatorFunction, map } from 'rxjs';
 import type { Preprocessing } from '../inference/model-folder.ts';
-import type { FeatureStep } from './step.ts';
 
-/** What the steps need to know of the model that judges a frame. */
-export interface StepModel {
-  features: readonly string[];
-  preprocessing: Preprocessing;
-  window: number;
+/** What the operators carry. They pass its other fields on, and change nothing that they are given. */
+export interface Rows {
+  device: string;
+  /** Rows of numbers, one after the other; null where there are none. */
+  values: ArrayLike<number> | null;
 }
 
-/** Only asked about frames that gave rows. */
-export type ModelChoice = (frame: Frame) => StepModel;
+/** `width` is that of the rows that come in. */
+export type Scaling = Pick<Preprocessing, 'columns' | 'means' | 'deviations'> & { width: number };
 
-/** Keeps the chosen columns of rows that are `width` wide, as z-scores. An empty cell (NaN) becomes the mean. */
-export function normalize(rows: ArrayLike<number>, width: number, preprocessing: Preprocessing): number[] {
-  const { columns, means, deviations } = preprocessing;
-  const scores = new Array<number>((rows.length / width) * columns.length);
-  for (let first = 0, next = 0; first < rows.length; first += width) {
-    for (let index = 0; index < columns.length; index++) {
-      const score = (rows[first + columns[index]] - means[index]) / deviations[index];
-      scores[next++] = Number.isNaN(score) ? 0 : score;
-    }
+/** The same for all, or chosen for each item that has values. */
+type Setting<Item, Value> = Value | ((item: Item) => Value);
+
+export function zScores(values: ArrayLike<number>, { width, columns, means, deviations }: Scaling): number[] {
+  const scores: number[] = [];
+  for (let first = 0; first < values.length; first += width) {
+    for (let index = 0; index < columns.length; index++)
+      scores.push((values[first + columns[index]] - means[index]) / deviations[index] || 0);
   }
   return scores;
 }
 
-/** Normalized rows on the principal axes. */
-export function project(rows: ArrayLike<number>, { axes }: Preprocessing): ArrayLike<number> {
-  if (axes === null) return rows;
+export function project(values: ArrayLike<number>, axes: Preprocessing['axes']): ArrayLike<number> {
+  if (axes === null) return values;
   const width = axes[0].length;
   const components: number[] = [];
-  for (let first = 0; first < rows.length; first += width) {
+  for (let first = 0; first < values.length; first += width) {
     for (const axis of axes) {
       let sum = 0;
-      for (let index = 0; index < width; index++) sum += axis[index] * rows[first + index];
+      for (let index = 0; index < width; index++) sum += axis[index] * values[first + index];
       components.push(sum);
     }
   }
   return components;
 }
 
-export function normalization(modelOf: ModelChoice): FeatureStep<null> {
-  return {
-    name: 'normalization',
-    start: () => null,
-    apply(_, rows, frame) {
-      if (rows === null) return null;
-      const { features, preprocessing } = modelOf(frame);
-      return normalize(rows, features.length, preprocessing);
-    },
-  };
+function mapValues<Item extends Rows, Value extends object | number | null>(
+  setting: Setting<Item, Value>,
+  change: (values: ArrayLike<number>, setting: Value, item: Item) => ArrayLike<number>,
+): MonoTypeOperatorFunction<Item> {
+  return map((item) => {
+    if (!item.values?.length) return item;
+    return { ...item, values: change(item.values, typeof setting === 'function' ? setting(item) : setting, item) };
+  });
 }
 
-export function principalComponents(modelOf: ModelChoice): FeatureStep<null> {
-  return {
-    name: 'pca',
-    start: () => null,
-    apply: (_, rows, frame) => rows && project(rows, modelOf(frame).preprocessing),
-  };
+/** Keeps the chosen columns, as z-scores. An empty cell (NaN) becomes the mean. */
+export function normalize<Item extends Rows>(scaling: Setting<Item, Scaling>): MonoTypeOperatorFunction<Item> {
+  return mapValues(scaling, zScores);
 }
 
-/** The latest rows, oldest first. The first row stands in for those before it, so that judging starts at once. */
-export function slidingWindow(modelOf: ModelChoice): FeatureStep<{ window: number[] }> {
-  return {
-    name: 'window',
-    start: () => ({ window: [] }),
-    apply(state, row, frame) {
-      if (row === null) return null;
-      const length = modelOf(frame).window * row.length;
-      const { window } = state;
-      // In place, since an array that lives until the next row is one that the garbage collector must move.
-      const kept = Math.max(0, window.length - row.length);
-      for (let index = 0; index < length; index++)
-        window[index] = index < kept ? window[index + row.length] : row[index % row.length];
-      return window.slice();
-    },
-  };
+/** Puts normalized rows on the principal axes, or with null leaves them. */
+export function pca<Item extends Rows>(axes: Setting<Item, Preprocessing['axes']>): MonoTypeOperatorFunction<Item> {
+  return mapValues(axes, project);
+}
+
+/**
+ * Each device's latest rows, oldest first. Its first row stands in for those before it, so that judging starts at
+ * once. `keptIn` gives the array that holds a device's window, for a caller who saves state.
+ */
+export function window<Item extends Rows>(
+  length: Setting<Item, number>,
+  keptIn?: (item: Item) => number[],
+): MonoTypeOperatorFunction<Item> {
+  return (items) =>
+    defer(() => {
+      const own = new Map<string, number[]>();
+      function slide(row: ArrayLike<number>, rows: number, item: Item): ArrayLike<number> {
+        if (rows === 1) return row;
+        if (!keptIn && !own.has(item.device)) own.set(item.device, []);
+        const kept = keptIn?.(item) ?? (own.get(item.device) as number[]);
+        const older = kept.length === rows * row.length ? kept.length - row.length : 0;
+        for (let index = 0; index < rows * row.length; index++)
+          kept[index] = index < older ? kept[index + row.length] : row[index % row.length];
+        kept.length = rows * row.length;
+        return kept.slice();
+      }
+      return items.pipe(mapValues(length, slide));
+    });
 }

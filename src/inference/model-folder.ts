@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { FixwatchError, messageOf } from '../domain/errors.ts';
 import type { Vote } from '../domain/records.ts';
@@ -21,8 +21,8 @@ export interface ModelDescription {
   featureSet: string;
   features: string[];
   preprocessing?: Preprocessing;
-  /** Of a model that votes. */
-  vote?: Pick<Vote, 'cause' | 'weight'>;
+  /** Of a model that votes. One for `either` learned jamming and spoofing, and the residuals name the cause. */
+  vote?: { cause: 'spoofing' | 'jamming' | 'either'; weight: Vote['weight'] };
   /** Numbers that serving needs, such as the threshold and the length of the window. */
   settings: Record<string, number>;
 }
@@ -54,8 +54,23 @@ function refusal(folder: string, cause: string): FixwatchError {
   return new FixwatchError('bad-model', `model ${folder}: ${cause}; train it again with \`fixwatch train\``);
 }
 
-export function isModelFolder(folder: string): boolean {
+function isModelFolder(folder: string): boolean {
   return existsSync(join(folder, manifestFile));
+}
+
+/** The model at `path`, or those in its folders. */
+export function modelFolders(path: string): string[] {
+  if (isModelFolder(path)) return [path];
+  const names = existsSync(path) && statSync(path).isDirectory() ? readdirSync(path) : [];
+  const folders = names
+    .filter((name) => !name.startsWith('.'))
+    .map((name) => join(path, name))
+    .filter(isModelFolder);
+  if (folders.length > 0) return folders;
+  throw new FixwatchError(
+    'bad-model',
+    `no model in ${path}; name a folder that \`fixwatch train\` wrote, or one that holds such folders`,
+  );
 }
 
 /** Reads a model, and refuses it unless it is of this method and its features are those of one of `featureSets`. */

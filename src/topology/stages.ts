@@ -1,11 +1,10 @@
-import { map, type Observable, type OperatorFunction } from 'rxjs';
-import type { Detector, DetectorDefinition } from '../detectors/detector.ts';
+import { concatMap, filter, from, map, type OperatorFunction, reduce } from 'rxjs';
+import type { Detector, DetectorDefinition, Passage } from '../detectors/detector.ts';
 import { messageOf } from '../domain/errors.ts';
 import { type Judged, noOutputs, type Outputs } from '../domain/outputs.ts';
 import type { Ballot, Frame, InputRecord } from '../domain/records.ts';
 import type { Estimator } from '../estimation/estimator.ts';
 import { frameRecord, startFraming } from '../features/framing.ts';
-import type { FeatureStep, Rows } from '../features/step.ts';
 import { fuse, startFuser } from '../fusion/fuser.ts';
 import type { FusionRules } from '../fusion/rules.ts';
 
@@ -68,42 +67,14 @@ export function inOrder(estimators: readonly Estimator[]): Estimator[] {
   return all.filter(({ name }, index) => all.findIndex((other) => other.name === name) === index);
 }
 
-interface DetectorState {
-  steps: unknown[];
-  own: unknown;
-}
-
-/** A frame on its way through one detector's operators. */
-interface Passage {
-  frame: Frame;
-  state: DetectorState;
-  rows: Rows;
-  failure: string | null;
-}
-
-function featureOperator(step: FeatureStep, index: number): OperatorFunction<(Passage | null)[], (Passage | null)[]> {
-  return map((passages) => {
-    for (const passage of passages) {
-      if (passage === null || passage.failure !== null) continue;
-      try {
-        passage.rows = step.apply(passage.state.steps[index], passage.rows, passage.frame);
-      } catch (error) {
-        passage.failure = `${step.name}: ${messageOf(error)}`;
-      }
-    }
-    return passages;
-  });
-}
-
 export function detectorStage(
   name: string,
   definition: DetectorDefinition,
   detector: Detector,
   fingerprint: string,
 ): DetectorStage {
-  const steps = detector.features ?? [];
-  const states = new Map<string, DetectorState>();
-  const start = (): DetectorState => ({ steps: steps.map((step) => step.start()), own: detector.start() });
+  const states = new Map<string, { own: unknown }>();
+  const start = (): { own: unknown } => ({ own: detector.start() });
 
   const [forReceivers, forVehicles] = [definition.kinds.includes('receiver'), definition.kinds.includes('vehicle')];
 
@@ -114,19 +85,20 @@ export function detectorStage(
     return failed ? `${failed.name}: ${failures[failed.name]}` : null;
   }
 
-  function enter(frame: Frame): Passage | null {
+  function enter(frame: Frame, place: number): Passage | null {
     if (!(frame.kind === 'receiver' ? forReceivers : forVehicles)) return null;
-    if (frame.control === 'accept') states.delete(frame.device);
-    return { frame, state: stateOf(states, frame.device, start), rows: null, failure: failureOf(frame) };
+    const { device, control } = frame;
+    if (control === 'accept') states.delete(device);
+    return { device, frame, place, state: stateOf(states, device, start).own, values: null, failure: failureOf(frame) };
   }
 
   function vote(passage: Passage | null): Ballot | null {
     if (passage === null) return null;
-    const { frame, state, rows, failure } = passage;
+    const { frame, state, values, failure } = passage;
     const ballot: Ballot = { device: frame.device, frameIndex: frame.index, detector: name, votes: [], failure };
     if (failure !== null) return ballot;
     try {
-      const votes = detector.judge(state.own, frame, rows);
+      const votes = detector.judge(state, frame, values);
       const unknown = votes.find(({ statistic, threshold }) => !Number.isFinite(statistic / threshold));
       if (unknown) throw new Error(`the statistic of ${unknown.check} is not finite`);
       ballot.votes = name === definition.name ? votes : votes.map((cast) => ({ ...cast, detector: name }));
@@ -136,11 +108,21 @@ export function detectorStage(
     return ballot;
   }
 
-  function operator(frames: Observable<Frame[]>): Observable<(Ballot | null)[]> {
-    const entered = frames.pipe(map((batch) => batch.map(enter)));
-    const prepared = steps.reduce((passages, step, index) => passages.pipe(featureOperator(step, index)), entered);
-    return prepared.pipe(map((batch) => batch.map(vote)));
-  }
+  const { features } = detector;
+  const operator: DetectorStage['operator'] =
+    features === undefined
+      ? map((batch) => batch.map((frame, place) => vote(enter(frame, place))))
+      : concatMap((batch) =>
+          from(batch).pipe(
+            map(enter),
+            filter((passage) => passage !== null),
+            features,
+            reduce(
+              (ballots, passage) => ballots.fill(vote(passage), passage.place, passage.place + 1),
+              batch.map((): Ballot | null => null),
+            ),
+          ),
+        );
 
   return { name, fingerprint, states, operator };
 }

@@ -17,6 +17,8 @@ export interface Series {
   /** Series of one recording stay in one fold. */
   recording: string;
   injected: boolean;
+  /** What was injected. */
+  about?: string;
   values: Float32Array | Float64Array;
   labels: ArrayLike<number>;
   /** Rows with the same time are the signals of one epoch. A table counts its rows. */
@@ -70,10 +72,12 @@ export class Dataset {
   /** For a person who wants to look the row up. */
   describe(row: number): string {
     const index = this.#seriesOfRow[row];
-    const { recording, injected, timesS } = this.series[index];
+    const { recording, injected, about, timesS } = this.series[index];
     const at = timesS[row - this.starts[index]];
     if (this.set === null) return `${recording}, row ${at + 1}`;
-    return injected ? `${recording}, in an altered copy` : `${recording}, after ${at.toFixed(0)} s`;
+    return injected
+      ? `${recording}, in a copy${about ? ` with ${about}` : ''}`
+      : `${recording}, after ${at.toFixed(0)} s`;
   }
 
   where(wanted: (row: number) => boolean): number[] {

@@ -1,7 +1,7 @@
 import { PCA } from 'ml-pca';
 import { FixwatchError } from '../domain/errors.ts';
 import { mean } from '../domain/statistics.ts';
-import { normalize, project } from '../features/preprocessing.ts';
+import { project, zScores } from '../features/preprocessing.ts';
 import type { Preprocessing } from '../inference/model-folder.ts';
 import type { Dataset } from './dataset.ts';
 import type { Job } from './settings.ts';
@@ -60,10 +60,9 @@ export function componentCount(shares: number[], wanted: number): number {
 
 /** What a model is given for a row of the dataset. */
 export function inputOf(dataset: Dataset, row: number, window: number, preprocessing: Preprocessing): number[] {
-  return project(
-    normalize(dataset.window(row, window), dataset.features.length, preprocessing),
-    preprocessing,
-  ) as number[];
+  const { columns, means, deviations, axes } = preprocessing;
+  const scaling = { columns, means, deviations, width: dataset.features.length };
+  return project(zScores(dataset.window(row, window), scaling), axes) as number[];
 }
 
 export function examplesOf({ dataset, settings }: Job, rows: number[], preprocessing: Preprocessing): Examples {
@@ -85,5 +84,5 @@ export async function prepare(job: Job, rows: number[]): Promise<Examples & { pr
   if (settings.components === 0) return { inputs, labels, preprocessing: scaling };
   const { axes, shares } = principalAxes(inputs.map((window) => window.slice(-scaling.columns.length)));
   const preprocessing = { ...scaling, axes: axes.slice(0, componentCount(shares, settings.components)) };
-  return { inputs: inputs.map((window) => project(window, preprocessing) as number[]), labels, preprocessing };
+  return { inputs: inputs.map((window) => project(window, preprocessing.axes) as number[]), labels, preprocessing };
 }

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
+import { from, lastValueFrom, toArray } from 'rxjs';
 import { expect, it } from 'vitest';
-import { slidingWindow } from '../../src/features/preprocessing.ts';
-import { receiverSet, signalSets } from '../../src/features/receiver/rows.ts';
-import { departure, newUsual } from '../../src/features/usual.ts';
+import { normalize, pca, window } from '../../src/app/index.ts';
+import { epochSets, signalSets } from '../../src/features/receiver/rows.ts';
 import { vehicleSet } from '../../src/features/vehicle/rows.ts';
 import { simulateFlight } from '../../src/simulation/flight/simulator.ts';
 import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
@@ -11,7 +11,7 @@ import { seriesOf } from '../../src/training/sources/series.ts';
 
 const received = [...simulateReceiver({ profile: 'septentrio', durationS: 30 })];
 const flown = [...simulateFlight({ durationS: 30 })];
-const cases = [...signalSets, receiverSet, vehicleSet].map((set) => [
+const cases = [...signalSets, ...epochSets, vehicleSet].map((set) => [
   set.name,
   set,
   set === vehicleSet ? flown : received,
@@ -52,19 +52,44 @@ it.each(cases)('%s rows are finite whichever optional fields a feed lacks', (_, 
   ),
 );
 
-it('a baseline stays frozen under a sudden change, and takes it for normal in the end', () => {
-  const usual = newUsual();
-  const departures = Array.from({ length: 1500 }, (_, second) => departure(usual, second < 100 ? 5 : 25, 1, 1));
-  expect(departures[350]).toBe(20);
-  expect(departures.at(-1)).toBeLessThan(1);
+const through = (items, ...operators) => lastValueFrom(from(items).pipe(...operators, toArray()));
+const valuesOf = (items) => items.map(({ values }) => values);
+
+it("the library's operators prepare the rows of several devices, and pass all else on", async () => {
+  const items = [
+    { device: 'a', values: [3, 99, 10], note: 'kept' },
+    { device: 'b', values: [5, 99, Number.NaN] },
+    { device: 'a', values: null },
+    { device: 'a', values: [1, 99, 14] },
+  ].map(Object.freeze);
+  const operators = [
+    normalize({ width: 3, columns: [0, 2], means: [1, 10], deviations: [2, 2] }),
+    pca([[0.6, 0.8]]),
+    window(2),
+  ];
+  const prepared = await through(items, ...operators);
+  expect(valuesOf(prepared)).toEqual([[0.6, 0.6], [1.2, 1.2], null, [0.6, 1.6]]);
+  expect(prepared[0].note).toBe('kept');
+  expect(await through(items, ...operators)).toEqual(prepared);
 });
 
-it('serving and training cut the same windows', () => {
+it('serving cuts the windows of training, also across a restart from saved state', async () => {
   const values = Float64Array.of(1, 2, 3, 4, 5, 6, 7, 8);
   const dataset = new Dataset(null, ['a', 'b'], [{ recording: '', values, labels: [0, 0, 0, 0] }], []);
-  const step = slidingWindow(() => ({ window: 3 }));
-  const state = step.start();
-  const served = [0, 1, 2, 3].map((row) => step.apply(state, dataset.window(row), null));
+  const items = [0, 1, 2, 3].map((row) => ({ device: 'a', values: dataset.window(row) }));
+  const kept = [];
+  const before = await through(
+    items.slice(0, 2),
+    window(3, () => kept),
+  );
+  const restored = JSON.parse(JSON.stringify(kept));
+  const served = valuesOf([
+    ...before,
+    ...(await through(
+      items.slice(2),
+      window(3, () => restored),
+    )),
+  ]);
   expect(served[1]).toEqual([1, 2, 1, 2, 3, 4]);
   expect(served).toEqual([0, 1, 2, 3].map((row) => dataset.window(row, 3)));
 });

@@ -3,7 +3,7 @@ import { beforeAll, expect, it } from 'vitest';
 import { packageFile } from '../../src/domain/package-files.ts';
 import { Random } from '../../src/domain/random.ts';
 import { mean, quantile } from '../../src/domain/statistics.ts';
-import { normalize, project } from '../../src/features/preprocessing.ts';
+import { project, zScores } from '../../src/features/preprocessing.ts';
 import { Svm } from '../../src/inference/svm.ts';
 import { componentCount, fitScaling, principalAxes } from '../../src/training/preparation.ts';
 import { borderOf, svmSmote } from '../../src/training/smote.ts';
@@ -27,7 +27,7 @@ describeWith([pythonModules('scipy', 'sklearn', 'imblearn')], 'on the same data 
   });
   const columns = inputs[0].map((_, column) => inputs.map((row) => row[column]));
   const scaling = fitScaling(columns, labels, 0);
-  const scaled = inputs.map((row) => normalize(row, row.length, scaling));
+  const scaled = inputs.map((row) => zScores(row, { ...scaling, width: row.length }));
   const near = (values, digits) => values.map((value) => expect.closeTo(value, digits));
   let reference;
 
@@ -48,7 +48,7 @@ describeWith([pythonModules('scipy', 'sklearn', 'imblearn')], 'on the same data 
     const count = componentCount(shares, 0.91);
     expect(shares.slice(0, count)).toEqual(near(reference.shares, 9));
     // An axis has no preferred direction.
-    const projected = project(scaled.flat(), { ...scaling, axes: axes.slice(0, count) });
+    const projected = project(scaled.flat(), axes.slice(0, count));
     expect(projected.map(Math.abs)).toEqual(near(reference.projected.flat().map(Math.abs), 8));
   });
 

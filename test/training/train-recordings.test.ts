@@ -38,7 +38,7 @@ it('clean recordings alone give a model that a topology serves', async () => {
   const { stdout, stderr } = fixwatch(['train', 'c-svm', ...files, '--out', join(folder, 'model'), ...quick]);
   expect(stdout, stderr).toContain('2 folds of whole recordings');
   const { featureSet, vote } = JSON.parse(readFileSync(join(folder, 'model/manifest.json'), 'utf8'));
-  expect([featureSet, vote]).toEqual(['cn0', { cause: 'spoofing', weight: 'supporting' }]);
+  expect([featureSet, vote]).toEqual(['signals', { cause: 'spoofing', weight: 'supporting' }]);
   expect((await servedVotesS(folder))[0]).toSatisfy((timeS) => timeS > 60 && timeS < 80);
 });
 

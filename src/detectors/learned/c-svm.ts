@@ -1,4 +1,3 @@
-import { normalization, principalComponents } from '../../features/preprocessing.ts';
 import { signalSets } from '../../features/receiver/rows.ts';
 import { Svm } from '../../inference/svm.ts';
 import { defineDetector } from '../detector.ts';
@@ -8,21 +7,19 @@ import { type Method, serve } from './serving.ts';
 export const cSvmMethod: Method = {
   name: 'c-svm',
   sets: signalSets,
-  steps: [normalization, principalComponents],
   load({ files }) {
     const svm = new Svm(JSON.parse(files['svm.json'].toString()));
     return (rows) => epochScore(svm.decideAll(rows));
   },
-  restingRows: () => 0,
   finding: () => 'four or more signals look like the attacks that the C-SVM learned',
 };
 
 export const cSvm = defineDetector({
   name: cSvmMethod.name,
-  doc: 'A support vector machine that judges each tracked signal, with the richest model that the feed can serve.',
+  doc: 'A support vector machine that judges the most suspect signals of each epoch, one by one.',
   kinds: ['receiver'],
   learned: true,
-  stateVersion: 1,
+  stateVersion: 2,
   parameters: {
     model: { default: 'models/c-svm', path: true, doc: 'A model folder, or a folder with one for each kind of feed.' },
   },

@@ -1,5 +1,4 @@
-import { normalization, principalComponents, slidingWindow } from '../../features/preprocessing.ts';
-import { receiverSet } from '../../features/receiver/rows.ts';
+import { epochSets } from '../../features/receiver/rows.ts';
 import { vehicleSet } from '../../features/vehicle/rows.ts';
 import { Network, readLayers } from '../../inference/network.ts';
 import { defineDetector } from '../detector.ts';
@@ -8,14 +7,11 @@ import { type Method, serve } from './serving.ts';
 
 export const cnnLstmMethod: Method = {
   name: 'cnn-lstm',
-  sets: [vehicleSet, receiverSet],
-  steps: [normalization, principalComponents, slidingWindow],
+  sets: [vehicleSet, ...epochSets],
   load({ files }) {
     const network = new Network(readLayers(files));
     return (window) => logOdds(network.predict(window));
   },
-  // A receiver's rows remember an attack, so resting delays the vote by two seconds at most and loses nothing.
-  restingRows: ({ kind }) => (kind === 'receiver' ? 2 : 0),
   finding: ({ kind }) =>
     `the ${kind === 'vehicle' ? 'fixes' : 'signals'} of the last seconds look like the attacks that the CNN-LSTM learned`,
 };
@@ -25,7 +21,7 @@ export const cnnLstm = defineDetector({
   doc: "A PCA-CNN-LSTM that judges the last seconds of a vehicle's motion or of a receiver's signals.",
   kinds: ['receiver', 'vehicle'],
   learned: true,
-  stateVersion: 1,
+  stateVersion: 2,
   parameters: {
     model: {
       default: 'models/cnn-lstm',

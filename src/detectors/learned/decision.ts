@@ -1,28 +1,30 @@
 // From scores to a vote. Training judges its folds with the same rules, so that a card describes what is served.
+import { clamp } from '../../domain/statistics.ts';
+import { alarmNats } from '../../estimation/sequential-test.ts';
 
 /** A spoofer has to forge four signals to move a fix. */
 const forgedSignals = 4;
 /** A vote crosses once this many scores in a row reach the threshold. */
 export const sustainedScores = 3;
 
-/** The score that four of an epoch's signals reach. Sorts the scores. */
+/** The score that four of an epoch's signals reach. */
 export function epochScore(signalScores: number[]): number {
-  if (signalScores.length < forgedSignals) return Number.NEGATIVE_INFINITY;
-  for (let place = 0; place < forgedSignals; place++) {
-    for (let other = place + 1; other < signalScores.length; other++) {
-      const score = signalScores[other];
-      if (score <= signalScores[place]) continue;
-      signalScores[other] = signalScores[place];
-      signalScores[place] = score;
-    }
-  }
-  return signalScores[forgedSignals - 1];
+  return signalScores.sort((one, other) => other - one)[forgedSignals - 1] ?? Number.NEGATIVE_INFINITY;
 }
 
 /** Adds a score to the recent ones, and gives the level that all of them reach. */
 export function sustain(recent: number[], score: number): number {
   if (recent.push(score) > sustainedScores) recent.shift();
   return recent.length < sustainedScores ? Number.NEGATIVE_INFINITY : Math.min(...recent);
+}
+
+/**
+ * The tail of clean levels is close to exponential, so evidence is linear in the level: none at `quietScore`, which
+ * clean data often reach, and an alarm at the threshold. Without a `quietScore` there is none below the threshold.
+ */
+export function evidenceNats(level: number, { threshold, quietScore = threshold }: Record<string, number>): number {
+  if (level <= quietScore) return level < threshold ? 0 : alarmNats;
+  return alarmNats * clamp((level - quietScore) / (threshold - quietScore), 0, 1.75);
 }
 
 /** The logarithm of the odds of an attack, from the network's two outputs. */

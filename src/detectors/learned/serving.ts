@@ -1,63 +1,47 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
-import { FixwatchError } from '../../domain/errors.ts';
+import { isAbsolute } from 'node:path';
+import { map, type Observable } from 'rxjs';
+import { FixwatchError, messageOf } from '../../domain/errors.ts';
 import { packageFile } from '../../domain/package-files.ts';
 import type { Frame, Vote } from '../../domain/records.ts';
+import { alarmNats, gateSigmas } from '../../estimation/sequential-test.ts';
 import type { FeatureSet } from '../../features/feature-set.ts';
-import type { ModelChoice, StepModel } from '../../features/preprocessing.ts';
-import type { FeatureStep, Rows } from '../../features/step.ts';
-import { isModelFolder, type Model, type Preprocessing, readModel } from '../../inference/model-folder.ts';
+import { normalize, pca, type Scaling, window } from '../../features/preprocessing.ts';
+import type { Signs } from '../../features/receiver/signs.ts';
+import { type Model, modelFolders, type Preprocessing, readModel } from '../../inference/model-folder.ts';
 import { type Check, defineCheck } from '../check.ts';
-import type { Detector } from '../detector.ts';
-import { sustain } from './decision.ts';
+import type { Detector, Passage } from '../detector.ts';
+import { evidenceNats, sustain } from './decision.ts';
 
 /** What tells one learned detector from another. */
 export interface Method {
   name: string;
   /** In order of preference. */
   sets: readonly FeatureSet[];
-  /** The operators between the rows and the model. */
-  steps: ((modelOf: ModelChoice) => FeatureStep)[];
   /** Gives the function from an epoch's prepared rows to its score. */
   load(model: Model): (rows: ArrayLike<number>) => number;
-  /** How many rows may go unscored after a score far below the threshold. */
-  restingRows(set: FeatureSet): number;
   finding(set: FeatureSet): string;
 }
 
-interface Served extends StepModel {
-  set: FeatureSet;
-  version: string;
-  threshold: number;
-  check: Check;
-  score(rows: ArrayLike<number>): number;
-}
+type Served = Model & { set: FeatureSet; scaling: Scaling; check: Check; score: ReturnType<Method['load']> };
 
-interface State {
-  /** The index of the model that gave the recent scores; -1 before the first. */
-  model: number;
-  recent: number[];
-  level: number;
-  rowAtS: number;
-  resting: number;
-  onsetS: number | null;
-}
+/** `model` is the index of the one that gave the last rows, and `history` is its feature set's state. */
+const start = () => ({
+  model: -1,
+  history: null as unknown,
+  window: [] as number[],
+  recent: [] as number[],
+  nats: 0,
+  rowAtS: 0,
+  restsUntilS: 0,
+  onsetS: 0,
+  captured: false,
+});
+type State = ReturnType<typeof start>;
 
-const farBelow = 2;
-
-function modelFolders(path: string): string[] {
-  if (isModelFolder(path)) return [path];
-  const names = existsSync(path) && statSync(path).isDirectory() ? readdirSync(path) : [];
-  const folders = names
-    .filter((name) => !name.startsWith('.'))
-    .map((name) => join(path, name))
-    .filter(isModelFolder);
-  if (folders.length > 0) return folders;
-  throw new FixwatchError(
-    'bad-model',
-    `no model in ${path}; name a folder that \`fixwatch train\` wrote, or one that holds such folders`,
-  );
-}
+/** After a score this far below any evidence, a receiver's next rows are not scored. They remember an attack. */
+const rest = { below: 0.5, forS: 2.5 };
+/** A false latch stays until someone accepts it, and chance votes are shorter than this. */
+const latchAfterS = 15;
 
 function openModels(method: Method, path: string): Served[] {
   const featureSets = Object.fromEntries(method.sets.map(({ name, features }) => [name, features]));
@@ -67,69 +51,88 @@ function openModels(method: Method, path: string): Served[] {
     if (model === undefined) return [];
     if (rival)
       throw new FixwatchError('bad-model', `${model.folder} and ${rival.folder} judge the same features; keep one`);
-    const { features, version, settings } = model;
-    const vote = model.vote as Pick<Vote, 'cause' | 'weight'>;
-    const check = defineCheck({ detector: method.name, check: 'score', aspect: set.aspect, unit: 'score', ...vote });
-    const preprocessing = model.preprocessing as Preprocessing;
-    const { window, threshold } = settings;
-    return [{ set, features, version, preprocessing, window, threshold, check, score: method.load(model) }];
+    const { cause, weight } = model.vote as NonNullable<Model['vote']>;
+    const declared = { detector: method.name, check: 'score', aspect: set.aspect, unit: 'nats', weight };
+    const check = defineCheck({ ...declared, cause: cause === 'either' ? 'spoofing' : cause });
+    const scaling = { ...(model.preprocessing as Preprocessing), width: set.features.length };
+    return [{ ...model, set, scaling, check, score: method.load(model) }];
   });
 }
 
-/** Votes need a threshold above zero, so scores are shown from 0 to 1. */
-function logistic(score: number): number {
-  return 1 / (1 + Math.exp(-score));
+/** Names the cause from the residuals, and latches a lasting vote that came with the signs of a capture. */
+function qualify(vote: Vote, state: State, { jamming, capture, pattern }: Signs, either: boolean, frame: Frame): void {
+  // Noise makes ranges scatter and weak signals look alike, and a spoofer raises the noise floor too.
+  if (either && !state.captured && Math.max(capture, pattern) < Math.min(jamming, gateSigmas + 2))
+    vote.cause = 'jamming';
+  state.captured ||=
+    vote.cause === 'spoofing' &&
+    vote.weight === 'sufficient' &&
+    capture > gateSigmas &&
+    state.nats >= alarmNats &&
+    frame.timeS - state.onsetS >= latchAfterS;
+  vote.latches = state.captured;
 }
 
 /** A detector from the models at `path`, which is relative to the package unless it is absolute. */
 export function serve(method: Method, path: string): Detector<State> {
   const models = openModels(method, isAbsolute(path) ? path : packageFile(path));
-  const choose = (frame: Frame): Served | undefined =>
-    models.find(({ set }) => set.kind === frame.kind && set.carried(frame));
-  const modelOf = choose as (frame: Frame) => Served;
+  const modelOf = ({ state }: Passage<State>): Served => models[state.model];
 
-  const rowsStep: FeatureStep<{ own: unknown }> = {
-    name: 'rows',
-    start: () => ({ own: null }),
-    apply(state, _, frame) {
-      const set = choose(frame)?.set;
-      if (set === undefined) return null;
-      state.own ??= set.start();
-      return set.rows(state.own, frame);
-    },
-  };
+  const rows = map((passage: Passage<State>) => {
+    const { frame, state } = passage;
+    const model = models.findIndex(({ set }) => set.kind === frame.kind && set.carried(frame));
+    if (model >= 0) state.model = model;
+    try {
+      const set = models[state.model]?.set;
+      state.history ??= set?.start() ?? null;
+      const values = set?.rows(state.history, frame);
+      if (model >= 0) passage.values = values;
+    } catch (error) {
+      passage.failure = `rows: ${messageOf(error)}`;
+    }
+    return passage;
+  });
 
-  function takeRows(state: State, frame: Frame, rows: ArrayLike<number>): void {
-    const model = modelOf(frame);
-    state.model = models.indexOf(model);
-    state.rowAtS = frame.timeS;
-    if (state.resting-- > 0) return;
-    const score = model.score(rows);
-    state.resting = score < model.threshold - farBelow && frame.intervalS < 2 ? method.restingRows(model.set) : 0;
-    state.onsetS = score >= model.threshold ? (state.onsetS ?? frame.timeS) : null;
-    state.level = sustain(state.recent, score);
+  function take(state: State, { timeS, kind }: Frame, values: ArrayLike<number>): void {
+    const { score, settings } = models[state.model];
+    state.rowAtS = timeS;
+    if (values.length === 0 || timeS < state.restsUntilS) return;
+    const latest = score(values);
+    if (kind === 'receiver' && latest < (settings.quietScore ?? settings.threshold - 2) - rest.below)
+      state.restsUntilS = timeS + rest.forS;
+    if (latest < settings.threshold || !(state.recent[state.recent.length - 1] >= settings.threshold))
+      state.onsetS = timeS;
+    state.nats = evidenceNats(sustain(state.recent, latest), settings);
   }
 
-  function judge(state: State, frame: Frame, rows: Rows): Vote[] {
-    if (rows !== null) takeRows(state, frame, rows);
+  function judge(state: State, frame: Frame, values: ArrayLike<number> | null): Vote[] {
+    if (values !== null) take(state, frame, values);
     const model = models[state.model] ?? models.find(({ set }) => set.kind === frame.kind);
     if (model === undefined) return [models[0].check.abstain('no model for this kind of device')];
-    if (state.model < 0 || frame.timeS - state.rowAtS > 1 + 2 * frame.intervalS) {
+    if (state.model < 0 || frame.timeS - state.rowAtS > 1 + 2 * frame.intervalS)
       return [model.check.abstain(model.set.needs)];
-    }
-    const vote = model.check.vote(logistic(state.level), logistic(model.threshold));
-    if (vote.statistic >= vote.threshold) {
-      vote.finding = method.finding(model.set);
-      vote.onsetS = state.onsetS;
-    }
+    const vote = model.check.vote(state.nats, alarmNats);
+    vote.returned =
+      state.captured && state.nats < alarmNats && frame.residuals.some(({ explanation }) => explanation === 'returned');
+    state.captured &&= !vote.returned;
+    if (state.nats === 0) return [vote];
+    // A model that falls quiet shows no return of the true signals to other checks.
+    Object.assign(vote, { finding: method.finding(model.set), onsetS: state.onsetS, explained: true });
+    const signs = model.set.signs?.(state.history);
+    if (signs) qualify(vote, state, signs, model.vote?.cause === 'either', frame);
     return [vote];
   }
 
-  return {
-    estimators: models.flatMap(({ set }) => set.estimators ?? []),
-    features: [rowsStep, ...method.steps.map((step) => step(modelOf))],
-    fingerprint: models.map(({ version }) => version).join(),
-    start: () => ({ model: -1, recent: [], level: 0, rowAtS: 0, resting: 0, onsetS: null }),
-    judge,
-  };
+  const features = (frames: Observable<Passage<State>>): Observable<Passage<State>> =>
+    frames.pipe(
+      rows,
+      normalize((passage) => modelOf(passage).scaling),
+      pca((passage) => modelOf(passage).preprocessing?.axes ?? null),
+      window(
+        (passage) => modelOf(passage).settings.window,
+        ({ state }) => state.window,
+      ),
+    );
+  const estimators = models.flatMap(({ set }) => set.estimators ?? []);
+  return { estimators, features, fingerprint: models.map(({ version }) => version).join(), start, judge };
 }

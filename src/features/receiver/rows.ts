@@ -1,165 +1,196 @@
-import type { Epoch, Frame, Signal } from '../../domain/records.ts';
-import { clamp } from '../../domain/statistics.ts';
+import { speedOfLightMps } from '../../domain/geodesy.ts';
+import type { Frame, Signal } from '../../domain/records.ts';
+import { clamp, mean, quantile } from '../../domain/statistics.ts';
+import { shortReadings } from '../../estimation/coasting-filter.ts';
+import { power } from '../../estimation/receiver/power.ts';
+import { ranges } from '../../estimation/receiver/ranges.ts';
 import { compress, type FeatureSet } from '../feature-set.ts';
-import { type FrontEndWatch, newFrontEndWatch, watchFrontEnd } from '../front-end.ts';
-import { field } from './channels.ts';
-import { changes, measureRanging, watchCommon } from './ranging.ts';
-import { fewestInGroup, type Group, type Sky, startSky, watchSky } from './sky.ts';
+import { type SignName, sigmasOf, signNames, sizeOf } from './signs.ts';
+import {
+  type Channel,
+  fewestInGroup,
+  type Group,
+  residualAt,
+  type Summary,
+  sigmasAt,
+  startSummary,
+  summarize,
+} from './summary.ts';
 
-const groupFeatures = [
-  'group-cn0',
-  'group-spread',
-  'group-quartile-range',
-  'group-size',
-  'group-narrowing',
-  'group-rise',
-  'group-lead',
-  'signals-lost',
-];
-const commonFeatures = ['common-code-drift', 'common-doppler-drift'];
-const cn0Features = [...groupFeatures, 'cn0-over-group', 'cn0-rise'];
-const observableFeatures = [
-  ...cn0Features,
-  ...commonFeatures,
-  'lock-time',
-  'code-step',
-  'doppler-step',
-  'carrier-slip',
-];
-/** With these, each of the C-SVM paper's 11 inputs is there, as a rate or residual where it was absolute. */
-const septentrioFeatures = [
-  ...observableFeatures,
-  'multipath-correction',
-  'code-variance',
-  'carrier-variance',
-  'carrier-multipath-correction',
-  'clock-bias-slip',
-  'clock-drift-change',
-];
+/** What a row is made from. `fromDb` holds each tracked signal's residual of C/N0. */
+type Subject = { summary: Summary; frame: Frame; fromDb: number[]; group: Group; channel: Channel; signal: Signal };
+type Columns = Record<string, (subject: Subject) => number>;
 
-function groupValues(sky: Sky, group: Group): number[] {
-  return [
-    clamp(group.medianDbHz, 25, 52),
-    compress(group.spreadDb, 6),
-    compress(group.quartileRangeDb, 10),
-    Math.log(Math.min(group.size, 12)),
-    clamp(group.narrowing, 0, 1.5),
-    compress(Math.max(0, group.riseDb), 12),
-    clamp(group.leadDb, 2, 14),
-    clamp(sky.loss, 0, 1),
-  ];
-}
+const magnitude = (value: number | null, unit: number): number => compress(Math.abs(value ?? 0) / unit, 10);
+const sigmas =
+  (name: SignName, factor = 1, limit = 12): Columns[string] =>
+  ({ summary }) =>
+    compress(factor * sigmasOf(summary, name), limit);
+const size =
+  (name: SignName, factor = 1, limit = 20): Columns[string] =>
+  ({ summary }) =>
+    compress(factor * sizeOf(summary, name), limit);
+/** Against that of the signal's C/N0, which takes the antenna and the elevation out of it. */
+const varianceLevel = (variance: number | null, at45DbHz: number, { levelDbHz }: Channel): number =>
+  variance ? clamp(Math.log10(variance / at45DbHz) + (levelDbHz - 45) / 10, -1.5, 1.5) : 0;
 
-function magnitude(value: number | null, unit: number): number {
-  return value === null || Number.isNaN(value) ? 0 : compress(Math.abs(value) / unit, 10);
-}
-
-function watchRanging(sky: Sky, epoch: Epoch, slots: number[]): void {
-  const { values, starts } = sky.channels;
-  for (let place = 0; place < sky.count; place++) {
-    const index = sky.tracked[place];
-    const at = starts[slots[index]];
-    const stepS = values[at + field.lockedAtS] < sky.timeS ? sky.stepS : Number.NaN;
-    measureRanging(values, at, epoch.signals[index], place, stepS);
-  }
-  watchCommon(sky.common, sky.count, epoch, sky.stepS);
-}
-
-function commonValues({ common }: Sky): number[] {
-  return [compress(common.code.deviations, 30), compress(common.rate.deviations, 30)];
-}
-
-/** A variance against that of the signal's C/N0, which takes the antenna and the elevation out of it. */
-function varianceLevel(variance: number | null, at45DbHz: number, cn0DbHz: number): number {
-  return variance ? clamp(Math.log10(variance / at45DbHz) + (cn0DbHz - 45) / 10, -1.5, 1.5) : 0;
-}
-
-function signalRows(sky: Sky, frame: Frame, width: number): number[] | null {
-  const { epoch, slots } = frame;
-  if (epoch === null || !watchSky(sky, frame)) return null;
-  if (width > cn0Features.length) watchRanging(sky, epoch, slots);
-  const { common } = sky;
-  const { values, starts } = sky.channels;
-  const [codeDrift, dopplerDrift] = commonValues(sky);
-  const shared = sky.groups.map((group) => (group.size > 0 ? groupValues(sky, group) : null));
-  const rows = new Array<number>(sky.count * width);
-  for (let place = 0, next = 0; place < sky.count; place++) {
-    const signal = epoch.signals[sky.tracked[place]];
-    const at = starts[slots[sky.tracked[place]]];
-    const group = values[at + field.group];
-    const levelDbHz = values[at + field.levelDbHz];
-    const ofGroup = shared[group] as number[];
-    for (let column = 0; column < ofGroup.length; column++) rows[next++] = ofGroup[column];
-    rows[next++] = clamp(levelDbHz - sky.groups[group].medianDbHz, -10, 10);
-    rows[next++] = clamp(levelDbHz - values[at + field.baselineDbHz], -10, 15);
-    if (width === cn0Features.length) continue;
-    rows[next++] = codeDrift;
-    rows[next++] = dopplerDrift;
-    rows[next++] = Math.min(signal.lockTimeS ?? sky.timeS - values[at + field.lockedAtS], 20);
-    rows[next++] = magnitude(changes.codeStepM[place] - common.code.stepNow, 2);
-    rows[next++] = magnitude(changes.rateStepMps[place] - common.rate.stepNow, 0.5);
-    rows[next++] = magnitude(changes.carrierSlipMps[place], 0.5);
-    if (width === observableFeatures.length) continue;
-    rows[next++] = magnitude(signal.multipathCorrectionM, 0.5);
-    rows[next++] = varianceLevel(signal.codeVarianceM2, 0.04, levelDbHz);
-    rows[next++] = varianceLevel(signal.carrierVarianceCycles2, 1e-5, levelDbHz);
-    rows[next++] = magnitude(signal.carrierMultipathCorrectionCycles, 0.02);
-    rows[next++] = magnitude(common.clockSlipMps, 0.5);
-    rows[next++] = compress(common.clockDriftDeviations, 30);
-  }
-  return rows;
-}
-
-function carries({ epoch }: Frame, has: (signal: Signal) => boolean): boolean {
-  return epoch?.signals.some(has) ?? false;
-}
-
-const hasCn0 = (signal: Signal): boolean => signal.cn0DbHz !== null;
-const hasRange = (signal: Signal): boolean =>
-  hasCn0(signal) && signal.pseudorangeM !== null && (signal.carrierPhaseCycles ?? signal.dopplerHz) !== null;
-const hasExtras = (signal: Signal): boolean => signal.multipathCorrectionM !== null && hasRange(signal);
-
-function signalSet(name: string, needs: string, features: string[], carried: FeatureSet['carried']): FeatureSet<Sky> {
-  const rows = (sky: Sky, frame: Frame): number[] | null => signalRows(sky, frame, features.length);
-  return { name, kind: 'receiver', aspect: 'signal', features, needs, carried, start: startSky, rows };
-}
-
-/** One row per tracked signal. The richest set comes first. */
-export const signalSets: readonly FeatureSet[] = [
-  signalSet(
-    'septentrio',
-    'no multipath corrections and clock solution',
-    septentrioFeatures,
-    (frame) => frame.epoch?.clockBiasS !== null && carries(frame, hasExtras),
-  ),
-  signalSet('observables', 'no raw measurements', observableFeatures, (frame) => carries(frame, hasRange)),
-  signalSet('cn0', 'no C/N0 of signals', cn0Features, (frame) => carries(frame, hasCn0)),
-];
-
-/** The group that looks most like the work of one transmitter: strong, even, and ahead of the others. */
-function mostSuspect(groups: Group[]): Group {
-  const suspicion = ({ size, medianDbHz, spreadDb, leadDb }: Group): number =>
-    size < fewestInGroup ? size - 1000 : medianDbHz - 6 * spreadDb + Math.min(size, 10) + 3 * Math.max(0, leadDb - 6);
-  return groups.reduce((best, group) => (suspicion(group) > suspicion(best) ? group : best));
-}
-
-/** One row per epoch. */
-export const receiverSet: FeatureSet<{ sky: Sky; frontEnd: FrontEndWatch }> = {
-  name: 'receiver',
-  kind: 'receiver',
-  aspect: 'signal',
-  features: [...groupFeatures, ...commonFeatures, 'common-rise', 'gain-drop'],
-  needs: 'no C/N0 of signals',
-  carried: (frame) => carries(frame, hasCn0),
-  start: () => ({ sky: startSky(), frontEnd: newFrontEndWatch() }),
-  rows({ sky, frontEnd }, frame) {
-    const { epoch } = frame;
-    if (epoch === null) return null;
-    watchFrontEnd(frontEnd, epoch.health, frame.intervalS);
-    if (!watchSky(sky, frame)) return null;
-    watchRanging(sky, epoch, frame.slots);
-    const row = groupValues(sky, mostSuspect(sky.groups));
-    row.push(...commonValues(sky), compress(sky.riseDb, 12), compress(Math.max(0, frontEnd.gainDropDb), 20));
-    return row;
-  },
+const ofGroup: Columns = {
+  'group-cn0': ({ group }) => clamp(group.medianDbHz, 25, 52),
+  'group-spread': ({ group }) => compress(group.spreadDb, 6),
+  'group-quartile-range': ({ group }) => compress(group.quartileRangeDb, 10),
+  'group-size': ({ group }) => Math.log(Math.min(group.levels.length, 12)),
+  'group-narrowing': ({ group }) => clamp(group.narrowing, 0, 1.5),
+  'group-rise': ({ group }) => compress(Math.max(0, group.riseDb), 12),
+  'group-lead': ({ group }) => clamp(group.leadDb, 2, 14),
+  'signals-lost': ({ summary }) => clamp(summary.loss, 0, 1),
 };
+const ofPower: Columns = {
+  'cn0-over-group': ({ group, channel }) => clamp(channel.levelDbHz - group.medianDbHz, -10, 10),
+  'cn0-rise': ({ frame, channel }) => clamp(residualAt(frame.cn0Db, channel.index), -10, 15),
+};
+const ofClock: Columns = {
+  'common-code-drift': sigmas('code-carrier', 2, 30),
+  'common-doppler-drift': sigmas('oscillator', 2, 30),
+};
+/** The residuals of a range are sums over the last readings. */
+const ofRange: Columns = {
+  'lock-time': ({ signal, channel, frame }) => Math.min(signal.lockTimeS ?? frame.timeS - channel.lockedAtS, 20),
+  'code-step': ({ frame, channel }) => magnitude(residualAt(frame.codeM, channel.index), shortReadings / 2),
+  'doppler-step': ({ frame, channel }) => magnitude(residualAt(frame.carrierM, channel.index), shortReadings * 2),
+  'carrier-slip': ({ frame, channel }) => magnitude(sigmasAt(frame.carrierM, channel.index), shortReadings),
+};
+/** With these, each of the C-SVM paper's 11 inputs is there, as a rate or residual where it was absolute. */
+const ofSeptentrio: Columns = {
+  'multipath-correction': ({ signal }) => magnitude(signal.multipathCorrectionM, 0.5),
+  'code-variance': ({ signal, channel }) => varianceLevel(signal.codeVarianceM2, 0.04, channel),
+  'carrier-variance': ({ signal, channel }) => varianceLevel(signal.carrierVarianceCycles2, 1e-5, channel),
+  'carrier-multipath-correction': ({ signal }) => magnitude(signal.carrierMultipathCorrectionCycles, 0.02),
+  'clock-bias-slip': size('code-carrier', speedOfLightMps / shortReadings, 10),
+  'clock-drift-change': sigmas('oscillator', 2, 30),
+};
+const ofEpoch: Columns = {
+  ...Object.fromEntries(signNames.map((name) => [`${name}-sigmas`, sigmas(name)])),
+  'fall-db': size('cn0-fall'),
+  'level-db': size('cn0-level'),
+  'rise-db': size('cn0-rise'),
+  'oscillator-m': size('oscillator', speedOfLightMps / 10, 30),
+  'code-carrier-m': size('code-carrier', speedOfLightMps / 5, 30),
+  'jamming-peak': ({ summary }) => compress(summary.jamming, 8),
+  'capture-peak': ({ summary }) => compress(summary.capture, 8),
+  'least-fall': ({ fromDb }) => compress(quantile(fromDb, 0.85), 15),
+  'most-fall': ({ fromDb }) => compress(quantile(fromDb, 0.15), 15),
+  'group-change': ({ group }) => compress(group.riseDb, 15),
+  'group-swing': ({ group }) => compress(group.swing, 10),
+  'since-outage': ({ summary, frame }) =>
+    summary.regainedAtS > 5 ? Math.exp((summary.regainedAtS - frame.timeS) / 30) : 0,
+  fixed: ({ frame }) => Number(frame.site.fixed),
+  'slow-feed': ({ frame }) => Math.log(clamp(frame.intervalS, 1, 30)),
+};
+const ofSignal: Columns = {
+  'cn0-sigmas': ({ frame, channel }) => compress(sigmasAt(frame.cn0Db, channel.index), 12),
+  'carrier-sigmas': ({ frame, channel }) => magnitude(sigmasAt(frame.carrierM, channel.index), 1),
+  'code-sigmas': ({ frame, channel }) => magnitude(sigmasAt(frame.codeM, channel.index), 1),
+};
+
+/** The `count` signals that look most like one transmitter's: of a strong, even or changed group, or out by themselves. */
+function mostSuspect(
+  tracked: Channel[],
+  { groups }: Summary,
+  frame: Frame,
+  count: number,
+  byChange: boolean,
+): Channel[] {
+  if (tracked.length <= count) return tracked;
+  const ofGroups = groups.map(({ levels: { length }, medianDbHz, spreadDb, leadDb, swing }) =>
+    length < fewestInGroup
+      ? length - 30
+      : medianDbHz -
+        6 * spreadDb +
+        Math.min(length, 10) +
+        3 * Math.max(0, leadDb - 6) +
+        (byChange ? 8 * Math.min(swing, 5) : 0),
+  );
+  const own = (index: number): number =>
+    Math.min(Math.abs(sigmasAt(frame.carrierM, index)) + Math.abs(sigmasAt(frame.codeM, index)), 8);
+  const suspicions = tracked.map(({ group, index }) => ofGroups[group] + (count > 1 ? own(index) ** 2 : 0));
+  const least = quantile(suspicions, (tracked.length - count - 0.5) / (tracked.length - 1));
+  return tracked.filter((_, place) => suspicions[place] >= least).slice(0, count);
+}
+
+type Feed = [needs: string, has: (signal: Signal, frame: Frame) => boolean];
+const levelled: Feed = ['no C/N0 of signals', ({ cn0DbHz }) => cn0DbHz !== null];
+const ranged: Feed = [
+  'no raw measurements',
+  (signal) => (signal.cn0DbHz && signal.pseudorangeM && (signal.carrierPhaseCycles ?? signal.dopplerHz)) !== null,
+];
+const corrected: Feed = [
+  'no multipath corrections and clock solution',
+  (signal, frame) =>
+    signal.multipathCorrectionM !== null && frame.epoch?.clockBiasS !== null && ranged[1](signal, frame),
+];
+
+/** Each of the `count` most suspect signals gets a row. The `shared` columns are the same for a whole group. */
+function setOf(
+  name: string,
+  [needs, has]: Feed,
+  count: number,
+  shared: Columns,
+  own: Columns = {},
+): FeatureSet<Summary> {
+  const [sharedReaders, ownReaders] = [Object.values(shared), Object.values(own)];
+  function rows(summary: Summary, frame: Frame): number[] | null {
+    const tracked = summarize(summary, frame);
+    if (!tracked?.length) return tracked && [];
+    const fromDb = tracked.map(({ index }) => residualAt(frame.cn0Db, index));
+    const [values, byGroup]: [number[], number[][]] = [[], []];
+    for (const channel of mostSuspect(tracked, summary, frame, count, 'group-swing' in shared)) {
+      const subject = {
+        summary,
+        frame,
+        fromDb,
+        group: summary.groups[channel.group],
+        channel,
+        signal: frame.epoch?.signals[channel.index] as Signal,
+      };
+      byGroup[channel.group] ??= sharedReaders.map((read) => read(subject));
+      for (const value of byGroup[channel.group]) values.push(value);
+      for (const read of ownReaders) values.push(read(subject));
+    }
+    return values;
+  }
+  const carried = (frame: Frame): boolean => frame.epoch?.signals.some((signal) => has(signal, frame)) ?? false;
+  const features = Object.keys({ ...shared, ...own });
+  return {
+    name,
+    kind: 'receiver',
+    aspect: 'signal',
+    features,
+    estimators: [power, ranges],
+    needs,
+    carried,
+    start: startSummary,
+    rows,
+    signs: (summary) => summary,
+  };
+}
+
+const all = Number.POSITIVE_INFINITY;
+
+/** A row for each signal. All but the first have the columns that models of release 0.1 name. */
+export const signalSets: readonly FeatureSet[] = [
+  setOf('signals', levelled, 6, { ...ofGroup, ...ofEpoch }, { ...ofPower, ...ofSignal }),
+  setOf('septentrio', corrected, all, ofGroup, { ...ofPower, ...ofClock, ...ofRange, ...ofSeptentrio }),
+  setOf('observables', ranged, all, ofGroup, { ...ofPower, ...ofClock, ...ofRange }),
+  setOf('cn0', levelled, all, ofGroup, ofPower),
+];
+
+/** A row for each epoch, and likewise. */
+export const epochSets: readonly FeatureSet[] = [
+  setOf('epochs', levelled, 1, { ...ofGroup, ...ofEpoch }),
+  setOf('receiver', levelled, 1, {
+    ...ofGroup,
+    ...ofClock,
+    'common-rise': ({ fromDb }) => compress(mean(fromDb), 12),
+    'gain-drop': size('band-power'),
+  }),
+];

@@ -2,7 +2,7 @@ import type { Random } from '../../domain/random.ts';
 import type { Frame, InputRecord, Signal } from '../../domain/records.ts';
 import { quantile } from '../../domain/statistics.ts';
 import type { FeatureSet } from '../../features/feature-set.ts';
-import { fewestInGroup } from '../../features/receiver/sky.ts';
+import { fewestInGroup } from '../../features/receiver/summary.ts';
 import { distortAll } from '../../simulation/attacks/distorter.ts';
 import { injectEvent } from '../../simulation/attacks/innocent-events.ts';
 import { injectAttack } from '../../simulation/attacks/receiver-attacks.ts';

@@ -1,4 +1,4 @@
-import type { Frame, InputRecord, Signal } from '../../domain/records.ts';
+import { type Frame, type InputRecord, newSite, type Signal } from '../../domain/records.ts';
 import type { FeatureSet } from '../../features/feature-set.ts';
 import { frameRecord, startFraming } from '../../features/framing.ts';
 import { inOrder } from '../../topology/stages.ts';
@@ -8,35 +8,44 @@ import { attack, type Series, unscored } from '../dataset.ts';
 export interface Take {
   records: Iterable<InputRecord>;
   labelAt(frame: Frame): number;
-  /** Which signals an attack forges; all when left out. */
+  fixed?: boolean;
+  /** Earlier rows only let the estimators learn. */
+  fromS?: number;
+  /** What was injected. */
+  about?: string;
+  /** Which signals an attack forges, for sets with a row for every signal; all when left out. */
   forges?(signal: Signal): boolean;
 }
 
-/** Runs the records through framing and the feature set, exactly as a detector would. */
+/** What a device's rows depend on, so that a long recording can be read in parts. */
+export function startDevice(set: FeatureSet, fixed = false) {
+  const estimators = inOrder(set.estimators ?? []).map((estimator) => ({ estimator, own: estimator.start() }));
+  return { framing: { ...startFraming(), site: newSite({ fixed }) }, estimators, state: set.start() };
+}
+
+/** Runs the records through framing, the estimators and the feature set, exactly as a detector would. */
 export function seriesOf(
   set: FeatureSet,
-  { records, labelAt, forges }: Take,
+  { records, labelAt, forges, fixed, fromS = 0, about }: Take,
   recording: string,
   injected: boolean,
+  { framing, estimators, state } = startDevice(set, fixed),
 ): Series {
-  const framing = startFraming();
-  const state = set.start();
-  const estimators = inOrder(set.estimators ?? []).map((estimator) => ({ estimator, own: estimator.start() }));
   const chunks: number[][] = [];
   const labels: number[] = [];
   const timesS: number[] = [];
   for (const record of records) {
     const frame = frameRecord(framing, record.session === '' ? record : { ...record, session: '' });
-    if (frame === null || frame.kind !== set.kind || !set.carried(frame)) continue;
+    if (frame === null || frame.kind !== set.kind) continue;
     for (const { estimator, own } of estimators) estimator.estimate(own, frame);
     const rows = set.rows(state, frame);
-    if (rows === null) continue;
+    if (rows === null || frame.timeS < fromS || !set.carried(frame)) continue;
     const label = labelAt(frame);
     const count = rows.length / set.features.length;
     const tracked =
       count > 1 && forges ? frame.epoch?.signals.filter(({ cn0DbHz }) => cn0DbHz !== null && cn0DbHz > 0) : undefined;
     for (let row = 0; row < count; row++) {
-      labels.push(label === attack && tracked && !forges?.(tracked[row]) ? unscored : label);
+      labels.push(label === attack && tracked?.length === count && !forges?.(tracked[row]) ? unscored : label);
       timesS.push(frame.timeS);
     }
     chunks.push(rows);
@@ -47,5 +56,5 @@ export function seriesOf(
     values.set(chunk, next);
     next += chunk.length;
   }
-  return { recording, injected, values, labels: Int8Array.from(labels), timesS: Float64Array.from(timesS) };
+  return { recording, injected, about, values, labels: Int8Array.from(labels), timesS: Float64Array.from(timesS) };
 }

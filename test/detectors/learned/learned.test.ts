@@ -30,6 +30,7 @@ async function watch(records, detectors = { 'c-svm': {}, 'cnn-lstm': {} }) {
   return { votes, alerts, crossedS };
 }
 
+const released = (name) => packageFile('test/detectors/learned/receiver-0.1', name);
 const takeover = { kind: 'overpowered', startS: 100, endS: 160 };
 
 describe.each(['nmea', 'ublox', 'septentrio', 'phone'])('a receiver like %s', (profile) => {
@@ -70,16 +71,35 @@ describe.each(['multirotor', 'fixedWing'])('a %s', (airframe) => {
   });
 });
 
+describe('a model folder of release 0.1', () => {
+  const records = [...simulateReceiver({ profile: 'septentrio', seed: 5, durationS: 200 })];
+
+  it.each([
+    ['c-svm', 'cn0', takeover],
+    ['c-svm', 'observables', { ...takeover, kind: 'code-push' }],
+    ['c-svm', 'septentrio', takeover],
+    ['cnn-lstm', 'receiver', takeover],
+  ])('%s on %s features catches what it caught, and still raises no alarm alone', async (type, name, attack) => {
+    const { crossedS, votes, alerts } = await watch(injectAttack(records, attack), {
+      [type]: { model: released(name) },
+    });
+    expect(crossedS(type)[0]).toBeGreaterThanOrEqual(100);
+    expect(crossedS(type).length).toBeGreaterThan(40);
+    expect(votes.filter((vote) => !crossed(vote) && vote.statistic > 0)).toEqual([]);
+    expect(alerts).toEqual([]);
+  });
+});
+
 describe('a model that a topology names', () => {
   const receiver = (profile) => injectAttack(simulateReceiver({ profile, durationS: 170 }), takeover);
 
   it('votes under its own name in shadow', async () => {
-    const trial = { type: 'c-svm', model: packageFile('models/c-svm/cn0'), shadow: true };
+    const trial = { type: 'c-svm', model: released('cn0'), shadow: true };
     expect((await watch(receiver('ublox'), { trial, 'cnn-lstm': {} })).crossedS('trial').length).toBeGreaterThan(45);
   });
 
   it('abstains, naming what is missing, on a feed that lacks its inputs', async () => {
-    const { votes } = await watch(receiver('nmea'), { 'c-svm': { model: packageFile('models/c-svm/observables') } });
+    const { votes } = await watch(receiver('nmea'), { 'c-svm': { model: released('observables') } });
     expect(new Set(votes.map(({ abstains }) => abstains))).toEqual(new Set(['no raw measurements']));
   });
 
@@ -91,7 +111,7 @@ describe('a model that a topology names', () => {
   ])('is refused at start-up when its %s has %s changed', async (file, before, after, message) => {
     const folder = scratchFolder();
     const path = join(folder, 'own', file);
-    cpSync(packageFile('models/c-svm/cn0'), join(folder, 'own'), { recursive: true });
+    cpSync(released('cn0'), join(folder, 'own'), { recursive: true });
     writeFileSync(path, readFileSync(path, 'utf8').replace(before, after));
     await expect(compile({ 'c-svm': { model: 'own' } }, folder)).rejects.toThrow(message);
   });

@@ -1,2 +1,0 @@
-# The detectors that the peer runs too.
-only: [c-svm, cnn-lstm, lr-trajectory]
