@@ -7,7 +7,7 @@ const jamming = defineCheck({ ...shared, check: 'jamming', cause: 'jamming' });
 const spoofing = defineCheck({ ...shared, check: 'spoofing' });
 const authentication = defineCheck({ ...shared, check: 'authentication', weight: 'sufficient' });
 
-export function isRaised(flag: VendorFlag | null | undefined): boolean | null {
+function isRaised(flag: VendorFlag | null | undefined): boolean | null {
   return flag ? flag === 'indicated' || flag === 'critical' : null;
 }
 

@@ -176,6 +176,14 @@ describe('flight-reception', () => {
     ]);
   });
 
+  it('names jamming when much power takes only a few of many satellites', async () => {
+    const thinned = editFixes(multirotor, [60], ({ satellites }) => ({ satellites: satellites - 4 }));
+    const [{ epoch }] = multirotor.filter((record) => record.epoch);
+    expect(epoch.fix.satellites).toBeGreaterThan(12);
+    expect(await causesOf(thinned)).toEqual([]);
+    expect(await causesOf(noisy(thinned, [60]))).toEqual(['jamming']);
+  });
+
   it('names spoofing when they come back through that power', async () => {
     expect(await causesOf(shaded(noisy(multirotor, [60]), [60, 64]))).toEqual(['jamming', 'spoofing']);
   });
