@@ -93,6 +93,12 @@ function isOutgrown({ evidence, open }: AlertingState): boolean {
   });
 }
 
+/** Whether a loss of signals lasts for another reason than the one that its last line gave first. */
+function hasOtherReason({ evidence, open }: AlertingState): boolean {
+  const told = open?.cause === 'signal_loss' ? open.evidence[0] : undefined;
+  return !!told && !evidence.held.some(({ vote }) => vote.detector === told.detector && vote.check === told.check);
+}
+
 function clocksOf({
   gnssTimeMs,
   uptimeS,
@@ -149,7 +155,8 @@ export function updateAlert(state: AlertingState, judged: Judged, rules: FusionR
   const votes = held.map(({ vote }) => vote);
   state.peakTimeErrorS = errorOf(votes, 'time', 'peakError', open && state.peakTimeErrorS);
   state.peakPositionErrorM = errorOf(votes, 'position', 'peakError', open && state.peakPositionErrorM);
-  if (open?.cause === verdict.cause && open.severity === verdict.severity && !isOutgrown(state)) return null;
+  const unchanged = open?.cause === verdict.cause && open.severity === verdict.severity;
+  if (unchanged && !isOutgrown(state) && !hasOtherReason(state)) return null;
 
   state.open = newAlert({
     ...verdict,

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { isAlarm } from '../../src/domain/alerts.ts';
 import { frameRecord, startFraming } from '../../src/features/framing.ts';
+import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
 import { edited, timingAlerts, withEpoch, withSignals } from '../detectors/timing/support.ts';
 import { feedWriters, receiverRun } from '../support/feed-writers.ts';
 import { alertsOf } from '../support/pipeline.ts';
@@ -72,4 +73,15 @@ it('a lost fix stays lost through a restart', async () => {
     second < 10 ? record : withEpoch(record, { fix: null, fixLost: true, signals: [], signalsLost: true }),
   );
   expect((await alertsOf(restartAt(lost, 20))).at(-1).state).toBe('firing');
+});
+
+it('an antenna that is swapped is not told as a lost fix once the signals are back', async () => {
+  const swapped = edited(simulateReceiver({ profile: 'nmea', durationS: 500 }), (record, second) => {
+    if (second < 300) return record;
+    if (second < 360) return withEpoch(record, { fix: null, fixLost: true, signals: [], signalsLost: true });
+    return withSignals(record, ({ cn0DbHz }) => ({ cn0DbHz: cn0DbHz && cn0DbHz - 12 }));
+  });
+  const alerts = await alertsOf(swapped, { fixed: true });
+  expect(alerts.findLast(({ timeS }) => timeS < 380).summary).not.toContain('there is no fix');
+  expect(alerts.at(-1)).toMatchObject({ state: 'resolved', cause: 'signal_loss' });
 });

@@ -86,7 +86,7 @@ describe.each(Object.entries(feeds))('%s', (_, { records, site }) => {
       });
       expect(failures).toEqual([]);
       expect(alerts.at(-1)).toSatisfy(isAlarm);
-      expect(last.alert.affects).toContain('position');
+      expect(last.trust.position).toBe('untrusted');
     });
     await fc.assert(property, {
       seed: 15,

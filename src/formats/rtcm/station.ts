@@ -94,6 +94,7 @@ export class Station {
     const { fix, fixLost } = epoch;
     const rtk = fix?.mode === 'rtkFixed' || fix?.mode === 'rtkFloat';
     if (fix !== null || fixLost) this.#mayBeRover = fixLost || rtk || fix?.mode === 'differential';
+    if (this.#firstS === null && this.#position === null) return;
     if (fix !== null && this.#position !== null) {
       const awayM = distanceM(fix, this.#position);
       // A spoofer can lead a base's fix away from its position, but cannot make it an RTK fix.
