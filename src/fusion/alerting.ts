@@ -93,10 +93,10 @@ function isOutgrown({ evidence, open }: AlertingState): boolean {
   });
 }
 
-/** Whether a loss of signals lasts for another reason than the one that its last line gave first. */
+/** Whether the last line says that there is no fix, and the loss now lasts for another reason. */
 function hasOtherReason({ evidence, open }: AlertingState): boolean {
-  const told = open?.cause === 'signal_loss' ? open.evidence[0] : undefined;
-  return !!told && !evidence.held.some(({ vote }) => vote.detector === told.detector && vote.check === told.check);
+  const told = open?.cause === 'signal_loss' && open.evidence[0]?.detector === 'signal-loss';
+  return told && !evidence.held.some(({ vote }) => vote.detector === 'signal-loss');
 }
 
 function clocksOf({
