@@ -169,6 +169,11 @@ export class EpochAssembler {
       this.#lagS = Math.max(this.#lagS, behindS);
       this.#lateAt = this.#epochs;
     }
+    this.#clocks.agreeOn(utcS);
+    if (!late && this.#lagS === 0) {
+      this.close();
+      return true;
+    }
     const same = late || behindS <= 0 ? open.find(({ time }) => this.clock.matches(time, scale, timeS)) : undefined;
     if (same === undefined && late && apartS(utcS, this.#emitted?.utcS ?? utcS - 1) < 0.03) return false;
     this.#draft = same ?? newDraft();
@@ -179,7 +184,6 @@ export class EpochAssembler {
     while (!late && open.length > 0 && isDue(open[0])) this.#finish(open.shift() as Draft);
     open.splice(open.findLastIndex(({ utcS: openS }) => apartS(utcS, openS ?? utcS) >= 0) + 1, 0, this.#draft);
     if (open.length > maxMessagesPerEpoch && open[0] !== this.#draft) this.#finish(open.shift() as Draft);
-    this.#clocks.agreeOn(utcS);
     return true;
   }
 

@@ -23,7 +23,8 @@ const aloneAfter = 30;
 
 /** Between two times of day. */
 export function apartS(laterS: number, earlierS: number): number {
-  return unwrap(laterS - earlierS, secondsPerDay, 0);
+  const stepS = laterS - earlierS;
+  return Math.abs(stepS) < secondsPerDay / 2 ? stepS : unwrap(stepS, secondsPerDay, 0);
 }
 
 function outranks(one: MessageClock, other: MessageClock): boolean {
@@ -38,6 +39,7 @@ function outranks(one: MessageClock, other: MessageClock): boolean {
 export class MessageClocks {
   readonly #clocks = new Map<string, MessageClock>();
   #unopposed = 0;
+  #hadOffsets = false;
   #asked = '';
 
   /** `latest` is the newest epoch that has a time. If it turns out to be on the wrong clock, it is marked as stray. */
@@ -55,6 +57,7 @@ export class MessageClocks {
     const aheadS = apartS(utcS, latest?.utcS ?? utcS);
     if (latest === null || Math.abs(aheadS) <= reorderS) clock.offsetS = 0;
     else if (clock.offsetS === 0 && (aheadS < 0 ? !clock.wentBack : !known && ownRank === rank.withoutFix)) {
+      this.#hadOffsets = true;
       const others = latest.messages.flatMap((name) => this.#clocks.get(name) ?? []).filter(({ offsetS }) => !offsetS);
       if (others.some((other) => other.rank > ownRank || (aheadS < 0 && outranks(other, clock))) && !clock.setBack)
         clock.offsetS = aheadS;
@@ -71,6 +74,7 @@ export class MessageClocks {
 
   /** In a slow feed, a message that opens each epoch is far from the last one, and agrees only with what follows it. */
   agreeOn(utcS: number): void {
+    if (!this.#hadOffsets) return;
     for (const clock of this.#clocks.values())
       if (clock.offsetS !== 0 && Math.abs(apartS(clock.utcS, utcS)) < 0.5) clock.offsetS = 0;
   }
