@@ -14,10 +14,7 @@ const runTimeWrapS = 2 ** 32 / 1000;
 /** Epochs fall on multiples of this at the rates in use. */
 const gridMs = 50;
 
-/**
- * Jamming resets all lock times too, but the receiver goes on sampling at the same instants. A false time can move
- * those only through a fix or a clock reset, which a feed that was not silent would show.
- */
+/** Jamming renews all locks too, but a false time moves the instants of sampling only by a fix or a clock reset. */
 function samplesAnew(line: Timeline, signs: RestartSigns, tagMs: number, epoch: Epoch): boolean {
   const outageS = line.timeS - signs.taggedAtS;
   const moved = Math.abs(unwrap(tagMs - (signs.tagMs ?? tagMs), gridMs, 0)) > 0.5;
