@@ -1,6 +1,6 @@
 import type { Parameters, Settings } from '../domain/parameters.ts';
 import type { Frame, Residual, Vote } from '../domain/records.ts';
-import { clamp } from '../domain/statistics.ts';
+
 import { type Estimator, isDue, residualOf } from '../estimation/estimator.ts';
 import { accumulate, alarmNats, gateSigmas, type SequentialTest, startTest } from '../estimation/sequential-test.ts';
 import { type CheckDeclaration, defineCheck } from './check.ts';
@@ -15,8 +15,6 @@ export interface ResidualCheck extends Omit<CheckDeclaration, 'detector' | 'unit
   needs: string | ((frame: Frame) => string);
   /** Tests one direction alone. */
   sign?: 1 | -1;
-  /** For an attack that comes in bursts: evidence stands through a pause as long as it has lasted, within these bounds. */
-  pausesS?: [least: number, most: number];
   /** The least residual that counts, where a parameter or the site gives one. */
   least?(frame: Frame): number;
   finding(residual: Residual, frame: Frame): string;
@@ -26,7 +24,7 @@ export interface ResidualCheck extends Omit<CheckDeclaration, 'detector' | 'unit
 
 export interface TestState extends SequentialTest {
   testedAtS: number;
-  shownAtS: number;
+
   /** Of the last residual. */
   value: number;
   /** Its estimator holds it as an offset, even if too vaguely for evidence. */
@@ -42,7 +40,6 @@ export function startTestState(): TestState {
   return {
     ...startTest(),
     testedAtS: Number.NEGATIVE_INFINITY,
-    shownAtS: 0,
     value: 0,
     held: false,
     smallest: 0,
@@ -54,7 +51,7 @@ export function startTestState(): TestState {
 
 /** Gives the function from a frame to the check's vote, whose statistic is the evidence. */
 export function residualTest(detector: string, declared: ResidualCheck): (test: TestState, frame: Frame) => Vote {
-  const { needs, unit, sign, pausesS } = declared;
+  const { needs, unit, sign } = declared;
   const check = defineCheck({ ...declared, detector, unit: 'nats' });
   const rateUnit = `${unit}/s`;
   const isError = declared.aspect !== 'signal' && (unit === 'm' || unit === 's');
@@ -63,11 +60,8 @@ export function residualTest(detector: string, declared: ResidualCheck): (test: 
     const spread = Math.max(residual.spread, (declared.least?.(frame) ?? 0) / gateSigmas);
     const sigmas = (sign === undefined ? Math.abs(residual.value) : sign * residual.value) / spread;
     if (Number.isNaN(sigmas)) throw new Error(`the residual "${residual.name}" is not a number`);
-    if (sigmas > gateSigmas) test.shownAtS = frame.timeS;
-    const pauseS = pausesS && test.nats >= alarmNats ? clamp(test.shownAtS - test.onsetS, ...pausesS) : 0;
     // An outage is no time in which anything was seen.
-    if (sigmas > gateSigmas || frame.timeS - test.shownAtS >= pauseS)
-      accumulate(test, sigmas, frame.timeS, Math.min(frame.timeS - test.testedAtS, Math.max(1, frame.intervalS)));
+    accumulate(test, sigmas, frame.timeS, Math.min(frame.timeS - test.testedAtS, Math.max(1, frame.intervalS)));
     test.testedAtS = frame.timeS;
     test.value = residual.value;
     test.smallest = residual.slowestRate ?? gateSigmas * spread;

@@ -1,7 +1,8 @@
-import { clamp } from '../domain/statistics.ts';
+import { clamp, smoothing } from '../domain/statistics.ts';
 import { absorb, type Baseline, type BaselineModel, spreadOf, startBaseline } from './baseline.ts';
+import { book, followOffset, isBack, isSteady, type Offset } from './offset.ts';
 import { accumulate, alarmNats, gateSigmas, type SequentialTest } from './sequential-test.ts';
-import { changeOver, correct, propagate, startTrend, type Trend, type TrendModel } from './trend.ts';
+import { changeOver, correct, propagate, startTrend, type Trend, type TrendModel, trendReadings } from './trend.ts';
 
 /** The innovations of the last readings, summed with a fading memory, and the usual scatter of that sum. */
 interface Horizon extends Baseline {
@@ -11,23 +12,12 @@ interface Horizon extends Baseline {
   spreadM: number;
 }
 
-/**
- * How far the quantity has been led from where it would have been: the sum of its steps and pulls. Its own wander
- * shows through forged signals too, so this stays good for much longer than a prediction from before the attack.
- */
-export interface Offset {
-  onsetS: number;
-  offsetM: number;
-  rateMps: number;
-  peakM: number;
-  peakMps: number;
-  doubtM: number;
-  bookedAtS: number;
-}
-
 /** Follows a length by its changes, coasts through those that it cannot explain, and holds their sum. */
 export interface CoastingFilter extends SequentialTest {
   trend: Trend;
+  /** The trend as it lately was, carried on: the start of a pull has not bent it. */
+  usualRate: number;
+  usualAccel: number;
   horizons: Horizon[];
   /** The innovations since the present evidence began, and the part of them that came with its first reading. */
   runM: number;
@@ -42,17 +32,13 @@ export interface CoastingFilter extends SequentialTest {
   spreadM: number;
 }
 
-/** Steps and fast pulls show over a short horizon, slow pulls over a long one. */
-interface HorizonModel {
-  readings: number;
-  floorM: number;
-  /** How many times its usual scatter the quantity strays by nature. */
-  margin: number;
-}
-
 export interface FilterModel extends TrendModel {
-  /** The shortest first. */
-  horizons: readonly HorizonModel[];
+  /** By horizon: its readings, its least spread, and how many times its usual scatter the length strays by nature. */
+  readings: readonly number[];
+  floorsM: readonly number[];
+  margins: readonly number[];
+  /** Its rate may change by itself at any time, so only steps count. */
+  stepsOnly?: boolean;
 }
 
 export interface Reading {
@@ -66,24 +52,22 @@ export interface Reading {
   vagueM: number;
 }
 
+/** Steps and fast pulls show over this first horizon, slow pulls over longer ones. */
 export const shortReadings = 8;
 const never = Number.NEGATIVE_INFINITY;
 /** An offset that ends sooner may be the beating of two signals, or a reflection. */
 const lastingS = 20;
+/** For how long after its last step or change of rate a vague offset is shown beyond the gate. */
+const shownS = 30;
 const calmReadings = 60;
 const scatter: BaselineModel = { memoryS: 600, floor: 0.5 };
-export const trendReadings = 5;
 /** A trend that began across a reset of the clock is this far off, and more. */
 const kinkM = 30_000;
 
 export function startFilter(model: FilterModel): CoastingFilter {
-  const horizons = model.horizons.map(() => ({ ...startBaseline(), sumM: 0, doubtM: 0, spreadM: 0 }));
+  const horizons = model.readings.map(() => ({ ...startBaseline(), sumM: 0, doubtM: 0, spreadM: 0 }));
   const test = { nats: 0, onsetS: 0, runM: 0, firstM: 0, calm: 0, held: null, releasedAtS: never, returnedAtS: never };
-  return { trend: startTrend(model), horizons, ...test, residualM: 0, spreadM: Number.POSITIVE_INFINITY };
-}
-
-export function expectedM({ trend, held }: CoastingFilter, stepS: number): number {
-  return changeOver(trend, stepS) + (held?.rateMps ?? 0) * stepS;
+  return { trend: startTrend(model), usualRate: 0, usualAccel: 0, horizons, ...test, residualM: 0, spreadM: -never };
 }
 
 export function isReady({ trend }: CoastingFilter): boolean {
@@ -91,24 +75,19 @@ export function isReady({ trend }: CoastingFilter): boolean {
 }
 
 /** The slowest steady pull that stays beyond the gate for long enough before the trend has learned it. */
-export function slowestPullMps({ horizons }: CoastingFilter, stepS: number, model: FilterModel): number {
-  const summedS = (readings: number): number => 1 / (1 / (readings * stepS) + 3 / model.memoryS);
-  return Math.min(
-    ...horizons.map(({ spreadM }, index) => ((gateSigmas + 1) * spreadM) / summedS(model.horizons[index].readings)),
-  );
+export function slowestPullMps(
+  { horizons }: CoastingFilter,
+  stepS: number,
+  { readings, memoryS }: FilterModel,
+): number {
+  const ratesMps = horizons.map(({ spreadM }, index) => spreadM * (1 / (readings[index] * stepS) + 3 / memoryS));
+  return (gateSigmas + 1) * Math.min(...ratesMps);
 }
 
 /** After a break, the rate is learned anew. The scatter and a held offset stay. */
 export function relearn(filter: CoastingFilter, model: FilterModel): void {
   filter.trend = startTrend(model);
-  if (filter.held !== null) filter.held.rateMps = 0;
-}
-
-/** Whether an offset that reached `peakM` is gone, within what its measurement may be off by. */
-function isBack(offsetM: number, peakM: number, doubtM: number): boolean {
-  const leftM = offsetM * Math.sign(peakM);
-  const slackM = doubtM + Math.abs(peakM) / 10;
-  return leftM < Math.min(Math.abs(peakM) / 2, slackM) && leftM > -slackM;
+  if (filter.held !== null) Object.assign(filter.held, { rateMps: 0, coasting: null });
 }
 
 function endRun(filter: CoastingFilter): void {
@@ -118,28 +97,9 @@ function endRun(filter: CoastingFilter): void {
 
 function release(filter: CoastingFilter, timeS: number, sudden: boolean): void {
   filter.held = null;
+  filter.residualM = 0;
   filter.releasedAtS = timeS;
   if (sudden) filter.returnedAtS = timeS;
-  filter.residualM = 0;
-}
-
-/** Adds the run to the held offset, as a step and a change of rate. */
-function book(filter: CoastingFilter, timeS: number, rateMps: number): void {
-  const { runM, spreadM, onsetS } = filter;
-  const held = filter.held ?? { onsetS, offsetM: 0, rateMps: 0, peakM: 0, peakMps: 0, doubtM: 0, bookedAtS: 0 };
-  held.bookedAtS = timeS;
-  filter.held = held;
-  held.offsetM += runM;
-  held.rateMps += rateMps;
-  // A pull is partly learned before it is noticed.
-  held.doubtM += spreadM * (rateMps === 0 ? 2 : 2 * gateSigmas);
-  held.peakMps = Math.max(held.peakMps, Math.abs(held.rateMps));
-  endRun(filter);
-  if (Math.abs(held.rateMps) > held.peakMps / 4) return;
-  filter.trend.rate += held.rateMps;
-  held.rateMps = 0;
-  if (held.peakM !== 0 && isBack(held.offsetM, held.peakM, held.doubtM))
-    release(filter, timeS, Math.abs(filter.firstM) > Math.abs(held.peakM) / 2 && timeS - held.onsetS > lastingS);
 }
 
 /** Sums the innovation over each horizon, and keeps the sum that is the most spreads out. */
@@ -149,90 +109,91 @@ function measure(filter: CoastingFilter, innovationM: number, doubtM: number, st
   const shortM = spreadOf(horizons[0], 0);
   for (let index = 0; index < horizons.length; index++) {
     const horizon = horizons[index];
-    const { readings, floorM, margin } = model.horizons[index];
+    const readings = model.readings[index];
     horizon.sumM += innovationM - horizon.sumM / readings;
-    horizon.mean = 0;
     horizon.doubtM += doubtM - horizon.doubtM / readings;
+    horizon.mean = 0;
     // Until a long sum has shown its scatter, it is taken for a random walk of the short one.
-    const unshown =
-      index === 0 ? 0 : shortM * Math.sqrt((readings * readings) / shortReadings / (readings + horizon.readings));
-    const strayM = margin * Math.max(unshown, spreadOf(horizon, 0));
-    const spreadM = Math.sqrt(floorM ** 2 + strayM ** 2 + (horizon.doubtM + youthM) ** 2);
-    horizon.spreadM = spreadM;
-    if (index > 0 && Math.abs(horizon.sumM) / spreadM <= Math.abs(filter.residualM) / filter.spreadM) continue;
+    const unshownM = shortM * Math.sqrt((readings * readings) / shortReadings / (readings + horizon.readings));
+    const strayM = model.margins[index] * (index === 0 ? shortM : Math.max(unshownM, spreadOf(horizon, 0)));
+    horizon.spreadM = Math.sqrt(model.floorsM[index] ** 2 + strayM ** 2 + (horizon.doubtM + youthM) ** 2);
+    if (index > 0 && Math.abs(horizon.sumM) / horizon.spreadM <= Math.abs(filter.residualM) / filter.spreadM) continue;
     filter.residualM = horizon.sumM;
-    filter.spreadM = spreadM;
+    filter.spreadM = horizon.spreadM;
   }
 }
 
-function test(filter: CoastingFilter, innovationM: number, { timeS, stepS }: Reading): void {
+function test(filter: CoastingFilter, innovationM: number, { timeS, stepS }: Reading, model: FilterModel): void {
   const { held, spreadM } = filter;
   const running = filter.nats > 0;
   filter.runM = running ? filter.runM + innovationM : filter.residualM;
   if (!running) filter.firstM = filter.runM;
+  const { runM, firstM } = filter;
   // A glitch is undone by the next reading.
-  if (running && Math.abs(filter.runM) < Math.min(gateSigmas * spreadM, Math.abs(filter.firstM) / 2)) {
+  if (running && Math.abs(runM) < Math.min(gateSigmas * spreadM, Math.abs(firstM) / 2)) {
     endRun(filter);
     if (held === null) release(filter, timeS, false);
     return;
   }
-  accumulate(filter, Math.abs(filter.residualM) / spreadM, timeS, stepS);
-  // The end of what is held is expected, and takes less proof.
-  const undoes = held !== null && running && Math.abs(filter.runM + held.offsetM) < Math.abs(held.offsetM) / 2;
-  if (filter.nats >= (undoes ? alarmNats / 3 : alarmNats)) {
-    const grownM = filter.runM - filter.firstM;
-    book(filter, timeS, Math.abs(grownM) > spreadM / 2 ? grownM / (timeS - filter.onsetS) : 0);
-  } else if (held?.rateMps && !running && -filter.horizons[0].sumM / (held.rateMps * stepS) > shortReadings / 2) {
-    filter.runM = filter.horizons[0].sumM;
-    book(filter, timeS, -held.rateMps);
-  }
-}
-
-/** For how long after its last step or change of rate an offset that cannot be trusted is shown beyond the gate. */
-const shownS = 30;
-
-function hold(filter: CoastingFilter, held: Offset, { timeS, doubtM, vagueM }: Reading): void {
-  if (Math.abs(held.offsetM) > Math.abs(held.peakM)) held.peakM = held.offsetM;
-  // Across such a break, the offset is no longer known. That is no return.
-  if (doubtM > Math.abs(held.peakM) / gateSigmas) {
-    filter.held = null;
+  if (running && model.stepsOnly && Math.abs(runM - firstM) > Math.abs(firstM) / 3) {
+    endRun(filter);
+    filter.residualM = 0;
+    filter.trend = startTrend(model);
     return;
   }
-  const shown = Math.abs(held.peakM) > vagueM || timeS - held.bookedAtS < shownS;
-  filter.residualM = held.offsetM + (filter.nats > 0 ? filter.runM : 0) || held.peakM;
-  filter.spreadM = Math.abs(filter.residualM) / (shown ? 2 * gateSigmas : 1);
-  if (shown) filter.spreadM = Math.min(filter.spreadM, filter.horizons[0].spreadM);
+  accumulate(filter, Math.abs(filter.residualM) / spreadM, timeS, stepS);
+  // The end of what is held is expected, and takes less proof.
+  const undoes = held !== null && running && runM * (held.rateMps || held.offsetM) < 0;
+  if (filter.nats < (undoes ? alarmNats / 3 : alarmNats)) return;
+  const rateMps =
+    !model.stepsOnly && Math.abs(runM - firstM) > spreadM / 2 ? (runM - firstM) / (timeS - filter.onsetS) : 0;
+  const booked = book(filter, timeS, rateMps, model);
+  filter.held = booked;
+  endRun(filter);
+  const stepped = Math.abs(firstM) > Math.abs(booked.peakM) / 2;
+  if (held !== null && stepped && isBack(booked.offsetM, booked.peakM, booked.doubtM))
+    release(filter, timeS, timeS - booked.onsetS > lastingS);
 }
 
-function learnScatter(filter: CoastingFilter, stepS: number, model: FilterModel): void {
+function learnScatter(filter: CoastingFilter, stepS: number, { floorsM }: FilterModel): void {
   const [short] = filter.horizons;
   const scatterM = spreadOf(short, 0);
   // What an explanation allows for is not usual.
-  if (short.doubtM > model.horizons[0].floorM + 2 * scatterM) return;
+  if (short.doubtM > floorsM[0] + 2 * scatterM) return;
   // One wild start must not blind it for hours.
-  filter.calm = Math.abs(short.sumM) < scatterM / 5 && scatterM > model.horizons[0].floorM ? filter.calm + 1 : 0;
+  filter.calm =
+    Math.abs(short.sumM) < scatterM / 5 && scatterM > floorsM[0] ? (filter.calm + 1) % (calmReadings + 1) : 0;
   for (const horizon of filter.horizons) {
-    if (filter.calm > calmReadings) Object.assign(horizon, startBaseline(), { sumM: 0 });
+    if (filter.calm === calmReadings) Object.assign(horizon, startBaseline(), { sumM: 0 });
     absorb(horizon, horizon.sumM, stepS, scatter);
   }
-  if (filter.calm > calmReadings) filter.calm = 0;
+}
+
+function hold(filter: CoastingFilter, held: Offset, { timeS, doubtM, vagueM }: Reading): void {
+  if (held.peakMps > 0 && filter.nats === 0 && isSteady(held) && isBack(held.offsetM, held.peakM, held.doubtM))
+    release(filter, timeS, false);
+  // Across such a break, the offset is no longer known. That is no return.
+  else if (doubtM > Math.abs(held.peakM) / gateSigmas && filter.nats === 0) filter.held = null;
+  else {
+    const shown = Math.abs(held.peakM) > vagueM || timeS - held.bookedAtS < shownS;
+    filter.residualM = held.offsetM + (filter.nats > 0 && held.coasting === null ? filter.runM : 0) || held.peakM;
+    const sizeM = Math.abs(filter.residualM);
+    filter.spreadM = shown ? Math.min(sizeM / (2 * gateSigmas), filter.horizons[0].spreadM) : sizeM;
+  }
 }
 
 export function update(filter: CoastingFilter, reading: Reading, model: FilterModel): void {
-  const { trend, held, horizons } = filter;
+  const { trend, horizons } = filter;
   const { stepS } = reading;
-  const innovationM = reading.changeM - expectedM(filter, stepS);
-  if (held !== null && held.rateMps !== 0) {
-    held.offsetM += held.rateMps * stepS;
-    held.doubtM += Math.abs(held.rateMps * stepS) / 5;
-  }
+  const innovationM = reading.changeM - changeOver(trend, stepS);
   const ready = isReady(filter);
+  if (filter.held !== null) followOffset(filter.held, filter, reading);
   measure(filter, ready ? innovationM : 0, ready ? reading.doubtM : 0, stepS, model);
   const sigmas = Math.abs(filter.residualM) / filter.spreadM;
-  test(filter, ready ? innovationM : 0, reading);
+  test(filter, ready ? innovationM : 0, reading, model);
   if (sigmas <= gateSigmas || !ready) {
     // The start of a pull is learned slowly.
-    const limitM = ready && trend.readings > 2 * trendReadings ? horizons[0].spreadM / 4 : Number.POSITIVE_INFINITY;
+    const limitM = trend.readings > 2 * trendReadings ? horizons[0].spreadM / 4 : -never;
     correct(
       trend,
       clamp(innovationM, -limitM, limitM) / stepS,
@@ -243,6 +204,11 @@ export function update(filter: CoastingFilter, reading: Reading, model: FilterMo
     if (ready) learnScatter(filter, stepS, model);
   }
   propagate(trend, stepS);
+  // A young trend is all there is.
+  const share =
+    trend.readings <= 2 * trendReadings ? 1 : smoothing(stepS, Math.min(model.memoryS, (trend.readings * stepS) / 4));
+  filter.usualRate += filter.usualAccel * stepS + share * (trend.rate - filter.usualRate - filter.usualAccel * stepS);
+  filter.usualAccel += trend.jerk * stepS + share * (trend.accel - filter.usualAccel);
   if (!ready && trend.readings > 1 && Math.abs(innovationM) > kinkM) relearn(filter, model);
   if (filter.held !== null) hold(filter, filter.held, reading);
 }
@@ -250,7 +216,7 @@ export function update(filter: CoastingFilter, reading: Reading, model: FilterMo
 /** A step in one of two parts of a sum may undo what the other holds. */
 export function reconcile(one: CoastingFilter, other: CoastingFilter, timeS: number): void {
   const [a, b] = [one.held, other.held];
-  if (a === null || b === null || a.rateMps !== 0 || b.rateMps !== 0 || a.offsetM * b.offsetM > 0) return;
+  if (a === null || b === null || !isSteady(a) || !isSteady(b) || a.offsetM * b.offsetM > 0) return;
   if (!isBack(a.offsetM + b.offsetM, (a.onsetS < b.onsetS ? a : b).peakM, a.doubtM + b.doubtM)) return;
   const sudden = Math.abs(a.onsetS - b.onsetS) > lastingS;
   release(one, timeS, sudden);

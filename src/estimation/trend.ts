@@ -15,6 +15,8 @@ export interface TrendModel {
   jerk: number;
 }
 
+/** It predicts well enough to be tested after this many. */
+export const trendReadings = 5;
 const unknownRate = 1e4;
 /** However slow the feed, the trend rests on this many readings. */
 const leastMemoryReadings = 3;

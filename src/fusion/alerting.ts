@@ -145,7 +145,7 @@ export function updateAlert(state: AlertingState, judged: Judged, rules: FusionR
   const { frame } = judged;
   const { open } = state;
   if (frame.control === 'accept') state.evidence = startEvidence();
-  else holdEvidence(state.evidence, judged, rules);
+  else holdEvidence(state.evidence, judged, rules, open?.cause === 'jamming');
   const { held } = state.evidence;
   if (held.length === 0 && open === null) return null;
 

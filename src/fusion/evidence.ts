@@ -1,6 +1,7 @@
 // The latch: what the checks have shown stays in evidence until it is proved to be over.
 import type { Judged } from '../domain/outputs.ts';
 import type { Frame, Vote } from '../domain/records.ts';
+import { clamp } from '../domain/statistics.ts';
 import { crossed, forges } from '../domain/votes.ts';
 import { alarmNats } from '../estimation/sequential-test.ts';
 import type { FusionRules } from './rules.ts';
@@ -89,8 +90,13 @@ function recover(evidence: Evidence, held: Held, vote: Vote, frame: Frame, rules
   if (error > (held.vote.peakError ?? 0) / 2) held.highAtS = timeS;
 }
 
-/** Takes a frame's votes into the evidence, and drops what no longer counts. */
-export function holdEvidence(evidence: Evidence, { frame, ballots }: Judged, rules: FusionRules): void {
+/** Takes a frame's votes into the evidence, and drops what no longer counts. `jammed` is the open alert's cause. */
+export function holdEvidence(
+  evidence: Evidence,
+  { frame, ballots }: Judged,
+  rules: FusionRules,
+  jammed: boolean,
+): void {
   const { timeS, epoch } = frame;
   if (epoch !== null && (epoch.fixLost || epoch.signalsLost)) evidence.lostAtS = timeS;
   for (const { detector, votes } of ballots) {
@@ -106,8 +112,10 @@ export function holdEvidence(evidence: Evidence, { frame, ballots }: Judged, rul
     }
   }
   if (evidence.held.length === 0) return;
-  evidence.held = evidence.held.filter(({ vote, counts, latched, crossedAtS, clearForS }) => {
+  evidence.held = evidence.held.filter(({ vote, counts, latched, onsetS, crossedAtS, clearForS }) => {
     if (!counts) return timeS - crossedAtS <= (vote.weight === 'flag' ? rules.clearS : rules.supportS);
-    return clearForS < rules.clearS || crossedAtS === timeS || (latched && evidence.returnedAtS < crossedAtS - returnS);
+    const pauses = jammed && vote.aspect === 'signal' && frame.kind === 'receiver';
+    const clearS = Math.max(rules.clearS, pauses ? clamp(crossedAtS - onsetS, rules.pauseS / 2, rules.pauseS) : 0);
+    return clearForS < clearS || crossedAtS === timeS || (latched && evidence.returnedAtS < crossedAtS - returnS);
   });
 }

@@ -8,6 +8,13 @@ export const fusionParameters = {
     unit: 's',
     doc: 'How long a crossed check must stay clear before it stops counting.',
   },
+  pauseS: {
+    default: 90,
+    min: 0,
+    max: 3600,
+    unit: 's',
+    doc: 'A jammer may pause, or make way for a spoofer. Its alert waits as long as it has lasted, from half of this to all of it.',
+  },
   supportS: {
     default: 5,
     min: 0,

@@ -55,12 +55,15 @@ function countingOf(evidence: Held[], rules: FusionRules): Held[] {
 }
 
 /** What one vote that counts means, in the light of the others and of an attack earlier in the same alert. */
-function causeOf(vote: Vote, evidence: Held[], earlierAttack: Cause | null): Cause {
-  const hints = evidence.map((held) => held.vote).filter((other) => crossed(other) && other.weight !== 'flag');
+function causeOf(vote: Vote, evidence: Held[], earlierAttack: Cause | null, rules: FusionRules): Cause {
+  const recent = evidence
+    .filter(({ clearForS, latched }) => latched || clearForS < rules.clearS)
+    .map((held) => held.vote);
+  const hints = recent.filter((other) => other.statistic >= other.threshold / 2 && other.weight !== 'flag');
   const jammed = hints.some((hint) => hint.cause === 'jamming');
   if (vote.explained) return vote.cause;
   if (vote.cause === 'position_fault' || vote.cause === 'time_fault') {
-    if (hints.some((hint) => forges(hint.cause))) return 'spoofing';
+    if (hints.some((hint) => forges(hint.cause) && crossed(hint))) return 'spoofing';
     if (earlierAttack !== null && forges(earlierAttack)) return earlierAttack;
     // Jamming alone throws a fix off while it lasts. An error that outlives it was put there.
     if (earlierAttack !== null) return jammed ? 'jamming' : 'spoofing';
@@ -89,7 +92,9 @@ export function judgeEvidence(evidence: Held[], earlierAttack: Cause | null, rul
     ({ vote }) => vote,
   );
   if (named.length === 0) return null;
-  const causes = named.map((vote) => (counting.length > 0 ? causeOf(vote, evidence, earlierAttack) : vote.cause));
+  const causes = named.map((vote) =>
+    counting.length > 0 ? causeOf(vote, evidence, earlierAttack, rules) : vote.cause,
+  );
   const cause = causeOrder.find((each) => causes.includes(each)) as Cause;
   return {
     severity: counting.length === 0 ? 'info' : isCritical(counting, cause, rules) ? 'critical' : 'warning',

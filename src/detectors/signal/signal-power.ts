@@ -21,7 +21,6 @@ function checks({ changeDb }: { changeDb: number }): ResidualCheck[] {
       residual: 'cn0-fall',
       cause: 'jamming',
       sign: -1,
-      pausesS: [25, 75],
       least,
       finding: ({ explanation, subject, count, value }) =>
         explanation === 'emptied'

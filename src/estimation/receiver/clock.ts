@@ -2,61 +2,45 @@
 import { speedOfLightMps } from '../../domain/geodesy.ts';
 import type { Frame } from '../../domain/records.ts';
 import { spreadOf } from '../baseline.ts';
-import {
-  type CoastingFilter,
-  expectedM,
-  type FilterModel,
-  relearn,
-  shortReadings,
-  slowestPullMps,
-  update,
-} from '../coasting-filter.ts';
+import { type CoastingFilter, type FilterModel, shortReadings, slowestPullMps, update } from '../coasting-filter.ts';
 import { addResidual } from '../estimator.ts';
+import { changeOver } from '../trend.ts';
 import { noisesMps } from './links.ts';
 
-function horizons(floorsM: number[], margins: number[]): FilterModel['horizons'] {
-  return [shortReadings, 25, 100].map((readings, index) => ({
-    readings,
-    floorM: floorsM[index],
-    margin: margins[index],
-  }));
-}
-
+const shared = { accel: 0.3, jerk: 0, readings: [shortReadings, 25, 100], margins: [2, 4, 5] };
 /** A crystal that has been calm for an hour is still thrown by the next draught, hence the margins. */
-export const fixedOscillator: FilterModel = {
-  memoryS: 40,
-  accel: 0.3,
-  jerk: 0,
-  horizons: horizons([3, 4.5, 6], [2, 4, 5]),
-};
+export const fixedOscillator: FilterModel = { ...shared, memoryS: 40, floorsM: [3, 4.5, 6] };
 /** An oven's or a steered clock is followed for longer, which shows slower pulls. */
-const calmOscillator: FilterModel = { ...fixedOscillator, memoryS: 150, horizons: horizons([3, 4, 5], [2, 4, 4]) };
+const calmOscillator: FilterModel = { ...shared, memoryS: 150, floorsM: [3, 4, 5] };
 const calmM = 0.25;
 /** Without orbits, a part of any manoeuvre passes for the clock. */
-const movingOscillator: FilterModel = { memoryS: 35, accel: 0.3, jerk: 0, horizons: horizons([10, 30, 60], [2, 4, 5]) };
+const movingOscillator: FilterModel = { ...shared, memoryS: 35, floorsM: [10, 30, 60] };
+/** A phone's crystal warms whenever its processor works. */
+const phoneOscillator: FilterModel = { ...shared, memoryS: 20, floorsM: [14, 100, 300] };
 /** The ionosphere and multipath part all codes from their carriers by a few metres. */
 export const commonDivergence: FilterModel = {
+  ...shared,
   memoryS: 300,
   accel: 0,
-  jerk: 0,
-  horizons: horizons([2.5, 2, 3], [1.5, 1.5, 2]),
+  floorsM: [2.5, 2, 3],
+  margins: [1.5, 1.5, 2],
 };
 /** A phone steers its code and not its carrier, so that they part whenever its crystal warms. Only steps show. */
 export const steeredDivergence: FilterModel = {
-  memoryS: 30,
-  accel: 0.3,
-  jerk: 0,
-  horizons: horizons([20, 300, 3000], [1.5, 4, 5]),
+  ...shared,
+  memoryS: 20,
+  floorsM: [25, 1000, 10_000],
+  margins: [1.5, 4, 5],
+  stepsOnly: true,
 };
 
-/** Longer than this, an outage leaves the clock's rate unknown. */
-const staleAfterS = 15;
 /** For how long a return is told. */
 const returnedForS = 60;
 /** The least that a crystal's frequency strays by, as a range rate. */
 const leastWanderMps = 0.05;
 
-export function oscillatorOf({ horizons }: CoastingFilter, { site }: Frame): FilterModel {
+export function oscillatorOf({ horizons }: CoastingFilter, { site }: Frame, steered: boolean): FilterModel {
+  if (steered) return phoneOscillator;
   return !site.fixed ? movingOscillator : spreadOf(horizons[0], 0) < calmM ? calmOscillator : fixedOscillator;
 }
 
@@ -78,13 +62,14 @@ export interface ClockChange {
 }
 
 export function innovationOf(filter: CoastingFilter, { changeM, stepS }: ClockChange): number {
-  return changeM - expectedM(filter, stepS);
+  return changeM - changeOver(filter.trend, stepS);
 }
 
 export function followClock(filter: CoastingFilter, change: ClockChange, frame: Frame, model: FilterModel): void {
   const { changeM, doubtM, stepS, lossS, source, vagueM } = change;
   update(filter, { timeS: frame.timeS, stepS, changeM, noiseMps: noisesMps[source] / stepS, doubtM, vagueM }, model);
-  if (lossS > staleAfterS && model.accel > 0) relearn(filter, model);
+  // The rate may have wandered as much as the phase.
+  if (lossS > 0 && model.accel > 0) filter.trend.covariance[0] += (doubtM / lossS) ** 2;
 }
 
 /** In seconds. A delay that appears as the signals come back, at `regainedAtS`, is a repeater's. */

@@ -36,7 +36,7 @@ export const movingModel: PowerModel = {
   rise: { memoryS: 90, floor: 1.6, plainReadings: 15, adoptS: 60 },
   fall: { memoryS: 90, floor: 1.6, plainReadings: 15, adoptS: 600 },
   fewest: 6,
-  top: { memoryS: 300, floor: 2.5, plainReadings: 20, adoptS: 3600 },
+  top: { memoryS: 4 * 3600, floor: 2.5, plainReadings: 20, adoptS: 3600 },
 };
 
 /** Obstacles leave about a quarter of their loss uneven, and added noise a twentieth. */
@@ -51,6 +51,7 @@ const openSkyDbHz = 33;
 /** The strongest satellites differ by this much from hour to hour. */
 const passingDb = 2.5;
 const recentS = 150;
+const harmlessDb = 1.2;
 /** How fast the sum of the common changes wanders by itself. */
 const wanderDbps = 0.002;
 const fewestInGroup = 4;
@@ -83,15 +84,23 @@ export function compareBand(state: BandState, model: PowerModel, fall: Residual,
   if (state.groups.every(({ recentTopDbHz }) => recentTopDbHz < openSkyDbHz)) return [0, 0];
   let [count, sumDb, sumSpreadDb, plain, shown] = [0, 0, 0, 0, 0];
 
-  function offerFall(shiftDb: number, spreadDb: number, signals: number): boolean {
-    plain = Math.max(plain, -shiftDb / spreadDb);
-    shown = Math.max(shown, -shiftDb / Math.hypot(spreadDb, doubtDb));
-    return offer(fall, -1, shiftDb, Math.hypot(spreadDb, doubtDb), signals);
+  // An obstacle may take the same from a few satellites by chance.
+  const chance = isHeld(state) ? 0 : (2.5 / state.uneven.known) ** 2;
+  // Amateur radio shares E6.
+  const shared = state.band === 'E6' ? 3 : 1;
+
+  function offerFall(shiftDb: number, usualDb: number, signals: number): boolean {
+    // Rain or a neighbour's radio may take the first decibel, and add no doubt about the rest.
+    const share = Math.max(1 / 2, 1 + harmlessDb / Math.min(shiftDb, -harmlessDb));
+    const spreadDb = (shared * Math.hypot(usualDb, doubtDb, chance * shiftDb)) / share;
+    plain = Math.max(plain, (-shiftDb * share) / usualDb);
+    shown = Math.max(shown, -shiftDb / spreadDb);
+    return offer(fall, -1, shiftDb, spreadDb, signals);
   }
 
   for (const group of state.groups) {
     const { compared, usualCommon } = group;
-    const [shiftDb, spreadDb] = [shiftOf(group), spreadOf(usualCommon, model.fall.floor)];
+    const [shiftDb, spreadDb] = [shiftOf(group), spreadOf(usualCommon, model.rise.floor)];
     if (compared === 0 || spreadDb === Number.POSITIVE_INFINITY) continue;
     count += compared;
     sumDb += compared * shiftDb;
@@ -103,8 +112,12 @@ export function compareBand(state: BandState, model: PowerModel, fall: Residual,
       Math.max(group.bestTopDbHz - passingDb, state.band === 'L1' ? healthyDbHz : 0) - group.recentTopDbHz;
     const riseDb =
       shiftDb -
-      Math.max(takenDb > 0 ? takenDb + passingDb : 0, group.bestCommonDb - usualCommon.mean - model.rise.floor / 2);
-    const riseSpreadDb = spreadOf(usualCommon, model.rise.floor);
+      Math.max(
+        takenDb + Math.min(takenDb, passingDb),
+        0,
+        1.2 * (group.bestCommonDb - usualCommon.mean - model.rise.floor / 2),
+      );
+    const riseSpreadDb = shared * spreadDb;
     if (offer(rise, 1, riseDb, riseSpreadDb, compared)) rise.subject = nameOf(group);
     plain = Math.max(plain, shiftDb / riseSpreadDb);
     shown = Math.max(shown, riseDb / riseSpreadDb);
@@ -156,12 +169,15 @@ export function followGroup(group: Group, model: PowerModel, stepS: number, chan
   const shiftDb = shiftOf(group);
   const share = Math.max(smoothing(stepS, recentS), 1 / (usualCommon.readings + 1));
   learn(usualCommon, group.commonDb, stepS, shiftDb < 0 ? model.fall : model.rise);
-  // The sum of changes wanders as satellites come and go, so a level that is held leans on the strongest.
-  if (usualCommon.inhibitedS > 0) usualCommon.mean += (share / 2) * (shiftDb - topDbHz + group.recentTopDbHz);
-  else group.recentTopDbHz += share * (topDbHz - group.recentTopDbHz);
+  // The sum of changes wanders as satellites come and go, so a fall that lasts leans on the strongest.
+  if (usualCommon.inhibitedS === 0) group.recentTopDbHz += share * (topDbHz - group.recentTopDbHz);
+  else if (shiftDb < 0 && usualCommon.inhibitedS > recentS)
+    usualCommon.mean += (share / 2) * (shiftDb - topDbHz + group.recentTopDbHz);
   group.bestCommonDb = Math.max(
     usualCommon.mean,
-    change === 'antenna' || usualCommon.readings < 10 ? usualCommon.mean : group.bestCommonDb - wanderDbps * stepS,
+    change === 'antenna' || usualCommon.readings < 10
+      ? usualCommon.mean
+      : group.bestCommonDb - wanderDbps * stepS * (group.bestCommonDb - usualCommon.mean > passingDb ? 0.1 : 1),
   );
   if (group.tracked < fewestInGroup) return;
   learn(usualTop, topDbHz, stepS, model.top);
@@ -173,7 +189,8 @@ export function compareLevel({ band, groups }: BandState, model: PowerModel, lev
   let least: Group | null = null;
   const changeOf = ({ topDbHz, usualTop }: Group): number => topDbHz - usualTop.mean;
   for (const group of groups) {
-    if (group.usualTop.readings < 10 || group.tracked < 3) continue;
+    // In the other bands too few satellites may be left for the strongest to be high in the sky.
+    if (group.usualTop.readings < 10 || group.tracked < (band === 'L1' ? 3 : 6) || band === 'E6') continue;
     if (least === null || changeOf(group) > changeOf(least)) least = group;
   }
   if (least !== null && offer(level, -1, changeOf(least), spreadOf(least.usualTop, model.top.floor), least.tracked))

@@ -5,7 +5,6 @@ import { bandOf, wavelengthM } from '../../domain/signals.ts';
 import { median } from '../../domain/statistics.ts';
 import {
   type CoastingFilter,
-  expectedM,
   type FilterModel,
   isReady,
   type Reading,
@@ -16,7 +15,7 @@ import {
   update,
 } from '../coasting-filter.ts';
 import { gateSigmas } from '../sequential-test.ts';
-import { uncertaintyOver } from '../trend.ts';
+import { changeOver, uncertaintyOver } from '../trend.ts';
 
 /** What measures the change of a range best, in order. */
 export const byCarrier = 0;
@@ -49,31 +48,22 @@ export interface Link {
   innovationM: number;
 }
 
+const readings = [shortReadings, 100];
 /** A satellite accelerates along the line of sight by under 0.2 m/s². The floors allow for a mast's sway and the ionosphere. */
 const fixedRange: FilterModel = {
-  ...{ memoryS: 60, accel: 0.3, jerk: 1e-4 },
-  horizons: [
-    { readings: shortReadings, floorM: 0.5, margin: 1.5 },
-    { readings: 100, floorM: 1.5, margin: 2 },
-  ],
+  memoryS: 60,
+  accel: 0.3,
+  jerk: 1e-4,
+  readings,
+  floorsM: [0.5, 1.5],
+  margins: [1.5, 2],
 };
-const movingRange: FilterModel = {
-  ...{ memoryS: 8, accel: 0.3, jerk: 0 },
-  horizons: [
-    { readings: shortReadings, floorM: 10, margin: 2 },
-    { readings: 100, floorM: 100, margin: 2 },
-  ],
-};
+const movingRange: FilterModel = { memoryS: 8, accel: 0.3, jerk: 0, readings, floorsM: [10, 100], margins: [2, 2] };
 /** The floors allow for multipath. */
-const divergence: FilterModel = {
-  ...{ memoryS: 600, accel: 0, jerk: 0 },
-  horizons: [
-    { readings: shortReadings, floorM: 2.5, margin: 1.5 },
-    { readings: 100, floorM: 3.5, margin: 1.5 },
-  ],
-};
+const divergence: FilterModel = { memoryS: 600, accel: 0, jerk: 0, readings, floorsM: [2.5, 3.5], margins: [1.5, 1.5] };
 /** What the ionosphere does to one range in a storm. */
 const ionosphereMps = 0.01;
+const steadySlopeMps = 0.15;
 /** Weaker signals are often false locks. */
 const weakestDbHz = 18;
 /** Below this a signal is often a reflection, whose code wanders by tens of metres. */
@@ -198,6 +188,8 @@ export interface Shared {
   /** What the last change of the phase was measured by. */
   source: number;
   spacingS: number;
+  /** The usual slope of the codes against their phases. */
+  slopeMps: number;
   /** When the sums last missed a change. */
   unknownAtS: number;
 }
@@ -207,7 +199,7 @@ const reading: Reading = { timeS: 0, stepS: 0, changeM: 0, noiseMps: 0, doubtM: 
 
 function followChange(link: Link, shared: Shared, frame: Frame, stepS: number): void {
   const { range, stepsM } = link;
-  const expected = expectedM(range, stepS);
+  const expected = changeOver(range.trend, stepS);
   const ready = isReady(range);
   let source = Number.isNaN(stepsM[shared.source]) ? byCode : shared.source;
   const codeM = stepsM[byCode] - (shared.codeM - link.sharedCodeM);
@@ -218,10 +210,11 @@ function followChange(link: Link, shared: Shared, frame: Frame, stepS: number): 
   const diverges = source !== byCode;
   if (source === byCarrier && ready) {
     const innovationM = phaseM - expected;
-    const jumpM = Math.min(Math.abs(innovationM), Math.abs(innovationM - link.innovationM));
+    const slipM = gateSigmas * (shared.doubtM + ionosphereMps * stepS) + 0.1;
+    const goesOn = innovationM / link.innovationM > 0.5 && Math.abs(link.innovationM) > slipM / 2;
     const followed = Math.abs(innovationM) > longestSlipM && Math.abs(divergenceM) < Math.abs(innovationM) / 2;
     link.innovationM = innovationM;
-    if (jumpM > gateSigmas * (shared.doubtM + ionosphereMps * stepS) + 0.1 && !followed) {
+    if (Math.abs(innovationM) > slipM && !goesOn && !followed) {
       [phaseM, source] = [expected, byDoppler];
       divergenceM += innovationM;
     }
@@ -240,7 +233,9 @@ function followChange(link: Link, shared: Shared, frame: Frame, stepS: number): 
   update(range, reading, rangeModelOf(frame));
   reading.changeM = divergenceM;
   reading.noiseMps = noisesMps[byCode] / stepS;
-  reading.doubtM = shared.doubtM + slowM + weakness / 10 + awayM + (frame.site.fixed ? 0 : 1);
+  // A code that keeps leaving its carrier is put back now and then.
+  const slidingM = 2 * Math.max(0, Math.abs(link.divergence.usualRate) + Math.abs(shared.slopeMps) - steadySlopeMps);
+  reading.doubtM = shared.doubtM + slowM + slidingM + weakness / 10 + awayM + (frame.site.fixed ? 0 : 1);
   if (diverges) update(link.divergence, reading, divergence);
   reconcile(range, link.divergence, frame.timeS);
 }
@@ -251,7 +246,8 @@ export function followLink(link: Link, shared: Shared, frame: Frame): void {
   const model = rangeModelOf(frame);
   const linked = link.seenAtS >= shared.unknownAtS && stepS <= Math.max(longestBridgeS, 2.5 * shared.spacingS);
   if (linked) followChange(link, shared, frame, stepS);
-  if (!linked || stepS > model.memoryS / 2 + 2 * shared.spacingS) relearn(link.range, model);
+  if (!linked) relearn(link.range, model);
+  else if (isAway(stepS, shared)) link.range.trend.covariance[0] += (reading.doubtM / stepS) ** 2;
   link.seenAtS = frame.timeS;
   link.sharedPhaseM = shared.phaseM;
   link.sharedCodeM = shared.codeM;

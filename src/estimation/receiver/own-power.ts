@@ -52,7 +52,9 @@ export function measureCommon(group: Group, uneven: Unevenness, lastAtS: number,
     if (lost && expectedDbHz < lossBelowDbHz) continue;
     uneven.missedDb += Math.min(Math.abs((lost ? 0 : channel.cn0DbHz) - expectedDbHz), 6);
     // A level that is not being learned goes stale.
-    uneven.usualDb += Math.sqrt(channel.usual.variance * (1 + channel.usual.inhibitedS / own.memoryS) + own.floor ** 2);
+    uneven.usualDb += Math.sqrt(
+      channel.usual.variance * (1 + channel.usual.inhibitedS / own.memoryS) + 2 * own.floor ** 2,
+    );
     uneven.signals++;
   }
 }

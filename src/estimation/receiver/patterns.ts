@@ -127,7 +127,8 @@ export function addBalance(groups: Group[], frame: Frame, disturbed: boolean): v
   if (gps === undefined || known.length < 2) return;
   const changeOf = ({ topDbHz, usualTop }: Group): number => topDbHz - usualTop.mean;
   // A system that merely vanishes may have been switched off, or be missing from the report.
-  const vanishing = changeOf(gps) > 3 || disturbed;
+  const gpsDb = Math.min(changeOf(gps), gps.topDbHz - gps.bestTopDbHz + 2);
+  const vanishing = gpsDb > 3 || disturbed;
   const others = known.filter(
     (group) => group !== gps && (vanishing || (group.listed >= 3 && !frame.epoch?.signalsPartial)),
   );
@@ -138,13 +139,13 @@ export function addBalance(groups: Group[], frame: Frame, disturbed: boolean): v
     rest.length >= 2 || (rest.length > 0 && (vanishing || changeOf(galileo[0] ?? gps) < -6)) ? rest : galileo;
   const leastHarmed = drowned.sort((one, other) => changeOf(other) - changeOf(one))[0];
   const tracked = gps.tracked >= fewestSatellites && gps.topDbHz > limitDbHz;
-  const gapDb = leastHarmed && tracked ? Math.min(changeOf(gps), 6) - changeOf(leastHarmed) : 0;
+  const gapDb = leastHarmed && tracked ? Math.min(gpsDb, 6) - changeOf(leastHarmed) : 0;
   // A street that hides one system's few satellites hides some of those of GPS too.
   const residual = addResidual(
     frame,
     'cn0-balance',
     gapDb,
-    (frame.site.fixed ? 3 : 4) * Math.max(1, 7 / (gps.tracked || 1)),
+    (frame.site.fixed ? 3 : 4.5) * Math.max(1, 7 / (gps.tracked || 1)),
   );
   residual.subject = leastHarmed ? constellationNames[leastHarmed.system] : null;
 }

@@ -26,6 +26,8 @@ export interface PowerState extends Groups {
   /** When the band last held foreign power, or its signals were last out as they are under an attack. */
   disturbedAtS: number;
   heldAtS: number;
+  /** When the front end last showed no power during an outage. */
+  quietAtS: number;
   spacingS: number;
   harmed: boolean;
   /** When the signals came back from an outage that nothing hostile led to, and their change of level since. */
@@ -42,7 +44,9 @@ export interface PowerState extends Groups {
 /** Nobody changes an antenna or a cable faster. */
 const antennaWorkS = 10;
 /** Satellites come back one by one. */
-const reacquiresS = 30;
+const reacquiresS = 45;
+/** C/N0 estimates settle within this time. */
+const settlesS = 5;
 /** Antennas favour one system of a band over another by less than this. */
 const antennaBiasDb = 4;
 /** A spoofer that is switched off is gone at once. One that fades out may still be in control. */
@@ -55,6 +59,7 @@ function start(): PowerState {
     trackedAtS: never,
     disturbedAtS: never,
     heldAtS: never,
+    quietAtS: never,
     regainedAtS: never,
     risenAtS: never,
     swungAtS: never,
@@ -91,7 +96,7 @@ function sortIntoBands(state: PowerState): void {
 function isAntennaChange(state: PowerState, { groups }: BandState, timeS: number): boolean {
   if (timeS - state.regainedAtS > reacquiresS) return false;
   const shiftsDb = groups.filter(({ compared }) => compared >= 4).map(shiftOf);
-  return !(Math.max(...shiftsDb) - Math.min(...shiftsDb) > antennaBiasDb);
+  return !(Math.max(...shiftsDb) - Math.min(...shiftsDb) > antennaBiasDb + Math.abs(shiftsDb[0]) / 4);
 }
 
 function noteReturn(state: PowerState, frame: Frame): void {
@@ -124,6 +129,7 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
   );
   const lastAtS = state.trackedAtS;
   noteReturn(state, frame);
+  if (timeS - state.regainedAtS < settlesS) return;
   for (const band of state.bands) {
     const { uneven, groups } = band;
     uneven.missedDb = uneven.usualDb = uneven.signals = uneven.known = 0;
@@ -141,8 +147,7 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
       followGroup(group, model, stepS, change);
       followChannels(group, out, stepS, inhibit, group === flexed ? 'flex' : change);
     }
-    // The other bands are shared with radars and amateur radio, and have few satellites.
-    if (band === state.bands[0]) compareLevel(band, model, level);
+    compareLevel(band, model, level);
   }
   const intact = state.bands.find(({ departedS, uneven }) => departedS === 0 && uneven.signals >= 5);
   if (intact && !epoch?.signalsPartial && timeS - state.regainedAtS > reacquiresS)
@@ -162,7 +167,7 @@ function estimate(state: PowerState, frame: Frame): void {
     readGroups(state, epoch.signals, frame.slots, timeS);
     sortIntoBands(state);
     state.harmed = true;
-    if (state.groups.some(({ tracked }) => tracked > 0)) {
+    if (state.groups.some(({ channels }) => channels.some(({ index }) => index >= 0))) {
       frame.cn0Db = noResiduals(epoch.signals.length);
       compare(state, frame, frame.cn0Db, stepS);
       // On the move, passing obstacles swing and lift single signals all the time.
@@ -181,10 +186,17 @@ function estimate(state: PowerState, frame: Frame): void {
     }
     state.readAtS = timeS;
   }
-  const changed = timeS - state.regainedAtS < reacquiresS;
+  // Power that enters the band only once the signals are gone did not take them: it is another antenna's noise.
+  const changed = timeS - state.regainedAtS < reacquiresS || state.quietAtS > state.trackedAtS + state.spacingS;
   const reception = changed ? 'changed' : state.harmed || epoch.fixLost ? 'harmed' : 'sound';
-  if (watchFrontEnds(state.frontEnds, frame, frame.intervalS, reception) > gateSigmas && reception === 'harmed')
-    state.disturbedAtS = timeS;
+  const sigmas = watchFrontEnds(state.frontEnds, frame, frame.intervalS, reception);
+  if (sigmas > gateSigmas && reception === 'harmed') state.disturbedAtS = timeS;
+  else if (
+    sigmas > never &&
+    state.trackedAtS > Math.max(never, state.disturbedAtS + antennaWorkS) &&
+    timeS - state.trackedAtS > settlesS
+  )
+    state.quietAtS = timeS;
 }
 
 /** C/N0 per signal and the front end's readings, against their own past and against a real sky. */

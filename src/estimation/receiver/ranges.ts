@@ -1,16 +1,9 @@
 import { speedOfLightMps } from '../../domain/geodesy.ts';
 import type { Epoch, Frame } from '../../domain/records.ts';
 import { quantile } from '../../domain/statistics.ts';
-import {
-  type CoastingFilter,
-  expectedM,
-  isReady,
-  reconcile,
-  relearn,
-  startFilter,
-  trendReadings,
-} from '../coasting-filter.ts';
+import { type CoastingFilter, isReady, reconcile, relearn, startFilter } from '../coasting-filter.ts';
 import { type Estimator, isDue, nextSpacingS, noResiduals } from '../estimator.ts';
+import { changeOver, trendReadings } from '../trend.ts';
 import {
   addClock,
   type ClockChange,
@@ -52,10 +45,12 @@ export interface RangesState {
   biasS: number | null;
   rangedAtS: number;
   regainedAtS: number;
+  jumpedAtS: number;
   /** When the receiver will have settled; null before its first ranges. */
   settledAtS: number | null;
   /** How far the codes scatter from one epoch to the next. */
   codeNoiseM: number;
+  stepped: boolean;
   /** How far satellites have parted while the clock holds an offset. What they share is then not the clock alone. */
   partedM: number;
   /** While it searches for its first fix, a receiver sets its clock as it likes. Some feeds say neither. */
@@ -72,15 +67,16 @@ const never = Number.NEGATIVE_INFINITY;
 
 function start(): RangesState {
   const filters = { oscillator: startFilter(fixedOscillator), divergence: startFilter(commonDivergence) };
-  const times = { readAtS: never, rangedAtS: never, regainedAtS: never, settledAtS: null };
+  const times = { readAtS: never, rangedAtS: never, regainedAtS: never, jumpedAtS: never, settledAtS: null };
   return {
     links: [],
-    shared: { phaseM: 0, codeM: 0, doubtM: 0, source: byCode, spacingS: 0, unknownAtS: never },
+    shared: { phaseM: 0, codeM: 0, doubtM: 0, source: byCode, spacingS: 0, slopeMps: 0, unknownAtS: never },
     ...filters,
     signs: startResetSigns(),
     ...times,
     biasS: null,
     codeNoiseM: 0,
+    stepped: false,
     partedM: 0,
     searching: null,
   };
@@ -109,8 +105,8 @@ function isResampled(state: RangesState, links: Link[], { stepS, lossS }: ClockC
   }
   const shown =
     byRate(({ stepsM }) => stepsM[byCarrier] - stepsM[byDoppler]) ??
-    byRate(({ stepsM, range }) => stepsM[byCarrier] - expectedM(range, stepS)) ??
-    byRate(({ stepsM, range }) => stepsM[byCode] - expectedM(range, stepS));
+    byRate(({ stepsM, range }) => stepsM[byCarrier] - changeOver(range.trend, stepS)) ??
+    byRate(({ stepsM, range }) => stepsM[byCode] - changeOver(range.trend, stepS));
   // A phone's code is too noisy to show it, but it is steered, and so has no need of resets.
   return shown ?? (isSteered(state) && state.shared.source !== byCarrier ? false : null);
 }
@@ -143,7 +139,7 @@ function commonPhase({ shared }: RangesState, links: Link[], stepS: number): Com
   for (const readings of [trendReadings, 1, 0]) {
     for (shared.source = byCarrier; shared.source <= byCode; shared.source++) {
       const common = commonOf(links, ({ range, stepsM }) =>
-        range.trend.readings >= readings ? stepsM[shared.source] - expectedM(range, stepS) : Number.NaN,
+        range.trend.readings >= readings ? stepsM[shared.source] - changeOver(range.trend, stepS) : Number.NaN,
       );
       if (common !== null && (common.count >= links.length / 3 || shared.source === byCode)) return common;
     }
@@ -170,12 +166,12 @@ function followDivergence(state: RangesState, frame: Frame, ofCode: ClockChange,
       (scatterM - state.codeNoiseM) * (state.codeNoiseM === 0 ? 1 : scatterM < state.codeNoiseM ? 0.05 : 0.002);
   const model = isSteered(state) ? steeredDivergence : commonDivergence;
   if (isSteered(state) !== wasSteered) relearn(divergence, model);
-  const stepM = Math.abs(innovationOf(divergence, ofCode));
-  const mayStep = isReady(divergence) && (isSteered(state) || !frame.site.fixed);
+  const stepM = innovationOf(divergence, ofCode);
+  const mayStep = isReady(divergence) && !state.stepped && (isSteered(state) || !frame.site.fixed);
+  state.stepped = mayStep && Math.abs(stepM) > phone.stepM / 2 && Math.abs(stepM) < 2.5 * phone.stepM;
   // A phone that saves power starts its clock anew in each epoch.
   if (frame.epoch?.clockReset && isSteered(state)) ofCode.doubtM += phone.stepM;
-  else if (mayStep && stepM > phone.stepM / 2 && stepM < 2.5 * phone.stepM)
-    ofCode.changeM -= innovationOf(divergence, ofCode);
+  else if (state.stepped) ofCode.changeM -= phone.stepM * Math.round(stepM / phone.stepM);
   ofCode.doubtM += (Math.abs(divergence.trend.rate) * ofCode.stepS) / 20;
   followClock(divergence, ofCode, frame, model);
 }
@@ -187,11 +183,12 @@ function compare(state: RangesState, frame: Frame, links: Link[], stepS: number,
   const phase = commonPhase(state, links, stepS);
   if (phase === null) return false;
   const { source } = shared;
+  const model = oscillatorOf(oscillator, frame, isSteered(state));
   const code = source === byCode ? null : commonOf(links, ({ stepsM }) => stepsM[byCode] - stepsM[source]);
   const outageM = holdoverM(oscillator, lossS, shared.spacingS);
   const ofPhase = {
     changeM: phase.valueM,
-    doubtM: phase.scatterM * (site.fixed ? 0.5 : 0.8) + outageM,
+    doubtM: phase.scatterM * (site.fixed ? 0.5 : 0.6 + 3 / (phase.count - 3)) + outageM,
     stepS,
     lossS,
     source,
@@ -201,16 +198,15 @@ function compare(state: RangesState, frame: Frame, links: Link[], stepS: number,
   const ofCode = { ...ofPhase, changeM: code?.valueM ?? 0, doubtM: codeDoubtM, source: byCode };
   const resetS = removeReset(state, frame, links, ofPhase, code ? ofCode : undefined);
   // Trends that know nothing yet take in the clock's rate with their own.
-  if (links.some(({ range }) => isReady(range)))
-    followClock(oscillator, ofPhase, frame, oscillatorOf(oscillator, frame));
+  if (links.some(({ range }) => isReady(range))) followClock(oscillator, ofPhase, frame, model);
   else {
-    relearn(oscillator, oscillatorOf(oscillator, frame));
+    relearn(oscillator, model);
     shared.unknownAtS = state.readAtS;
   }
   state.settledAtS ??= timeS + (hasJustLocked(links) ? settlingS : 0);
   if (code !== null && timeS >= state.settledAtS) followDivergence(state, frame, ofCode, code);
   reconcile(oscillator, divergence, timeS);
-  addClock('oscillator', oscillator, frame, oscillatorOf(oscillator, frame), state.regainedAtS);
+  addClock('oscillator', oscillator, frame, model, state.regainedAtS);
   if (code !== null)
     addClock(
       'code-carrier',
@@ -219,6 +215,7 @@ function compare(state: RangesState, frame: Frame, links: Link[], stepS: number,
       isSteered(state) ? steeredDivergence : commonDivergence,
       state.regainedAtS,
     );
+  if (divergence.held === null && !isSteered(state)) shared.slopeMps = divergence.usualRate;
   shared.phaseM += phase.valueM;
   shared.codeM += phase.valueM + (code?.valueM ?? 0);
   shared.doubtM = (site.fixed && lossS === 0 ? 0 : phase.scatterM) + fastestRangeMps * Math.abs(resetS);
@@ -229,7 +226,8 @@ function readRanges(state: RangesState, frame: Frame, { signals }: Epoch, stepS:
   const { timeS } = frame;
   const present = readLinks(state.links, signals, frame, state.shared, lossS > 0);
   const linked = present.filter(({ seenAtS }) => seenAtS === state.readAtS && seenAtS > never);
-  const compared = compare(state, frame, linked, stepS, lossS);
+  // Where the claimed time jumps, the time that has passed is not known well enough.
+  const compared = state.jumpedAtS <= state.readAtS && compare(state, frame, linked, stepS, lossS);
   if (!compared) state.shared.unknownAtS = timeS;
   for (const link of present) followLink(link, state.shared, frame);
   state.readAtS = state.rangedAtS = timeS;
@@ -248,7 +246,7 @@ function readRanges(state: RangesState, frame: Frame, { signals }: Epoch, stepS:
 /** For a feed without ranges. The receiver's own solution has taken the motion out. */
 function readBias(state: RangesState, frame: Frame, epoch: Epoch, biasS: number, stepS: number, lossS: number): void {
   // After a jump of the claimed time it is not known how long the clock has drifted.
-  if (Math.abs(frame.claimedJumpS) > 0.5 && lossS > 0) restart(state);
+  if (state.jumpedAtS > state.readAtS && lossS > 0) restart(state);
   const accuracyS = epoch.timeAccuracyS ?? (epoch.fix?.horizontalAccuracyM ?? 0) / speedOfLightMps;
   const doubtM =
     speedOfLightMps * Math.max(0, accuracyS - goodAccuracyS) +
@@ -287,6 +285,7 @@ function estimate(state: RangesState, frame: Frame): void {
   const { shared } = state;
   noteFrame(state.signs, frame);
   if (frame.rebooted) restart(state);
+  if (Math.abs(frame.claimedJumpS) > 0.5) state.jumpedAtS = timeS;
   if (epoch?.fix) state.searching = false;
   else if (epoch?.fixLost) state.searching ??= true;
   const stepS = timeS - state.readAtS;
