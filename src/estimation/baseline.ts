@@ -18,6 +18,8 @@ export interface BaselineModel {
   adoptS?: number;
   /** It is a plain mean until its memory has filled, or for this many readings: a young mean follows a slow ramp. */
   plainReadings?: number;
+  /** How many times longer than the level the scatter is remembered. */
+  scatterMemory?: number;
 }
 
 /** Fewer readings say too little of the scatter to call any an outlier. */
@@ -49,7 +51,9 @@ export function absorb(baseline: Baseline, value: number, stepS: number, model: 
   const mostSquare =
     baseline.readings > leastMemoryReadings ? 6 * baseline.variance + model.floor ** 2 / 20 : Number.POSITIVE_INFINITY;
   baseline.mean += weight * residual;
-  baseline.variance += weight * (Math.min(residual * residual, mostSquare) - baseline.variance);
+  baseline.variance +=
+    Math.max(plain, weight / (model.scatterMemory ?? 1)) *
+    (Math.min(residual * residual, mostSquare) - baseline.variance);
   baseline.inhibitedS = 0;
 }
 

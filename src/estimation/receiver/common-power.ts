@@ -1,7 +1,7 @@
 // The C/N0 that a band's signals share, against its last minutes and its last hours.
 import type { Residual } from '../../domain/records.ts';
 import type { Band } from '../../domain/signals.ts';
-import { smoothing } from '../../domain/statistics.ts';
+import { clamp, smoothing } from '../../domain/statistics.ts';
 import { adopt, type BaselineModel, learn, spreadOf } from '../baseline.ts';
 import { gateSigmas } from '../sequential-test.ts';
 import { type Group, nameOf, trackedFromDbHz } from './groups.ts';
@@ -14,6 +14,9 @@ export interface BandState {
   /** For how long its level has been out, and for how much of that all its signals changed alike. */
   departedS: number;
   evenS: number;
+  /** What an obstacle could add to the spread of a fall, over the last seconds of a departure. */
+  doubtDb: number;
+  deficitDb: number;
 }
 
 interface PowerModel {
@@ -78,14 +81,39 @@ function obstacleDb({ missedDb, usualDb, signals }: Unevenness): number {
   return Math.hypot(obstacleFactor * (1 + 5 / (signals || 1)) * excessDb, (3 * usualDb) / (signals || 1) ** 1.5);
 }
 
+/** The group's rise, less what an obstacle, snow or a jammer had taken and may give back. */
+function riseOf(group: Group, model: PowerModel, deficitDb: number): number {
+  const { band, topDbHz, bestTopDbHz, recentTopDbHz } = group;
+  const ofTopDb = Math.max(bestTopDbHz - passingDb, band === 'L1' ? healthyDbHz : 0) - recentTopDbHz;
+  const ofCommonDb = group.bestCommonDb - group.usualCommon.mean;
+  const takenDb = Math.max(0, 2 * ofTopDb, 1.5 * ofCommonDb - model.rise.floor, 2 * deficitDb - 1);
+  // How much comes back is not known well, so then only a sky that is stronger than ever counts.
+  return takenDb > passingDb
+    ? Math.min(shiftOf(group), topDbHz - Math.max(bestTopDbHz, healthyDbHz + passingDb) - 1)
+    : shiftOf(group) - takenDb;
+}
+
+/** How far the strongest signals of all groups lie below their usual level. */
+export function deficitOf(groups: Group[]): number {
+  let [sumDb, count] = [0, 0];
+  for (const { usualTop, recentTopDbHz, tracked } of groups) {
+    if (usualTop.readings < 10 || tracked < fewestInGroup) continue;
+    sumDb += usualTop.mean - recentTopDbHz;
+    count++;
+  }
+  return sumDb / (count || 1);
+}
+
 /** Offers the band's fall and rise, and gives the most spreads that it is out by, were it even and as it is. */
 export function compareBand(state: BandState, model: PowerModel, fall: Residual, rise: Residual): [number, number] {
-  const doubtDb = isHeld(state) ? 0 : obstacleDb(state.uneven);
+  const nowDb = obstacleDb(state.uneven);
+  state.doubtDb += (nowDb - state.doubtDb) / clamp(state.departedS - 2, 1, verdictWithinS);
+  const doubtDb = isHeld(state) ? 0 : state.doubtDb;
   if (state.groups.every(({ recentTopDbHz }) => recentTopDbHz < openSkyDbHz)) return [0, 0];
   let [count, sumDb, sumSpreadDb, plain, shown] = [0, 0, 0, 0, 0];
 
   // An obstacle may take the same from a few satellites by chance.
-  const chance = isHeld(state) ? 0 : (2.5 / state.uneven.known) ** 2;
+  const chance = isHeld(state) ? 0 : ((model.fewest / 2 + 0.5) / state.uneven.known) ** 2;
   // Amateur radio shares E6.
   const shared = state.band === 'E6' ? 3 : 1;
 
@@ -107,16 +135,7 @@ export function compareBand(state: BandState, model: PowerModel, fall: Residual,
     sumSpreadDb += compared * spreadDb;
     if (compared < model.fewest) continue;
     if (offerFall(shiftDb, spreadDb, compared)) fall.subject = nameOf(group);
-    // What an obstacle, snow or a jammer had taken may come back.
-    const takenDb =
-      Math.max(group.bestTopDbHz - passingDb, state.band === 'L1' ? healthyDbHz : 0) - group.recentTopDbHz;
-    const riseDb =
-      shiftDb -
-      Math.max(
-        takenDb + Math.min(takenDb, passingDb),
-        0,
-        1.2 * (group.bestCommonDb - usualCommon.mean - model.rise.floor / 2),
-      );
+    const riseDb = riseOf(group, model, state.deficitDb);
     const riseSpreadDb = shared * spreadDb;
     if (offer(rise, 1, riseDb, riseSpreadDb, compared)) rise.subject = nameOf(group);
     plain = Math.max(plain, shiftDb / riseSpreadDb);
@@ -143,12 +162,16 @@ export function compareEmptied({ band, groups }: BandState, other: BandState, mo
   fall.explanation = 'emptied';
 }
 
-/** Follows how long the band has been out, and gives whether an obstacle explains that. */
-export function isObstructed(state: BandState, [plain, shown]: [number, number], stepS: number): boolean {
+/** Follows how long the band has been out, and gives the innocent change that explains that, if one does. */
+export function explain(state: BandState, [plain, shown]: [number, number], stepS: number): Change {
   state.departedS = plain > gateSigmas ? state.departedS + stepS : 0;
-  state.evenS = shown > gateSigmas ? state.evenS + Math.min(stepS, evenForS / 2) : plain > gateSigmas ? state.evenS : 0;
+  if (shown > gateSigmas) state.evenS += Math.min(stepS, evenForS / 2);
+  else state.evenS = plain <= gateSigmas ? 0 : isHeld(state) ? state.evenS : Math.max(0, state.evenS - stepS);
+  if (isHeld(state) || shown > gateSigmas) return null;
+  if (plain > gateSigmas / 2 && state.groups.every((group) => shiftOf(group) >= 0) && shown < plain / 2)
+    return 'recovery';
   // Where the signals are neither plainly even nor plainly uneven, the verdict waits.
-  return !isHeld(state) && state.departedS > Math.max(verdictWithinS, 2 * stepS) * (shown < plain / 2 ? 1 : 12);
+  return state.departedS > Math.max(verdictWithinS, 2 * stepS) * (shown < plain / 2 ? 1 : 12) ? 'obstacle' : null;
 }
 
 export function isHeld({ evenS }: BandState): boolean {
@@ -158,6 +181,7 @@ export function isHeld({ evenS }: BandState): boolean {
 export function followGroup(group: Group, model: PowerModel, stepS: number, change: Change): void {
   const { usualCommon, usualTop, topDbHz } = group;
   if (group.tracked < 3) return;
+
   if (change !== null || usualCommon.readings === 0) {
     adopt(usualCommon, group.commonDb);
     group.recentTopDbHz = topDbHz;

@@ -11,6 +11,8 @@ export const trackedFromDbHz = 20;
 const readableFromDbHz = 14;
 /** After this, a satellite has moved too far for its old level to count. */
 const forgetS = 300;
+/** While the others go on, it is not needed for that long. */
+const staleS = 60;
 
 /** The power of one satellite in one group. */
 export interface Channel {
@@ -37,6 +39,7 @@ export interface Group {
   /** Satellites that are tracked, and those that the feed names at all. */
   tracked: number;
   listed: number;
+  trackedAtS: number;
   /** The mean of its three strongest, which neither weak signals nor their loss move. */
   topDbHz: number;
   /** The top over minutes and over hours, and the highest that it has been for minutes. */
@@ -70,7 +73,7 @@ function placeOf(groups: Group[], signal: Signal): number {
   if (place >= 0) return place;
   const levels = { topDbHz: 0, recentTopDbHz: 0, usualTop: startBaseline(), bestTopDbHz: 0 };
   const common = { commonDb: 0, compared: 0, usualCommon: startBaseline(), bestCommonDb: 0 };
-  return groups.push({ band, system, channels: [], tracked: 0, listed: 0, ...levels, ...common }) - 1;
+  return groups.push({ band, system, channels: [], tracked: 0, listed: 0, trackedAtS: 0, ...levels, ...common }) - 1;
 }
 
 function channelOf({ channels }: Group, { satellite, code }: Signal): Channel {
@@ -92,6 +95,7 @@ function rank(group: Group, timeS: number): void {
     second = Math.max(second, Math.min(first, cn0DbHz));
     first = Math.max(first, cn0DbHz);
   }
+  if (group.tracked >= 4) group.trackedAtS = timeS;
   group.topDbHz = (first + second + third) / 3;
   if (stale) group.channels = group.channels.filter(({ seenAtS }) => timeS - seenAtS <= forgetS);
 }
@@ -111,7 +115,8 @@ export function readGroups({ groups, places }: Groups, signals: Signal[], slots:
     if (signal.cn0DbHz === null || signal.cn0DbHz < readableFromDbHz) continue;
     const channel = channelOf(group, signal);
     if (channel.code !== signal.code) continue;
-    if (timeS - channel.seenAtS > forgetS) channel.usual = startBaseline();
+    if (timeS - channel.seenAtS > forgetS || group.trackedAtS - channel.seenAtS > staleS)
+      channel.usual = startBaseline();
     channel.index = index;
     channel.cn0DbHz = signal.cn0DbHz;
     channel.seenAtS = timeS;

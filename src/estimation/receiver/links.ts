@@ -75,7 +75,7 @@ export const longestBridgeS = 180;
 /** Two Dopplers do not tell what happened between epochs that are further apart, except across an outage. */
 const longestDopplerStepS = 5.5;
 
-/** What a range's jerk changes by, per second. On a slow feed no trend follows that. */
+/** What a range's jerk changes by, per second. */
 const snapMps4 = 1.5e-8;
 const millisecondM = speedOfLightMps / 1000;
 
@@ -86,6 +86,11 @@ function nearest(changeM: number, likeM: number): number {
 
 export function isAway(stepS: number, { spacingS }: Shared): boolean {
   return spacingS > 0 && stepS > 1.75 * spacingS;
+}
+
+/** What no trend foresees of a range on a slow feed. */
+export function unforeseenM(stepS: number, { spacingS }: Shared): number {
+  return (ionosphereMps / 2) * (stepS - 1) + snapMps4 * stepS * (3 * spacingS) ** 3;
 }
 
 function rangeModelOf({ site }: Frame): FilterModel {
@@ -224,7 +229,7 @@ function followChange(link: Link, shared: Shared, frame: Frame, stepS: number): 
   const awayM = isAway(stepS, shared)
     ? 2 + stepS * (frame.site.fixed ? 0.03 : 10) + uncertaintyOver(range.trend, stepS)
     : 0;
-  const slowM = (ionosphereMps / 2) * (stepS - 1) + snapMps4 * stepS * (3 * shared.spacingS) ** 3;
+  const slowM = unforeseenM(stepS, shared);
   reading.timeS = frame.timeS;
   reading.stepS = stepS;
   reading.changeM = phaseM;

@@ -6,7 +6,7 @@ import { addResidual } from '../estimator.ts';
 import { type Channel, type Group, nameOf } from './groups.ts';
 
 /** A satellite's power follows its elevation and multipath within seconds. The floor is a C/N0 estimator's noise. */
-const own: BaselineModel = { memoryS: 20, floor: 0.35, adoptS: 40 };
+const own: BaselineModel = { memoryS: 20, floor: 0.35, adoptS: 40, scatterMemory: 4 };
 /** Weaker signals come and go by themselves. */
 const steadyFromDbHz = 24;
 /** Receivers let go of signals somewhere below this. */
@@ -53,14 +53,14 @@ export function measureCommon(group: Group, uneven: Unevenness, lastAtS: number,
     uneven.missedDb += Math.min(Math.abs((lost ? 0 : channel.cn0DbHz) - expectedDbHz), 6);
     // A level that is not being learned goes stale.
     uneven.usualDb += Math.sqrt(
-      channel.usual.variance * (1 + channel.usual.inhibitedS / own.memoryS) + 2 * own.floor ** 2,
+      channel.usual.variance * Math.min(2, 1 + channel.usual.inhibitedS / own.memoryS) + 2 * own.floor ** 2,
     );
     uneven.signals++;
   }
 }
 
 /** An innocent cause of a change of power, after which levels are learned anew. */
-export type Change = 'antenna' | 'obstacle' | 'flex' | null;
+export type Change = 'antenna' | 'obstacle' | 'recovery' | 'flex' | null;
 
 /** Flex power moves the open signal of some generations of GPS by up to this much, all the same way. */
 const flexDb = 2.5;
@@ -82,11 +82,7 @@ export function isFlexPower(group: Group): boolean {
       ];
   }
   return (
-    still >= 1 &&
-    moved >= 3 &&
-    Math.abs(sumDb) === sumSizeDb &&
-    sumSizeDb / moved < flexDb + 0.25 &&
-    mostDb < flexDb + 1.5
+    still >= 1 && moved >= 3 && Math.abs(sumDb) === sumSizeDb && sumSizeDb / moved < flexDb + 0.4 && mostDb < flexDb + 2
   );
 }
 
@@ -107,8 +103,9 @@ export function followChannels(
       continue;
     }
     const valueDb = channel.cn0DbHz - group.commonDb;
-    if (change !== null) adopt(usual, valueDb);
-    if (change === 'antenna') channel.bestDbHz = channel.cn0DbHz;
+    if (change !== null && Math.abs(valueDb - usual.mean) > 2 * spreadOf(usual, own.floor)) adopt(usual, valueDb);
+    if (change === 'antenna') channel.bestDbHz = 0;
+    if (change === 'antenna' || change === 'recovery') channel.rises = channel.falls = 0;
     const spreadDb = spreadOf(usual, own.floor);
     const residualDb = learn(usual, valueDb, stepS, own, inhibit && usual.readings >= 3);
     const usualDbHz = usual.mean + group.usualCommon.mean;
@@ -122,18 +119,18 @@ export function followChannels(
   }
 }
 
-/** Five signals must swing before chance is ruled out. */
+/** Fewer signals swing together by chance, and these do so more often than many. */
 const fewestSwinging = 5;
 /** What the middle signal's swing, in spreads, scatters by. */
-const swingSpread = 0.55;
+const swingSpread = 0.52;
 
 function swingOf(group: Group, share: number, of: (channel: Channel) => number): number {
   let count = 0;
   for (const channel of group.channels) {
-    if (channel.index >= 0 && channel.usual.readings >= 10 && isComparable(channel, group))
+    if (channel.index >= 0 && channel.usual.readings >= 15 && isComparable(channel, group))
       values[count++] = of(channel);
   }
-  return count < fewestSwinging ? Number.NaN : Math.sqrt(quantile(values, share, count));
+  return count < fewestSwinging ? Number.NaN : Math.sqrt(quantile(values, share, count)) / (1 + 10 / count ** 2);
 }
 
 const both = ({ rises, falls }: Channel): number => rises + falls;
@@ -146,7 +143,7 @@ export function addSwing(groups: Group[], frame: Frame): number {
   for (const group of groups) {
     const swing = swingOf(group, 0.4, both);
     if (!(swing > worstSwing)) continue;
-    const shown = swing < 1 ? swing : Math.min(swing, 1.3 * swingOf(group, 0.8, upward));
+    const shown = swing < 1 ? swing : Math.min(swing, swingOf(group, 0.8, upward));
     if (shown > worstSwing) [worst, worstSwing] = [group, shown];
   }
   if (worst === null) return 0;

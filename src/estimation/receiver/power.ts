@@ -6,10 +6,11 @@ import {
   compareBand,
   compareEmptied,
   compareLevel,
+  deficitOf,
+  explain,
   fixedModel,
   followGroup,
   isHeld,
-  isObstructed,
   movingModel,
   shiftOf,
 } from './common-power.ts';
@@ -85,6 +86,8 @@ function sortIntoBands(state: PowerState): void {
       band,
       departedS: 0,
       evenS: 0,
+      doubtDb: 0,
+      deficitDb: 0,
       ...state.bands.find((known) => known.band === band),
       groups: state.groups.filter((group) => group.band === band),
       uneven: { missedDb: 0, usualDb: 0, signals: 0, known: 0 },
@@ -134,12 +137,13 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
     const { uneven, groups } = band;
     uneven.missedDb = uneven.usualDb = uneven.signals = uneven.known = 0;
     for (const group of groups) measureCommon(group, uneven, lastAtS - band.departedS, epoch?.signalsPartial ?? false);
+    band.deficitDb = deficitOf(state.groups);
     const changed = isAntennaChange(state, band, timeS);
     const flexed = groups.find((group) => site.fixed && !isHeld(band) && isFlexPower(group));
     if (flexed) followGroup(flexed, model, stepS, 'flex');
     const sigmas: [number, number] = changed ? [0, 0] : compareBand(band, model, fall, rise);
     if (sigmas[1] > gateSigmas) state.disturbedAtS = timeS;
-    const change = changed ? 'antenna' : isObstructed(band, sigmas, stepS) ? 'obstacle' : null;
+    const change = changed ? 'antenna' : explain(band, sigmas, stepS);
     if (isHeld(band)) state.heldAtS = timeS;
     // A change is judged against the signals as they were before it began.
     const inhibit = sigmas[0] > gateSigmas / 2 && !isHeld(band);

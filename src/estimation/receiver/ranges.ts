@@ -28,6 +28,7 @@ import {
   longestBridgeS,
   readLinks,
   type Shared,
+  unforeseenM,
   writeResidual,
 } from './links.ts';
 import { addParting } from './parting.ts';
@@ -185,7 +186,7 @@ function compare(state: RangesState, frame: Frame, links: Link[], stepS: number,
   const { source } = shared;
   const model = oscillatorOf(oscillator, frame, isSteered(state));
   const code = source === byCode ? null : commonOf(links, ({ stepsM }) => stepsM[byCode] - stepsM[source]);
-  const outageM = holdoverM(oscillator, lossS, shared.spacingS);
+  const outageM = holdoverM(oscillator, lossS, shared.spacingS) + unforeseenM(stepS, shared);
   const ofPhase = {
     changeM: phase.valueM,
     doubtM: phase.scatterM * (site.fixed ? 0.5 : 0.6 + 3 / (phase.count - 3)) + outageM,
