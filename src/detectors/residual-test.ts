@@ -67,8 +67,9 @@ export function residualTest(detector: string, declared: ResidualCheck): (test: 
     test.smallest = residual.slowestRate ?? gateSigmas * spread;
     test.smallestIsRate = residual.slowestRate !== null;
     test.returned = residual.explanation === 'returned';
-    test.held = residual.explanation !== null && !test.returned;
-    if (test.returned) test.nats = 0;
+    const over = test.returned || residual.explanation === 'glitch';
+    test.held = residual.explanation !== null && !over;
+    if (over) test.nats = 0;
     if (test.nats === 0 || sigmas > gateSigmas) test.shown = test.nats === 0 ? null : residual;
   }
 

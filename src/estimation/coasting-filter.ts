@@ -25,7 +25,8 @@ export interface CoastingFilter extends SequentialTest {
   /** Readings in a row far within the scatter. */
   calm: number;
   held: Offset | null;
-  /** When an offset last ended, and when one that had lasted last stepped back. */
+  /** When a glitch was last undone, when an offset last ended, and when one that had lasted last stepped back. */
+  glitchAtS: number;
   releasedAtS: number;
   returnedAtS: number;
   residualM: number;
@@ -66,7 +67,17 @@ const kinkM = 30_000;
 
 export function startFilter(model: FilterModel): CoastingFilter {
   const horizons = model.readings.map(() => ({ ...startBaseline(), sumM: 0, doubtM: 0, spreadM: 0 }));
-  const test = { nats: 0, onsetS: 0, runM: 0, firstM: 0, calm: 0, held: null, releasedAtS: never, returnedAtS: never };
+  const test = {
+    nats: 0,
+    onsetS: 0,
+    runM: 0,
+    firstM: 0,
+    calm: 0,
+    held: null,
+    glitchAtS: never,
+    releasedAtS: never,
+    returnedAtS: never,
+  };
   return { trend: startTrend(model), usualRate: 0, usualAccel: 0, horizons, ...test, residualM: 0, spreadM: -never };
 }
 
@@ -132,7 +143,8 @@ function test(filter: CoastingFilter, innovationM: number, { timeS, stepS }: Rea
   // A glitch is undone by the next reading.
   if (running && Math.abs(runM) < Math.min(gateSigmas * spreadM, Math.abs(firstM) / 2)) {
     endRun(filter);
-    if (held === null) release(filter, timeS, false);
+    filter.residualM = 0;
+    filter.glitchAtS = timeS;
     return;
   }
   if (running && model.stepsOnly && Math.abs(runM - firstM) > Math.abs(firstM) / 3) {

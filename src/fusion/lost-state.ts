@@ -11,20 +11,16 @@ const plainCauses: readonly Cause[] = ['silent', 'id_clash', 'signal_loss'];
  * The detectors now learn the attack as normal. To them its end is a new attack and its return a recovery, so nothing
  * that they vote is proof. No detector casts these votes, and only `accept` ends them.
  */
+export function withoutBaseline({ aspect, weight, cause }: Pick<Vote, 'aspect' | 'weight' | 'cause'>): Vote {
+  const finding = 'its baselines were lost during this alert; check it, and then run `fixwatch accept`';
+  const crossed = { statistic: 1, threshold: 1, unit: '', latches: true };
+  return newVote({ detector: 'saved-state', check: aspect, aspect, weight, cause, finding, ...crossed });
+}
+
 function lostBaselineVotes({ affects, cause, severity }: Alert): Vote[] {
+  const weight = severity === 'critical' ? 'decisive' : 'sufficient';
   return (affects.length > 0 ? affects : (['signal'] as const)).map((aspect) =>
-    newVote({
-      detector: 'saved-state',
-      check: aspect,
-      aspect,
-      statistic: 1,
-      threshold: 1,
-      unit: '',
-      weight: severity === 'critical' ? 'decisive' : 'sufficient',
-      cause,
-      latches: true,
-      finding: 'its baselines were lost during this alert; check it, and then run `fixwatch accept`',
-    }),
+    withoutBaseline({ aspect, weight, cause }),
   );
 }
 

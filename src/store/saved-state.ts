@@ -3,6 +3,7 @@ import { crc32 } from 'node:zlib';
 import { FixwatchError } from '../domain/errors.ts';
 import type { Alert } from '../domain/records.ts';
 import type { Stage } from '../topology/stages.ts';
+import { migrateStages } from './migrations/snapshot.ts';
 
 export interface StatefulStage extends Pick<Stage, 'name' | 'fingerprint' | 'states'> {
   /** For state that is not kept by device: drops a retired one, and gives the lines that this causes. */
@@ -101,7 +102,7 @@ function withPlainNumbers(value: unknown, done: Map<object, object>): unknown {
 
 /** A stage that is new or has changed starts afresh; the others carry on. */
 export function restoreSnapshot(stages: StatefulStage[], snapshot: Snapshot): void {
-  for (const [name, fingerprint, state] of snapshot.stages) {
+  for (const [name, fingerprint, state] of migrateStages(snapshot.stages)) {
     stages
       .find((stage) => stage.name === name && stage.fingerprint === fingerprint)
       ?.states.set(snapshot.key, withPlainNumbers(state, new Map()));

@@ -135,5 +135,5 @@ export function fuseStage(rules: FusionRules): Stage<Judged[], Outputs> {
     for (const judged of batch) fuse(stateOf(states, judged.frame.device, startFuser), judged, rules, outputs);
     return outputs;
   });
-  return { name: 'fuse', fingerprint: '1', states, operator };
+  return { name: 'fuse', fingerprint: '2', states, operator };
 }

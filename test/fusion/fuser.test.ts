@@ -79,7 +79,56 @@ it('a shadow detector changes no alert, and shows in the status', () => {
 it('only clear votes resolve an alert: not abstentions, and not missing ballots', () => {
   expect(story([[jamming], ...times(100, abstaining(jamming))])).toEqual(['warning jamming']);
   expect(story([[jamming], ...times(100, { ...jamming, failure: 'threw' })])).toEqual(['warning jamming']);
-  expect(story([[jamming], ...times(20, clear(jamming))])).toEqual(['warning jamming', 'resolved']);
+  expect(story([[jamming], ...times(50, clear(jamming))])).toEqual(['warning jamming', 'resolved']);
+});
+
+it('a jammer that pauses keeps one alert', () => {
+  const burst = [...times(5, jamming), ...times(35, clear(jamming))];
+  expect(story([...burst, ...burst, ...times(60, clear(jamming))])).toEqual(['warning jamming', 'resolved']);
+});
+
+const inNats = (detector, statistic, more = {}) =>
+  vote(detector, 'sufficient', 'spoofing', { statistic, threshold: 16, unit: 'nats', ...more });
+
+it('weak evidence adds up across families, and not within one or across causes', () => {
+  expect(story([[inNats('power', 10), inNats('clock', 10)]])).toEqual(['warning spoofing']);
+  expect(story([[inNats('power', 9), inNats('clock', 9)]])).toEqual([]);
+  expect(story([[inNats('power', 15), inNats('pattern', 15, { family: 'power' })]])).toEqual([]);
+  expect(story([[inNats('power', 15), inNats('clock', 15, { cause: 'jamming' })]])).toEqual([]);
+  expect(story([[inNats('model', 10), inNats('clock', 10)]])).toEqual(['warning spoofing']);
+});
+
+it('silence corroborates nothing: a hint does not outlast ballots that are missing', () => {
+  const missing = { ...inNats('power', 0), failure: 'late' };
+  expect(story([[inNats('power', 12)], ...times(30, missing), [inNats('clock', 12)]])).toEqual([]);
+});
+
+it('a shadow detector that throws changes no trust', () => {
+  const { statuses } = fuseAll([[clear(badClock), { ...vote('trial', 'decisive', 'spoofing'), failure: 'threw' }]]);
+  expect(statuses[0]).toMatchObject({ trust: { time: 'trusted' }, missingDetectors: ['trial'] });
+});
+
+const beating = inNats('power', 20, { latches: true });
+const timeError = (error) => inNats('clock', 20, { aspect: 'time', weight: 'decisive', latches: true, error });
+const timeBack = { ...clear(timeError(null)), returned: true };
+
+it('a forgery that falls quiet stays open until the true signals return', () => {
+  const quiet = [[beating], ...times(600, clear(beating))];
+  expect(story(quiet)).toEqual(['warning spoofing']);
+  const pulled = [...quiet, ...times(30, clear(beating), timeError(2e-6))];
+  expect(story([...pulled, ...times(30, clear(beating), timeBack)]).at(-1)).toBe('resolved');
+});
+
+it('an error that the spoofer leads back is no return of the true signals', () => {
+  const ledBack = Array.from({ length: 100 }, (_, second) => [clear(beating), timeError(1e-6 * (100 - second))]);
+  expect(story([[beating], ...ledBack, ...times(200, clear(beating), timeBack)]).at(-1)).toBe('critical spoofing');
+});
+
+it('severity does not fall while the error stands, and the figures are current', () => {
+  const shrunk = { ...timeError(3e-7), weight: 'sufficient' };
+  const { alerts, statuses } = fuseAll([[timeError(2e-6)], [timeError(5e-6)], ...times(60, shrunk)]);
+  expect(alerts).toMatchObject([{ severity: 'critical', timeErrorS: 2e-6 }]);
+  expect(statuses.at(-1).alert).toMatchObject({ severity: 'critical', timeErrorS: 3e-7, peakTimeErrorS: 5e-6 });
 });
 
 it('a wrong position that outlives jamming is spoofing, under the same id', () => {

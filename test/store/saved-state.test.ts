@@ -84,7 +84,7 @@ describe('saved state', () => {
 
   it('is read only as far as its checkpoint says, unless compaction has replaced a snapshot', async () => {
     const { log, channel, logOf } = stateTopic();
-    const fuse = stage('fuse', '1', [['roof', 'old']]);
+    const fuse = stage('fuse', '2', [['roof', 'old']]);
     const writer = logOf([fuse]);
     writer.noteInput('roof', 0);
     await writer.save(channel, 10, 30);
@@ -92,7 +92,7 @@ describe('saved state', () => {
     fuse.states.set('roof', 'new');
     await writer.save(channel, 20, 30);
     async function restored() {
-      const heir = stage('fuse', '1');
+      const heir = stage('fuse', '2');
       await logOf([heir]).restore(channel, checkpoint, async () => 20);
       return heir.states.get('roof');
     }
@@ -107,11 +107,11 @@ describe('saved state', () => {
       [500, 'alarmed'],
       [100, 'healthy'],
     ]) {
-      const writer = logOf([stage('fuse', '1', [['roof', state]])]);
+      const writer = logOf([stage('fuse', '2', [['roof', state]])]);
       writer.noteInput('roof', 0);
       await writer.save(channel, position, 30);
     }
-    const fuse = stage('fuse', '1');
+    const fuse = stage('fuse', '2');
     const heir = logOf([fuse]);
     await heir.restore(channel, null, async () => 600);
     expect([log.length, fuse.states.get('roof'), heir.holds('roof', 499), heir.holds('roof', 500)]).toEqual([

@@ -85,6 +85,7 @@ export function addClock(
   if (held === null && nats === 0) {
     residual.slowestRate = slowestPullMps(filter, Math.max(1, frame.intervalS), model) / speedOfLightMps;
     if (frame.timeS - releasedAtS < returnedForS) residual.explanation = 'returned';
+    else if (frame.timeS === filter.glitchAtS) residual.explanation = 'glitch';
   } else if (held?.peakMps) residual.explanation = 'pull';
   else if (residualM > 0 && (held?.onsetS ?? onsetS) === regainedAtS) residual.explanation = 'delay';
   else if (held !== null) residual.explanation = 'step';

@@ -40,6 +40,8 @@ export interface Group {
   tracked: number;
   listed: number;
   trackedAtS: number;
+  /** What its signals usually scatter by, which a young channel has not shown yet. */
+  scatterDb: number;
   /** The mean of its three strongest, which neither weak signals nor their loss move. */
   topDbHz: number;
   /** The top over minutes and over hours, and the highest that it has been for minutes. */
@@ -64,16 +66,20 @@ export function nameOf({ system, band }: Group): string {
   return `${constellationNames[system]} ${band}`;
 }
 
+export function startGroup(band: Band, system: string): Group {
+  const tops = { topDbHz: 0, recentTopDbHz: 0, usualTop: startBaseline(), bestTopDbHz: 0 };
+  const common = { commonDb: 0, compared: 0, usualCommon: startBaseline(), bestCommonDb: 0 };
+  return { band, system, channels: [], tracked: 0, listed: 0, trackedAtS: 0, scatterDb: 0, ...tops, ...common };
+}
+
 function placeOf(groups: Group[], signal: Signal): number {
   const system = signal.satellite[0];
   // GPS moves the power of its military codes on all satellites at once (flex power).
   if (!systems.includes(system) || (system === 'G' && /[DMPWYZ]/.test(signal.code[1] ?? ''))) return -1;
   const band = bandOf(signal);
   const place = groups.findIndex((group) => group.band === band && group.system === system);
-  if (place >= 0) return place;
-  const levels = { topDbHz: 0, recentTopDbHz: 0, usualTop: startBaseline(), bestTopDbHz: 0 };
-  const common = { commonDb: 0, compared: 0, usualCommon: startBaseline(), bestCommonDb: 0 };
-  return groups.push({ band, system, channels: [], tracked: 0, listed: 0, trackedAtS: 0, ...levels, ...common }) - 1;
+
+  return place >= 0 ? place : groups.push(startGroup(band, system)) - 1;
 }
 
 function channelOf({ channels }: Group, { satellite, code }: Signal): Channel {

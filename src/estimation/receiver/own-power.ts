@@ -106,7 +106,9 @@ export function followChannels(
     if (change !== null && Math.abs(valueDb - usual.mean) > 2 * spreadOf(usual, own.floor)) adopt(usual, valueDb);
     if (change === 'antenna') channel.bestDbHz = 0;
     if (change === 'antenna' || change === 'recovery') channel.rises = channel.falls = 0;
-    const spreadDb = spreadOf(usual, own.floor);
+    const ownDb = spreadOf(usual, own.floor);
+    if (usual.readings > 5) group.scatterDb += (ownDb - group.scatterDb) / 1000;
+    const spreadDb = usual.readings < 100 ? Math.max(ownDb, group.scatterDb) : ownDb;
     const residualDb = learn(usual, valueDb, stepS, own, inhibit && usual.readings >= 3);
     const usualDbHz = usual.mean + group.usualCommon.mean;
     channel.bestDbHz = Math.max(usualDbHz, usual.readings < 5 ? 0 : channel.bestDbHz - settingDbps * stepS);

@@ -79,7 +79,7 @@ function start(): PowerState {
   };
 }
 
-function sortIntoBands(state: PowerState): void {
+export function sortIntoBands(state: PowerState): void {
   if (state.bands.reduce((count, { groups }) => count + groups.length, 0) === state.groups.length) return;
   state.bands = bands
     .map((band) => ({

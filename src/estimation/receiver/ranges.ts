@@ -294,7 +294,11 @@ function estimate(state: RangesState, frame: Frame): void {
   const ranged = epoch.signals.some(isRanged);
   const biasS = epoch.fixLost || timeS - state.rangedAtS < longestBridgeS ? null : epoch.clockBiasS;
   if (!ranged && biasS === null) return;
-  if (stepS > Math.max(longestBridgeS, 2.5 * shared.spacingS) || (ranged && state.biasS !== null)) restart(state);
+  if (
+    (state.readAtS > never && stepS > Math.max(longestBridgeS, 2.5 * shared.spacingS)) ||
+    (ranged && state.biasS !== null)
+  )
+    restart(state);
   const lossS = isAway(stepS, shared) ? stepS : 0;
   // The few satellites that come back first cannot bridge an outage, but the next may.
   if (ranged && stepS < longestBridgeS && isTooFew(state, frame)) return;

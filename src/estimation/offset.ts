@@ -1,0 +1,79 @@
+import type { CoastingFilter, Reading } from './coasting-filter.ts';
+import { gateSigmas } from './sequential-test.ts';
+import { changeOver, propagate, startTrend, type Trend, type TrendModel, trendReadings } from './trend.ts';
+
+/**
+ * How far a length has been led from where it would have been: the sum of its steps and pulls. Its own wander shows
+ * through forged signals too, so this stays good for much longer than a prediction from before the attack would.
+ */
+export interface Offset {
+  onsetS: number;
+  bookedAtS: number;
+  offsetM: number;
+  rateMps: number;
+  peakM: number;
+  peakMps: number;
+  doubtM: number;
+  /** While the rate is changing: the trend as it would have gone on. */
+  coasting: Trend | null;
+}
+
+/** A pull has settled once it has not bent for the first of these, and is taken to have after the second. */
+const settlesS = [30, 300];
+const bentMps2 = 0.01;
+
+export function isSteady({ rateMps, peakMps }: Offset): boolean {
+  return Math.abs(rateMps) <= peakMps / 4;
+}
+
+/** Whether an offset that reached `peakM` is gone, within what its measurement may be off by. */
+export function isBack(offsetM: number, peakM: number, doubtM: number): boolean {
+  const leftM = offsetM * Math.sign(peakM);
+  const slackM = doubtM + Math.abs(peakM) / 10;
+  return leftM < Math.min(Math.abs(peakM) / 2, slackM) && leftM > -slackM;
+}
+
+/** Gives the filter's offset with its run added, as a step and a change of rate, and moves its trend along. */
+export function book(filter: CoastingFilter, timeS: number, rateMps: number, model: TrendModel): Offset {
+  const { trend, onsetS, runM } = filter;
+  const sizes = { offsetM: 0, rateMps: 0, peakM: runM, peakMps: 0, doubtM: 0 };
+  const held = filter.held ?? { onsetS, bookedAtS: 0, ...sizes, coasting: null };
+  held.bookedAtS = timeS;
+  if (held.coasting === null) held.offsetM += runM;
+  // A pull is partly learned before it is noticed.
+  held.doubtM += filter.spreadM * (rateMps === 0 ? 2 : 2 * gateSigmas);
+  if (rateMps === 0) return held;
+  held.coasting ??= {
+    ...trend,
+    covariance: [...trend.covariance],
+    rate: filter.usualRate - held.rateMps,
+    accel: filter.usualAccel,
+  };
+  const { covariance } = startTrend({ ...model, accel: model.accel && Math.max(model.accel, Math.abs(rateMps)) });
+  covariance[0] = (rateMps / 10) ** 2;
+  Object.assign(trend, { rate: trend.rate + rateMps, jerk: held.coasting.jerk, covariance, readings: trendReadings });
+  held.rateMps = trend.rate - held.coasting.rate;
+  held.peakMps = Math.max(held.peakMps, Math.abs(held.rateMps));
+  return held;
+}
+
+/** Adds what the length gains in one reading. */
+export function followOffset(held: Offset, { trend, nats }: CoastingFilter, { timeS, stepS, changeM }: Reading): void {
+  const { coasting } = held;
+  held.offsetM += coasting === null ? held.rateMps * stepS : changeM - changeOver(coasting, stepS);
+  if (held.rateMps !== 0) held.doubtM += (Math.max(Math.abs(held.rateMps), held.peakMps / 4) * stepS) / 5;
+  if (
+    nats === 0 &&
+    Math.abs(held.offsetM) > Math.abs(held.peakM) &&
+    Math.abs(changeM - changeOver(trend, stepS)) < Math.abs(held.peakM)
+  )
+    held.peakM = held.offsetM;
+  if (coasting === null) return;
+  held.rateMps = trend.rate - coasting.rate;
+  held.peakMps = Math.max(held.peakMps, Math.abs(held.rateMps));
+  propagate(coasting, stepS);
+  const bent = Math.abs(trend.accel - coasting.accel) > bentMps2 + held.peakMps / 300;
+  if (nats > 0 || timeS - held.bookedAtS < settlesS[Number(bent)] + 3 * stepS) return;
+  held.coasting = null;
+  if (isSteady(held)) held.rateMps = 0;
+}
