@@ -107,6 +107,10 @@ function endRun(filter: CoastingFilter): void {
 }
 
 function release(filter: CoastingFilter, timeS: number, sudden: boolean): void {
+  const { trend, held } = filter;
+  // A pull ends with its offset, also one that is too slow for its end to be noticed.
+  if (held !== null && sudden) filter.usualRate = trend.rate -= held.rateMps;
+  trend.accel = held?.coasting?.accel ?? trend.accel;
   filter.held = null;
   filter.residualM = 0;
   filter.releasedAtS = timeS;
