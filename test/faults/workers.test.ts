@@ -22,6 +22,10 @@ async function expectNotified(deployment, hook, repeatsAllowed = 0) {
 }
 
 async function expectOneIncident(deployment, play) {
+  // How soon the detectors see the recovery is not the matter here.
+  await deployment.send(
+    play.jammed.map((device) => newInputRecord({ device, control: 'accept', receivedAtMs: Date.now() })),
+  );
   await eventually(async () => {
     const lines = distinctLines(await deployment.records('alerts')).filter(({ scope }) => scope === 'area');
     const site = lines.filter(({ devices }) => devices.includes(play.jammed[0]));
