@@ -1,5 +1,6 @@
 // The shipped models on devices that they never saw: [PART...].
 import { contribution } from './models/contribution.ts';
+import { drawnAttacks } from './models/draws.ts';
 import { injectedFlights } from './models/flights.ts';
 import { cleanReceivers, spoofedReceivers } from './models/receivers.ts';
 import { servingCost } from './models/speed.ts';
@@ -7,6 +8,8 @@ import { servingCost } from './models/speed.ts';
 const parts: Record<string, () => Promise<void>> = {
   clean: cleanReceivers,
   spoofed: spoofedReceivers,
+  draws: () => drawnAttacks('held-out'),
+  'tuning-draws': () => drawnAttacks('tuning'),
   flights: injectedFlights,
   contribution,
   speed: servingCost,

@@ -2,10 +2,11 @@
 import { Command } from 'commander';
 import { numberIn, wholeNumberIn } from '../src/cli/options.ts';
 import { Random } from '../src/domain/random.ts';
+import { poissonUpperBound } from '../src/domain/statistics.ts';
 import { table } from '../src/domain/table.ts';
 import { secondsPerDay } from '../src/domain/time.ts';
 import { replay } from '../src/evaluation/replay.ts';
-import { alarmSpans, poissonUpperBound } from '../src/evaluation/scoring.ts';
+import { alarmSpans } from '../src/evaluation/scoring.ts';
 import { distortAll } from '../src/simulation/attacks/distorter.ts';
 import { describeEvent, drawEvents, eventsScript } from '../src/simulation/attacks/event-generator.ts';
 import { type ProfileName, profiles } from '../src/simulation/receiver/profiles.ts';

@@ -17,15 +17,30 @@ function recipe(
   options: Partial<TrainOptions>,
 ): [string, () => Promise<void>] {
   const name = `${method}/${features}`;
-  const sources = only.length > 0 ? [join(recordings, 'index.json')] : [];
+  const sources = [join(recordings, 'index.json')];
   return [
     name,
     () => trainModel(method, sources, { out: packageFile('models', name), features, only, seed, folds: 3, ...options }),
   ];
 }
 
-// These votes only support other detectors, so their budgets are looser than the product's.
-const svm: Partial<TrainOptions> = { budget: 1, maxRows: 5000, cost: [1, 3, 10], gamma: [0.003, 0.01, 0.03] };
+const receivers: Partial<TrainOptions> = { cause: 'either', folds: 2, components: 0.98 };
+const svm: Partial<TrainOptions> = {
+  ...receivers,
+  simulate: 40,
+  maxRows: 6000,
+  cost: [10],
+  gamma: [0.01, 0.03],
+  maxVectors: 128,
+};
+const network: Partial<TrainOptions> = {
+  ...receivers,
+  features: 'epochs',
+  simulate: 80,
+  epochs: 5,
+  maxRows: 50_000,
+  smote: false,
+};
 // Injection already gives enough attack rows, and SMOTE lowered the F1 on held-out training flights.
 const vehicle: Partial<TrainOptions> = {
   simulate: 60,
@@ -36,10 +51,8 @@ const vehicle: Partial<TrainOptions> = {
   components: vehicleSet.features.length,
 };
 const recipes: [string, () => Promise<unknown>][] = [
-  recipe('c-svm', 'cn0', trainingReceivers, { ...svm, simulate: 24 }),
-  recipe('c-svm', 'observables', trainingReceivers, { ...svm, simulate: 24 }),
-  recipe('c-svm', 'septentrio', [], { ...svm, simulate: 30 }),
-  recipe('cnn-lstm', 'receiver', trainingReceivers, { simulate: 24, budget: 24, epochs: 12, maxRows: 15_000 }),
+  recipe('c-svm', 'signals', trainingReceivers, svm),
+  recipe('cnn-lstm', 'receiver', trainingReceivers, network),
   recipe('cnn-lstm', 'vehicle', trainingFlights, vehicle),
   ['convnet', () => trainConvnet({ out: packageFile('models/convnet'), recordings, seed })],
 ];

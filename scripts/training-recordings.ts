@@ -4,14 +4,12 @@
 export const trainingReceivers: string[] = [
   'receivers/NYA100NOR',
   'receivers/AJAC00FRA',
-
+  'receivers/GRAS00FRA',
   'receivers/SEPT078M',
-  'receivers/TLSE00FRA',
-
+  'receivers/P43300USA',
   'receivers/delf0010.21d',
+  'receivers/reach-m2',
   'receivers/pseudoranges_log_2016',
-  'receivers/NMBUS_SAMSUNG',
-  'receivers/GEOP092I',
   'receivers/gnss_log_2019_12_12',
   'receivers/MTV.Local1',
   'receivers/F9T-L2',

@@ -3,16 +3,17 @@ import { FixwatchError } from '../domain/errors.ts';
 import { table } from '../domain/table.ts';
 import { causeName } from '../domain/votes.ts';
 import { type Evaluation, type RecordingResult, RecordingScorer, summarizeEvaluation } from '../evaluation/evaluate.ts';
-import { readLabelledSet } from '../sources/labelled-set.ts';
+import { type LabelledRecording, readLabelledSet } from '../sources/labelled-set.ts';
 import { sortFiles } from '../sources/navigation-files.ts';
 import { loadInventory } from '../topology/inventory.ts';
 import { compileTopology } from '../topology/pipeline.ts';
-import { loadTopology } from '../topology/topology.ts';
+import { loadTopology, type Topology } from '../topology/topology.ts';
 import { scanFile } from './scan/file.ts';
 import { describeAlert, print, printable, printProblem } from './terminal.ts';
 
 export interface EvaluateOptions {
   topology: string;
+  against?: string;
   inventory?: string;
   fixed?: boolean;
   only?: string[];
@@ -63,7 +64,7 @@ function describe(evaluation: Evaluation): string {
   ].join('\n');
 }
 
-function toJson(evaluation: Evaluation): string {
+function toJson(evaluation: Evaluation): object {
   const recordings = evaluation.recordings.map((recording) => ({
     ...recording,
     attacks: recording.attacks.map((attack) => ({
@@ -72,17 +73,47 @@ function toJson(evaluation: Evaluation): string {
     })),
     falseAlarms: recording.falseAlarms.map(alertJson),
   }));
-  return JSON.stringify({ ...evaluation, recordings });
+  return { ...evaluation, recordings };
 }
 
-/** Gives the exit status: 2 if a recording could not be scored. */
-export async function evaluate(listFile: string, options: EvaluateOptions): Promise<number> {
-  const topology = loadTopology(options.topology);
-  const recordings = readLabelledSet(listFile)
-    .filter(({ kind, attacks }) => kind === 'clean' || attacks.length > 0)
-    .filter(({ name }) => options.only?.some((part) => name.includes(part)) ?? true);
-  if (recordings.length === 0)
-    throw new FixwatchError('bad-argument', `${listFile}: no clean or attacked recording to score`);
+function compare(names: string[], evaluations: Evaluation[]): string {
+  const ofEach = (cell: (evaluation: Evaluation) => string | number | null) => evaluations.map(cell);
+  const scored = new Map(evaluations.flatMap(({ recordings }) => recordings).map((result) => [result.name, result]));
+  const rows = [...scored.values()].flatMap(({ name, attacks }) => {
+    const own = evaluations.map(({ recordings }) => recordings.find((result) => result.name === name));
+    const delays = attacks.map(({ cause }, index) => [
+      printable(name),
+      `${cause}: alarm after`,
+      ...own.map((result) => {
+        if (result === undefined) return 'not scored';
+        const { delayS, held } = result.attacks[index];
+        return delayS === null ? 'missed' : `${seconds(delayS)}${held ? '' : ', not held'}`;
+      }),
+    ]);
+    const counts = own.map((result) => result?.falseAlarms.length ?? null);
+    return counts.some(Boolean) ? [...delays, [printable(name), 'false alarms', ...counts]] : delays;
+  });
+  return table(
+    ['recording', 'measure', ...names.map(printable)],
+    [
+      ...rows,
+      ['all', 'detected', ...ofEach(({ detected, attacks }) => `${detected} of ${attacks}`)],
+      ['all', 'median time to alarm', ...ofEach(({ medianDelayS }) => seconds(medianDelayS))],
+      [
+        'all',
+        'false alarms',
+        ...ofEach(({ falseAlarms, cleanDays }) => `${falseAlarms} in ${cleanDays.toFixed(2)} device-days`),
+      ],
+    ],
+  );
+}
+
+/** Of the recordings that it could score. */
+async function resultsOf(
+  topology: Topology,
+  recordings: LabelledRecording[],
+  options: EvaluateOptions,
+): Promise<RecordingResult[]> {
   const newPipeline = await compileTopology(topology);
   const results: RecordingResult[] = [];
   for (const recording of recordings) {
@@ -103,10 +134,28 @@ export async function evaluate(listFile: string, options: EvaluateOptions): Prom
         `not scored: ${problem ?? 'no record lies in its attack intervals; check their clock'}`,
       );
   }
-  const evaluation = summarizeEvaluation(
-    results,
-    topology.detectors.map(({ name }) => name),
+  return results;
+}
+
+/** Gives the exit status: 2 if a recording could not be scored. */
+export async function evaluate(listFile: string, options: EvaluateOptions): Promise<number> {
+  const names = options.against === undefined ? [options.topology] : [options.topology, options.against];
+  const topologies = names.map((name) => loadTopology(name));
+  const recordings = readLabelledSet(listFile)
+    .filter(({ kind, attacks }) => kind === 'clean' || attacks.length > 0)
+    .filter(({ name }) => options.only?.some((part) => name.includes(part)) ?? true);
+  if (recordings.length === 0)
+    throw new FixwatchError('bad-argument', `${listFile}: no clean or attacked recording to score`);
+  const results: RecordingResult[][] = [];
+  for (const topology of topologies) results.push(await resultsOf(topology, recordings, options));
+  const evaluations = topologies.map(({ detectors }, index) =>
+    summarizeEvaluation(
+      results[index],
+      detectors.map(({ name }) => name),
+    ),
   );
-  await print(`${options.json ? toJson(evaluation) : describe(evaluation)}\n`);
-  return results.length < recordings.length ? 2 : 0;
+  const [first, second] = evaluations;
+  if (options.json) await print(`${JSON.stringify({ ...toJson(first), against: second && toJson(second) })}\n`);
+  else await print(`${second ? compare(names, evaluations) : describe(first)}\n`);
+  return results.some(({ length }) => length < recordings.length) ? 2 : 0;
 }

@@ -19,13 +19,14 @@ export interface TrainOptions extends Partial<Omit<TrainingSettings, 'method'>>,
   validate?: string[];
   only?: string[];
   features?: string;
+  fixed?: boolean;
   inject?: boolean;
   simulate?: number;
 }
 
 type Option = keyof TrainOptions;
 const tableOptions: Option[] = ['attackLabels', 'group', 'drop'];
-const recordingOptions: Option[] = ['only', 'features', 'inject', 'simulate'];
+const recordingOptions: Option[] = ['only', 'features', 'fixed', 'inject', 'simulate'];
 const foreignOptions: Record<MethodName, Option[]> = {
   'c-svm': ['window', 'epochs', 'batch', 'backend'],
   'cnn-lstm': ['cost', 'gamma', 'maxVectors'],
@@ -67,17 +68,26 @@ function openReporter(): Reporter & { warnings: string[]; clear(): void } {
 }
 
 /** A path is a list of labelled recordings, or one clean recording. */
-function sourcesAt(paths: string[], only: string[] | undefined): RecordingSource[] {
+function sourcesAt(paths: string[], only: string[] | undefined, fixed = false): RecordingSource[] {
   return paths.flatMap((path) => {
-    if (!/\.(json|ya?ml)$/i.test(path)) return [fileSource({ file: path, name: path, attacks: [] })];
+    if (!/\.(json|ya?ml)$/i.test(path)) return [fileSource({ file: path, name: path, attacks: [], fixed })];
     return readLabelledSet(path)
       .filter(
         ({ kind, attacks, weakLabels }) =>
           !weakLabels && (attacks.length > 0 || kind === 'clean' || kind === 'natural-fault'),
       )
       .filter(({ name }) => only?.some((part) => name.includes(part)) ?? true)
-      .map(fileSource);
+      .map((entry) => fileSource({ ...entry, fixed: fixed || entry.fixed }));
   });
+}
+
+export function featureSetNamed(
+  name: string | undefined,
+  sets = [...cSvmMethod.sets, ...cnnLstmMethod.sets],
+): FeatureSet {
+  const named = sets.find((set) => set.name === name);
+  if (named) return named;
+  throw new FixwatchError('bad-argument', `--features: give one of ${sets.map((set) => set.name).join(', ')}`);
 }
 
 async function featureSetOf(
@@ -86,13 +96,7 @@ async function featureSetOf(
   sources: RecordingSource[],
 ): Promise<FeatureSet> {
   const { sets } = method === 'c-svm' ? cSvmMethod : cnnLstmMethod;
-  if (name === undefined && sources.length > 0) return chooseSet(sources, sets);
-  const named = sets.find((set) => set.name === name);
-  if (named) return named;
-  throw new FixwatchError(
-    'bad-argument',
-    `--features: give one of ${sets.map((set) => set.name).join(', ')} for ${method}`,
-  );
+  return name === undefined && sources.length > 0 ? chooseSet(sources, sets) : featureSetNamed(name, [...sets]);
 }
 
 async function recordingDatasets(
@@ -102,7 +106,9 @@ async function recordingDatasets(
   reporter: Reporter,
 ): Promise<Dataset[]> {
   const { simulate = 0 } = options;
-  const [sources, ...others] = lists.map((paths, index) => sourcesAt(paths, index === 0 ? options.only : undefined));
+  const [sources, ...others] = lists.map((paths, index) =>
+    sourcesAt(paths, index === 0 ? options.only : undefined, options.fixed),
+  );
   if (sources.length + simulate === 0)
     throw new FixwatchError(
       'bad-argument',
@@ -111,6 +117,8 @@ async function recordingDatasets(
   const causes = new Set(sources.flatMap(({ attacks }) => attacks.map(({ cause }) => cause)));
   if (options.cause === undefined && causes.size === 1 && causes.has('jamming')) settings.cause = 'jamming';
   const set = await featureSetOf(settings.method, options.features, [...sources, ...others.flat()]);
+  if (settings.cause === 'either' && !set.signs)
+    throw new FixwatchError('bad-argument', '--cause either applies to receivers; give spoofing or jamming');
   const datasets: Dataset[] = [];
   for (const list of [[...sources, ...simulatedSources(set, simulate, settings.seed)], ...others]) {
     const inject =

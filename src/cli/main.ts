@@ -12,6 +12,7 @@ import { addDoctor } from './commands/doctor.ts';
 import { addEvaluate } from './commands/evaluate.ts';
 import { addInject } from './commands/inject.ts';
 import { addKafka } from './commands/kafka.ts';
+import { addResiduals } from './commands/residuals.ts';
 import { addScan } from './commands/scan.ts';
 import { addTrain } from './commands/train.ts';
 import { addWatch } from './commands/watch.ts';
@@ -27,7 +28,18 @@ const program = new Command('fixwatch')
   .addHelpText('after', '\nExample:\n  fixwatch scan --fixed rooftop.ubx')
   .exitOverride();
 
-for (const add of [addScan, addWatch, addDemo, addDoctor, addDecode, addKafka, addInject, addEvaluate, addTrain]) {
+for (const add of [
+  addScan,
+  addWatch,
+  addDemo,
+  addDoctor,
+  addDecode,
+  addResiduals,
+  addKafka,
+  addInject,
+  addEvaluate,
+  addTrain,
+]) {
   add(program);
 }
 

@@ -1,10 +1,10 @@
 import type { Outputs } from '../domain/outputs.ts';
 import type { Alert, Cause } from '../domain/records.ts';
-import { median } from '../domain/statistics.ts';
+import { median, poissonUpperBound } from '../domain/statistics.ts';
 import { secondsPerDay } from '../domain/time.ts';
 import { crossed } from '../domain/votes.ts';
 import { type LabelledRecording, placeIn, startOf } from '../sources/labelled-set.ts';
-import { falseAlarms, poissonUpperBound, type Span, scoreAttack } from './scoring.ts';
+import { falseAlarms, type Span, scoreAttack } from './scoring.ts';
 
 export interface AttackResult {
   cause: Cause;

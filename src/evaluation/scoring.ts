@@ -67,23 +67,3 @@ export function falseAlarms(alerts: Alert[], attacks: Span[]): AlarmSpan[] {
   const excused = attacks.map(({ fromS, toS }) => ({ fromS, toS: toS + aftermathS }));
   return alarmSpans(alerts).filter((alarm) => !excused.some((attack) => raisedBy(alarm, attack)));
 }
-
-/** The highest Poisson mean that gives at most `count` events with 5% probability: a one-sided 95% bound. */
-export function poissonUpperBound(count: number): number {
-  function atMostCount(mean: number): number {
-    let logTerm = -mean;
-    let sum = Math.exp(logTerm);
-    for (let events = 1; events <= count; events++) {
-      logTerm += Math.log(mean / events);
-      sum += Math.exp(logTerm);
-    }
-    return sum;
-  }
-  let [low, high] = [count, 2 * count + 10];
-  while (high - low > 1e-6) {
-    const middle = (low + high) / 2;
-    if (atMostCount(middle) > 0.05) low = middle;
-    else high = middle;
-  }
-  return high;
-}

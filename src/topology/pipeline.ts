@@ -87,7 +87,7 @@ export interface Preparation {
   operator: OperatorFunction<InputRecord[], Frame[]>;
 }
 
-export function newPreparation(detectors: CompiledDetector[]): Preparation {
+export function newPreparation(detectors: Pick<CompiledDetector, 'estimators'>[]): Preparation {
   const prepare = prepareStage();
   const estimators = inOrder(detectors.flatMap((detector) => detector.estimators)).map(estimatorStage);
   return {

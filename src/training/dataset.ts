@@ -19,6 +19,8 @@ export interface Series {
   injected: boolean;
   /** What was injected. */
   about?: string;
+  /** It holds an attack, so that a vote is not false even on a row that is too faint to be labelled one. */
+  attacked?: boolean;
   values: Float32Array | Float64Array;
   labels: ArrayLike<number>;
   /** Rows with the same time are the signals of one epoch. A table counts its rows. */

@@ -2,10 +2,11 @@ import type { LayersModel, layers, Scalar, Tensor } from '@tensorflow/tfjs';
 import { logOdds } from '../detectors/learned/decision.ts';
 import type { Random } from '../domain/random.ts';
 import { clamp } from '../domain/statistics.ts';
+import type { ModelFiles, Preprocessing } from '../inference/model-folder.ts';
 import { Network, readLayers } from '../inference/network.ts';
 import { attack, clean } from './dataset.ts';
-import { type Examples, examplesOf, prepare } from './preparation.ts';
-import { sampleLabelled } from './sampling.ts';
+import { type Examples, examplesOf, inputOf, prepare } from './preparation.ts';
+import { sampleEvenly, sampleLabelled } from './sampling.ts';
 import type { Curve, Fitted, Job } from './settings.ts';
 import { type Backend, backends, loadTensorflow, networkFiles, type Tensorflow } from './tensorflow.ts';
 
@@ -15,6 +16,9 @@ const patience = 4;
 const labelSmoothing = 0.01;
 const stoppingShare = 8;
 const stoppingBlockRows = 20;
+/** Mined false votes are repeated up to this share of the windows. */
+const minedShare = 0.15;
+const mostRepeats = 8;
 
 /** Table 6 of the PCA-CNN-LSTM paper. The softmax is left to the loss. */
 export function publishedLayers(
@@ -66,6 +70,7 @@ export async function runSchedule(
   training: Examples,
   stopping: Examples,
   job: Job,
+  epochsBefore = 0,
 ): Promise<Curve[]> {
   const { settings, random } = job;
   const batch = settings.batch || clamp(Math.round(training.labels.length / 40), 2, 256);
@@ -84,7 +89,7 @@ export async function runSchedule(
   const curves: Curve[] = ['training', 'held out'].map((name) => ({ name, points: [] }));
   let best = { epoch: 0, loss: Number.POSITIVE_INFINITY, weights: [] as Tensor[] };
   for (let epoch = 1; epoch <= settings.epochs && epoch - best.epoch <= patience; epoch++) {
-    Object.assign(optimizer, { learningRate: firstRate * decayPerEpoch ** (epoch - 1) });
+    Object.assign(optimizer, { learningRate: firstRate * decayPerEpoch ** (epochsBefore + epoch - 1) });
     const order = random.shuffle([...training.labels.keys()]);
     let sum = 0;
     for (let first = 0; first < order.length; first += batch) {
@@ -110,6 +115,22 @@ export async function runSchedule(
   return curves;
 }
 
+/** The clean rows that a network takes for an attack, or nearly. */
+function mistakenRows(
+  { dataset, settings, random }: Job,
+  rows: number[],
+  preprocessing: Preprocessing,
+  files: ModelFiles,
+): number[] {
+  const network = new Network(readLayers(files));
+  const mistaken = rows.filter(
+    (row) =>
+      dataset.labels[row] === clean &&
+      logOdds(network.predict(inputOf(dataset, row, settings.window, preprocessing))) > -1,
+  );
+  return sampleEvenly(dataset, mistaken, Math.ceil(minedShare * settings.maxRows), random);
+}
+
 export async function fitNetwork(job: Job, rows: number[]): Promise<Fitted> {
   const { dataset, settings, random } = job;
   const { tf, backend } = await loadTensorflow(settings.backend === 'auto' ? backends : [settings.backend]);
@@ -126,6 +147,18 @@ export async function fitNetwork(job: Job, rows: number[]): Promise<Fitted> {
   const shape = [settings.window, training.inputs[0].length / settings.window];
   const network = tf.sequential({ name: 'pca_cnn_lstm', layers: publishedLayers(tf, shape, backend, random) });
   const curves = await runSchedule(tf, network, training, stopping, job);
+  // A sample misses the rare clean windows that look like an attack, and those are what false alarms come from.
+  const mined =
+    dataset.set?.kind === 'receiver'
+      ? mistakenRows(job, trainingRows, preprocessing, await networkFiles(tf, network))
+      : [];
+  if (mined.length > 0) {
+    const repeats = Math.min(mostRepeats, Math.ceil((minedShare * training.labels.length) / mined.length));
+    const { inputs, labels } = examplesOf(job, Array.from({ length: repeats }, () => mined).flat(), preprocessing);
+    const more = { inputs: [...training.inputs, ...inputs], labels: [...training.labels, ...labels] };
+    const shorter = { ...job, settings: { ...settings, epochs: Math.ceil(settings.epochs / 3) } };
+    await runSchedule(tf, network, more, stopping, shorter, settings.epochs);
+  }
   const files = await networkFiles(tf, network);
   network.dispose();
   const served = new Network(readLayers(files));
@@ -135,6 +168,7 @@ export async function fitNetwork(job: Job, rows: number[]): Promise<Fitted> {
     score: (input) => logOdds(served.predict(input)),
     facts: {
       'training windows': training.labels.length,
+      'mined false votes': mined.length,
       'rows in a window': settings.window,
       epochs: curves[0].points.length,
       'TensorFlow.js backend': backend,

@@ -9,7 +9,7 @@ export type MethodName = 'c-svm' | 'cnn-lstm';
 export interface TrainingSettings {
   method: MethodName;
   seed: number;
-  cause: 'spoofing' | 'jamming';
+  cause: 'spoofing' | 'jamming' | 'either';
   split: 'recording' | 'rows';
   folds: number;
   /** False votes per device-day for recordings, and the share of clean rows for a table. */
@@ -29,7 +29,7 @@ export interface TrainingSettings {
   maxVectors: number;
 }
 
-/** The papers' settings for a table. Rows from recordings are few and all chosen on purpose, so they keep more. */
+/** The papers' settings for a table. In rows from recordings a rare sign may be all that tells, so they keep more. */
 export function withDefaults(
   given: Partial<TrainingSettings> & { method: MethodName },
   isTable: boolean,
@@ -44,8 +44,8 @@ export function withDefaults(
     maxRows: network ? 20_000 : 3000,
     minCorrelation: network && isTable ? 0.2 : 0,
     smote: network,
-    components: network ? (isTable ? 0.91 : 0.99) : 0,
-    window: network && !isTable ? 4 : 1,
+    components: isTable ? (network ? 0.91 : 0) : 0.99,
+    window: network && !isTable ? 6 : 1,
     epochs: 30,
     batch: 0,
     backend: 'auto',

@@ -8,7 +8,7 @@ import { inputOf } from './preparation.ts';
 import { type Confusion, confusionOf } from './scores.ts';
 import type { Fitted, Job, TrainingSettings } from './settings.ts';
 import { fitSvm } from './svm/fit.ts';
-import { exposureOf, type Judgement, judgementsOf, thresholdFor } from './threshold.ts';
+import { exposureOf, type Judgement, judgementsOf, quietScoreFor, thresholdFor } from './threshold.ts';
 
 export interface Reporter {
   progress(stage: string, step: string): void;
@@ -35,8 +35,8 @@ export interface Trained {
   validations: Validation[];
 }
 
-/** No false vote in 300 device-days shows, with 95% confidence, that the product's budget of 0.01 a day is met. */
-export const daysToStandAlone = 300;
+/** A threshold from less clean data says too little of other devices for a model to raise an alarm alone. */
+export const hoursToStandAlone = 4;
 
 const splitTitles: Record<Folds['by'], string> = {
   recording: 'folds of whole recordings',
@@ -115,17 +115,18 @@ export async function train(
       validationOf('the validation sources', judgementsOf(others, otherScores, method), () => threshold),
     );
   }
-  const proven =
+  const standsAlone =
     dataset.set !== null &&
     by === 'recording' &&
-    folded.exposure >= daysToStandAlone &&
-    validations.every(({ falseVotes }) => falseVotes === 0);
+    24 * folded.exposure >= hoursToStandAlone &&
+    budget * folded.exposure < 1 &&
+    validations.slice(1).every(({ falseVotes }) => falseVotes === 0);
   const description: ModelDescription = {
     method,
     featureSet: dataset.set?.name ?? 'table',
     features: [...dataset.features],
-    vote: { cause: settings.cause, weight: proven ? 'sufficient' : 'supporting' },
-    settings: { threshold, window },
+    vote: { cause: settings.cause, weight: standsAlone ? 'sufficient' : 'supporting' },
+    settings: { threshold, quietScore: quietScoreFor(judgements, threshold), window },
     preprocessing: fitted.preprocessing,
   };
   return { dataset, others, settings, overview, fitted, description, validations };

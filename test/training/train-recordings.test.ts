@@ -4,12 +4,14 @@ import { expect, it } from 'vitest';
 import { trainingFlights, trainingReceivers } from '../../scripts/training-recordings.ts';
 import { crossed } from '../../src/domain/votes.ts';
 import { replay } from '../../src/evaluation/replay.ts';
+import { epochSets } from '../../src/features/receiver/rows.ts';
 import { recordToJson } from '../../src/formats/jsonl/write.ts';
 import { injectAttack } from '../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateFlight } from '../../src/simulation/flight/simulator.ts';
 import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
 import { compileTopology } from '../../src/topology/pipeline.ts';
 import { loadTopology } from '../../src/topology/topology.ts';
+import { readRecordings } from '../../src/training/sources/recordings.ts';
 import { describeWith, recordingIndex, recordings } from '../support/needs.ts';
 import { fixwatch, scratchFolder } from '../support/pipeline.ts';
 
@@ -81,4 +83,31 @@ describeWith([recordings], 'the shipped models', () => {
       [],
     );
   });
+});
+
+it('a recording of any length is read in parts, and what does not fit is sampled evenly', async () => {
+  const [set] = epochSets;
+  const attacks = [{ cause: 'spoofing', clock: 'elapsedS', from: 60, to: 120 }];
+  const source = {
+    name: 'long',
+    attacks,
+    async *read() {
+      yield [...spoofedSky(1)];
+    },
+  };
+  const warnings = [];
+  const reporter = { progress() {}, warn: (warning) => warnings.push(warning) };
+  const read = (limits) => readRecordings([source], set, { cause: 'spoofing', seed: 1 }, reporter, limits);
+  const valuesOf = ({ series }) => series.flatMap(({ values }) => [...values]);
+  const whole = await read();
+  const parted = await read({ signals: 100, values: 1e6 });
+  expect(parted.series.length).toBeGreaterThan(10);
+  expect([valuesOf(parted), parted.labels]).toEqual([valuesOf(whole), whole.labels]);
+  expect(warnings).toEqual([]);
+
+  const half = valuesOf(whole).length / 2;
+  const sampled = await read({ signals: 100, values: half });
+  expect(valuesOf(sampled).length).toBeLessThanOrEqual(half);
+  expect(new Set(sampled.labels)).toEqual(new Set([0, 1]));
+  expect(warnings).toEqual([expect.stringContaining('an even sample')]);
 });

@@ -18,16 +18,20 @@ export function addTrain(program: Command): void {
     .option('--seed <n>', 'the same seed gives the same model (default: 1)', wholeNumberIn(0, 2000))
 
     .optionsGroup('Recordings:')
-    .option('--features <set>', 'cn0, observables or septentrio; vehicle or receiver (default: by the recordings)')
+    .option(
+      '--features <set>',
+      'signals, cn0, observables or septentrio; epochs, receiver or vehicle (default: by the recordings)',
+    )
+    .option('--fixed', 'the antennas do not move; a list says so with `motion: static`')
     .addOption(
       new Option(
         '--cause <cause>',
         'what the model votes for (default: spoofing, unless all labels say jamming)',
-      ).choices(['spoofing', 'jamming']),
+      ).choices(['spoofing', 'jamming', 'either']),
     )
     .option('--only <text...>', 'from a list, train only on the files whose name holds one of these')
     .option('--inject', 'inject attacks even though some recordings have labelled ones')
-    .option('--simulate <n>', 'add simulated devices', wholeNumberIn(0, 100))
+    .option('--simulate <n>', 'add simulated devices', wholeNumberIn(0, 1000))
 
     .optionsGroup('Tables:')
     .option('--label <column>', 'the column that tells attacks (1) from clean rows (0)')
@@ -65,12 +69,12 @@ export function addTrain(program: Command): void {
     .option('--no-smote', 'leave the classes as they are')
     .option(
       '--components <n>',
-      'PCA: a count, a share of the variance, or 0 for none (default: 0, cnn-lstm 0.99, on tables 0.91)',
+      'PCA: a count, a share of the variance, or 0 for none (default: 0.99; on tables 0, cnn-lstm 0.91)',
       numberIn(0, 1000),
     )
 
     .optionsGroup('cnn-lstm:')
-    .option('--window <rows>', '(default: 4, on tables 1)', wholeNumberIn(1, 60))
+    .option('--window <rows>', '(default: 6, on tables 1)', wholeNumberIn(1, 60))
     .option('--epochs <n>', 'at most; it stops early (default: 30)', wholeNumberIn(1, 1000))
     .option('--batch <n>', 'the paper uses 2 (default: by the number of rows, up to 256)', wholeNumberIn(1, 65_536))
     .addOption(

@@ -5,7 +5,7 @@ import { shortReadings } from '../../estimation/coasting-filter.ts';
 import { power } from '../../estimation/receiver/power.ts';
 import { ranges } from '../../estimation/receiver/ranges.ts';
 import { compress, type FeatureSet } from '../feature-set.ts';
-import { type SignName, sigmasOf, signNames, sizeOf } from './signs.ts';
+import { signNames } from './signs.ts';
 import {
   type Channel,
   fewestInGroup,
@@ -22,14 +22,10 @@ type Subject = { summary: Summary; frame: Frame; fromDb: number[]; group: Group;
 type Columns = Record<string, (subject: Subject) => number>;
 
 const magnitude = (value: number | null, unit: number): number => compress(Math.abs(value ?? 0) / unit, 10);
-const sigmas =
-  (name: SignName, factor = 1, limit = 12): Columns[string] =>
-  ({ summary }) =>
-    compress(factor * sigmasOf(summary, name), limit);
-const size =
-  (name: SignName, factor = 1, limit = 20): Columns[string] =>
-  ({ summary }) =>
-    compress(factor * sizeOf(summary, name), limit);
+function sign(name: string, field: 'size' | 'sigmas' | 'lasting', factor = 1, limit = 30): Columns[string] {
+  const place = signNames.indexOf(name);
+  return ({ summary }) => compress(factor * summary.readings[place][field], limit);
+}
 /** Against that of the signal's C/N0, which takes the antenna and the elevation out of it. */
 const varianceLevel = (variance: number | null, at45DbHz: number, { levelDbHz }: Channel): number =>
   variance ? clamp(Math.log10(variance / at45DbHz) + (levelDbHz - 45) / 10, -1.5, 1.5) : 0;
@@ -49,8 +45,8 @@ const ofPower: Columns = {
   'cn0-rise': ({ frame, channel }) => clamp(residualAt(frame.cn0Db, channel.index), -10, 15),
 };
 const ofClock: Columns = {
-  'common-code-drift': sigmas('code-carrier', 2, 30),
-  'common-doppler-drift': sigmas('oscillator', 2, 30),
+  'common-code-drift': sign('code-carrier', 'sigmas', 3),
+  'common-doppler-drift': sign('oscillator', 'sigmas', 3),
 };
 /** The residuals of a range are sums over the last readings. */
 const ofRange: Columns = {
@@ -65,20 +61,19 @@ const ofSeptentrio: Columns = {
   'code-variance': ({ signal, channel }) => varianceLevel(signal.codeVarianceM2, 0.04, channel),
   'carrier-variance': ({ signal, channel }) => varianceLevel(signal.carrierVarianceCycles2, 1e-5, channel),
   'carrier-multipath-correction': ({ signal }) => magnitude(signal.carrierMultipathCorrectionCycles, 0.02),
-  'clock-bias-slip': size('code-carrier', speedOfLightMps / shortReadings, 10),
-  'clock-drift-change': sigmas('oscillator', 2, 30),
+  'clock-bias-slip': sign('code-carrier', 'size', speedOfLightMps / shortReadings, 10),
+  'clock-drift-change': sign('oscillator', 'sigmas', 3),
 };
 const ofEpoch: Columns = {
-  ...Object.fromEntries(signNames.map((name) => [`${name}-sigmas`, sigmas(name)])),
-  'fall-db': size('cn0-fall'),
-  'level-db': size('cn0-level'),
-  'rise-db': size('cn0-rise'),
-  'oscillator-m': size('oscillator', speedOfLightMps / 10, 30),
-  'code-carrier-m': size('code-carrier', speedOfLightMps / 5, 30),
+  ...Object.fromEntries(signNames.map((name) => [`${name}-sigmas`, sign(name, 'sigmas')])),
+  ...Object.fromEntries(signNames.map((name) => [`${name}-lasting`, sign(name, 'lasting')])),
+  'fall-db': sign('cn0-fall', 'size'),
+  'rise-db': sign('cn0-rise', 'size'),
+  'oscillator-m': sign('oscillator', 'size', speedOfLightMps / 10),
+  'code-carrier-m': sign('code-carrier', 'size', speedOfLightMps / 5),
   'jamming-peak': ({ summary }) => compress(summary.jamming, 8),
   'capture-peak': ({ summary }) => compress(summary.capture, 8),
-  'least-fall': ({ fromDb }) => compress(quantile(fromDb, 0.85), 15),
-  'most-fall': ({ fromDb }) => compress(quantile(fromDb, 0.15), 15),
+  unevenness: ({ fromDb }) => compress(quantile(fromDb, 0.85) - quantile(fromDb, 0.15), 15),
   'group-change': ({ group }) => compress(group.riseDb, 15),
   'group-swing': ({ group }) => compress(group.swing, 10),
   'since-outage': ({ summary, frame }) =>
@@ -178,7 +173,7 @@ const all = Number.POSITIVE_INFINITY;
 
 /** A row for each signal. All but the first have the columns that models of release 0.1 name. */
 export const signalSets: readonly FeatureSet[] = [
-  setOf('signals', levelled, 6, { ...ofGroup, ...ofEpoch }, { ...ofPower, ...ofSignal }),
+  setOf('signals', levelled, 5, { ...ofGroup, ...ofEpoch }, { ...ofPower, ...ofSignal }),
   setOf('septentrio', corrected, all, ofGroup, { ...ofPower, ...ofClock, ...ofRange, ...ofSeptentrio }),
   setOf('observables', ranged, all, ofGroup, { ...ofPower, ...ofClock, ...ofRange }),
   setOf('cn0', levelled, all, ofGroup, ofPower),
@@ -191,6 +186,6 @@ export const epochSets: readonly FeatureSet[] = [
     ...ofGroup,
     ...ofClock,
     'common-rise': ({ fromDb }) => compress(mean(fromDb), 12),
-    'gain-drop': size('band-power'),
+    'gain-drop': sign('band-power', 'size'),
   }),
 ];

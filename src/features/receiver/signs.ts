@@ -2,8 +2,10 @@
 import type { Frame } from '../../domain/records.ts';
 import { smoothing } from '../../domain/statistics.ts';
 
+type Sign = { name: string; of: 'jamming' | 'capture' | 'pattern'; sign: number; usual?: number };
+
 /** What each points to. A `capture` shows a spoofer at work, and a `pattern` shows one for as long as it sends. */
-const signs = [
+const signs: readonly Sign[] = [
   { name: 'cn0-fall', of: 'jamming', sign: -1 },
   { name: 'cn0-level', of: 'jamming', sign: -1 },
   { name: 'band-power', of: 'jamming', sign: 1 },
@@ -17,20 +19,24 @@ const signs = [
   { name: 'cn0-lone-gps', of: 'pattern', sign: 1 },
   { name: 'cn0-balance', of: 'pattern', sign: 1 },
   { name: 'cn0-horizon', of: 'pattern', sign: 1, usual: 2 },
-] as const;
+];
 
-export type SignName = (typeof signs)[number]['name'];
-export const signNames: SignName[] = signs.map(({ name }) => name);
+export const signNames: string[] = signs.map(({ name }) => name);
 const places = new Map<string, number>(signNames.map((name, place) => [name, place]));
 
-/** The latest of each residual, since a feed may bring them in different epochs, and the fading peak of each kind. */
-export type Signs = Record<(typeof signs)[number]['of'], number> & Record<'sigmas' | 'values' | 'seenAtS', number[]>;
+/** A feed may bring its residuals in different epochs, so the latest of each is kept, and its mean over seconds. */
+type Reading = Record<'size' | 'sigmas' | 'lasting' | 'seenAtS', number>;
+/** With the fading peak of each kind, in spreads. */
+export type Signs = Record<Sign['of'], number> & { readings: Reading[] };
 
 const fadesS = 10;
+const lastingS = 6;
+/** A held offset is any number of spreads out, and its peak would take minutes to fade. */
+const mostSigmas = 8;
 
 export function startSigns(): Signs {
-  const zeros = (): number[] => signs.map(() => 0);
-  return { jamming: 0, capture: 0, pattern: 0, sigmas: zeros(), values: zeros(), seenAtS: zeros() };
+  const readings = signs.map(() => ({ size: 0, sigmas: 0, lasting: 0, seenAtS: 0 }));
+  return { jamming: 0, capture: 0, pattern: 0, readings };
 }
 
 export function readSigns(state: Signs, { residuals, timeS, stepS, intervalS }: Frame): void {
@@ -41,16 +47,13 @@ export function readSigns(state: Signs, { residuals, timeS, stepS, intervalS }: 
   for (const { name, value, spread } of residuals) {
     const place = places.get(name);
     if (place === undefined) continue;
-    const sign: { of: 'jamming' | 'capture' | 'pattern'; sign: number; usual?: number } = signs[place];
-    state.values[place] = sign.sign === 0 ? Math.abs(value) : Math.max(0, sign.sign * value);
-    state.sigmas[place] = state.values[place] / spread || 0;
-    state.seenAtS[place] = timeS;
-    // A held offset is any number of spreads out, and its peak would take minutes to fade.
-    state[sign.of] = Math.max(state[sign.of], Math.min(state.sigmas[place] - (sign.usual ?? 0), 8));
+    const [{ of, sign, usual = 0 }, reading] = [signs[place], state.readings[place]];
+    reading.size = sign === 0 ? Math.abs(value) : Math.max(0, sign * value);
+    reading.sigmas = Math.min(reading.size / spread || 0, mostSigmas);
+    reading.lasting += Math.min(smoothing(timeS - reading.seenAtS, lastingS), 0.4) * (reading.sigmas - reading.lasting);
+    reading.seenAtS = timeS;
+    state[of] = Math.max(state[of], reading.sigmas - usual);
   }
-  for (let place = 0; place < signs.length; place++)
-    if (timeS - state.seenAtS[place] > 5 + intervalS) state.sigmas[place] = state.values[place] = 0;
+  for (const reading of state.readings)
+    if (timeS - reading.seenAtS > 5 + intervalS) reading.size = reading.sigmas = reading.lasting = 0;
 }
-
-export const sigmasOf = ({ sigmas }: Signs, name: SignName): number => sigmas[places.get(name) as number];
-export const sizeOf = ({ values }: Signs, name: SignName): number => values[places.get(name) as number];

@@ -1,3 +1,4 @@
+import { poissonUpperBound } from '../../domain/statistics.ts';
 import { table } from '../../domain/table.ts';
 import { attack, clean, type Dataset, groupBy } from '../dataset.ts';
 import { fitScaling, principalAxes } from '../preparation.ts';
@@ -5,7 +6,7 @@ import { precisionRecall, ratesOf } from '../scores.ts';
 import type { Curve } from '../settings.ts';
 import { correlation, ranksOf, spearman } from '../spearman.ts';
 import { cleanPeaks } from '../threshold.ts';
-import { daysToStandAlone, type Trained, type Validation } from '../train.ts';
+import { hoursToStandAlone, type Trained, type Validation } from '../train.ts';
 import { heatMap, lineChart } from './plots.ts';
 
 const plottedFeatures = 22;
@@ -93,7 +94,7 @@ function dataSection(dataset: Dataset): string {
   return `${cleanRows} clean rows and ${attackRows} rows of attacks${injected}.\n\n${credits.join('\n')}`;
 }
 
-function voteSection({ dataset, settings, description }: Trained): string {
+function voteSection({ dataset, settings, description, validations }: Trained): string {
   const threshold = `The threshold is ${description.settings.threshold.toFixed(3)}, where 0 is the model's own border.`;
   if (dataset.set === null) {
     return `${threshold} It lets ${100 * settings.budget}% of the clean rows be flagged. A model of a table's columns cannot run in a topology.`;
@@ -101,8 +102,16 @@ function voteSection({ dataset, settings, description }: Trained): string {
   const standing =
     description.vote?.weight === 'sufficient'
       ? 'raises a warning on its own'
-      : `only supports other detectors; to stand alone it needs ${daysToStandAlone} clean device-days without a false vote`;
-  return `Figures count epochs. ${threshold} It is set for ${settings.budget} false votes per device-day. The model votes for ${settings.cause} and ${standing}.`;
+      : `only supports other detectors; to stand alone it needs ${hoursToStandAlone} clean hours of whole recordings held out, and a threshold above all their scores`;
+  const [{ falseVotes, exposure }] = validations;
+  const bound = poissonUpperBound(falseVotes) / exposure;
+  const claim = bound <= settings.budget ? 'which keeps' : 'which does not show';
+  const rate =
+    exposure > 0
+      ? `With 95% confidence, ${(24 * exposure).toFixed(1)} clean hours bound the false votes at ${bound.toPrecision(2)} per device-day, ${claim} the budget of ${settings.budget}.`
+      : 'No clean time was recorded, so nothing bounds the false votes.';
+  const cause = settings.cause === 'either' ? 'jamming or spoofing' : settings.cause;
+  return `Figures count epochs. ${threshold} ${rate} The model votes for ${cause} and ${standing}.`;
 }
 
 /** `README.md` and its plots. */

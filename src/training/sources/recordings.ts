@@ -5,15 +5,18 @@ import type { FeatureSet } from '../../features/feature-set.ts';
 import { frameRecord, startFraming } from '../../features/framing.ts';
 import { type LabelledInterval, type LabelledRecording, placeIn } from '../../sources/labelled-set.ts';
 import { readRecording } from '../../sources/recording.ts';
-import { attack, clean, Dataset, groupBy, type Provenance, requireRoom, type Series, unscored } from '../dataset.ts';
+import { attack, clean, Dataset, groupBy, type Provenance, type Series, unscored } from '../dataset.ts';
 import type { TrainingSettings } from '../settings.ts';
 import type { Reporter } from '../train.ts';
 import { flightTakes } from './flight-takes.ts';
 import { receiverTakes } from './receiver-takes.ts';
-import { seriesOf } from './series.ts';
+import { seriesOf, startDevice } from './series.ts';
 
 export interface RecordingSource extends Provenance {
   attacks: LabelledInterval[];
+  fixed?: boolean;
+  /** Its clock is known to run free, so that it may warm or be reset. */
+  crystal?: boolean;
   read(): AsyncIterable<InputRecord[]>;
 }
 
@@ -23,6 +26,8 @@ export interface RecordingOptions extends Pick<TrainingSettings, 'cause' | 'seed
 }
 
 const framesToChooseBy = 50;
+/** The records and signals that are read at once, and the values of all rows. Each takes up to 400 MB. */
+const memoryLimits = { signals: 1_000_000, values: 100_000_000 };
 
 export function fileSource({
   file,
@@ -30,7 +35,8 @@ export function fileSource({
   attacks,
   credit,
   licence,
-}: Pick<LabelledRecording, 'file' | 'name' | 'attacks' | 'credit' | 'licence'>): RecordingSource {
+  fixed,
+}: Pick<LabelledRecording, 'file' | 'name' | 'attacks' | 'fixed' | 'credit' | 'licence'>): RecordingSource {
   async function* read(): AsyncGenerator<InputRecord[]> {
     try {
       yield* readRecording(file);
@@ -41,7 +47,7 @@ export function fileSource({
       );
     }
   }
-  return { name, attacks, credit, licence, read };
+  return { name, attacks, credit, licence, fixed, read };
 }
 
 async function setsCarriedBy(source: RecordingSource, sets: readonly FeatureSet[]): Promise<FeatureSet[]> {
@@ -81,66 +87,96 @@ export function labelsFrom(attacks: LabelledInterval[], cause: TrainingSettings[
   return (frame) => {
     const places = attacks.map((interval) => placeIn(interval, frame));
     const running = attacks.filter((_, index) => places[index] === 0);
-    if (running.some((interval) => (interval.cause === 'jamming') === (cause === 'jamming'))) label = attack;
+    if (running.some((interval) => cause === 'either' || (interval.cause === 'jamming') === (cause === 'jamming')))
+      label = attack;
     else if (running.length > 0) label = unscored;
     else if (!places.includes(null)) label = clean;
     return label;
   };
 }
 
-function seriesOfDevice(
-  records: InputRecord[],
-  recording: string,
-  source: RecordingSource,
-  set: FeatureSet,
-  options: RecordingOptions,
-  random: Random,
-): Series[] {
+/** One device of a source, whose records come in parts. */
+function openDevice(name: string, source: RecordingSource, set: FeatureSet, options: RecordingOptions, random: Random) {
   const labelAt = labelsFrom(source.attacks, options.cause);
-  const clocksS: number[] = [];
-  function noteAndLabel(frame: Frame): number {
-    clocksS.push(set.kind === 'vehicle' ? (frame.uptimeS ?? Number.NaN) : frame.timeS);
-    return labelAt(frame);
-  }
-  const series = [seriesOf(set, { records, labelAt: noteAndLabel }, recording, false)];
-  if (options.inject && source.attacks.length === 0) {
+  const installation = { fixed: source.fixed ?? false, crystal: source.crystal ?? false };
+  const device = startDevice(set, installation.fixed);
+  return function* seriesOfPart(records: InputRecord[]): Generator<Series> {
+    const clocksS: number[] = [];
+    function noteAndLabel(frame: Frame): number {
+      clocksS.push(set.kind === 'vehicle' ? (frame.uptimeS ?? Number.NaN) : frame.timeS);
+      return labelAt(frame);
+    }
+    yield seriesOf(set, { records, labelAt: noteAndLabel }, name, false, device);
+    if (!options.inject || source.attacks.length > 0) return;
     const takes =
       set.kind === 'vehicle'
         ? flightTakes(records, clocksS, options.cause, random)
-        : receiverTakes(records, clocksS, set, options.cause, random);
-    for (const take of takes) series.push(seriesOf(set, take, recording, true));
-  }
-  return series.filter(({ labels }) => labels.length > 0);
+        : receiverTakes(records, clocksS, installation, options.cause, random);
+    for (const take of takes) yield seriesOf(set, take, name, true);
+  };
 }
 
+async function* partsOf(source: RecordingSource, most: number): AsyncGenerator<InputRecord[]> {
+  let [part, size]: [InputRecord[], number] = [[], 0];
+  for await (const batch of source.read()) {
+    for (const record of batch) {
+      part.push(record);
+      size += 1 + (record.epoch?.signals.length ?? 0);
+      if (size < most) continue;
+      yield part;
+      [part, size] = [[], 0];
+    }
+  }
+  yield part;
+}
+
+/** Reads any amount. Of more than `limits.values`, it keeps an even sample of whole stretches. */
 export async function readRecordings(
   sources: RecordingSource[],
   set: FeatureSet,
   options: RecordingOptions,
   reporter: Reporter,
+  limits = memoryLimits,
 ): Promise<Dataset> {
   const random = new Random(options.seed);
-  const series: Series[] = [];
-  const used: Provenance[] = [];
+  const lots = new Random(-options.seed);
+  let kept: { series: Series; lot: number }[] = [];
+  let [values, share] = [0, 1];
+  function keep(series: Series): void {
+    const lot = lots.uniform();
+    if (lot >= share) return;
+    kept.push({ series, lot });
+    for (values += series.values.length; values > limits.values && kept.length > 1; ) {
+      share *= 0.9;
+      kept = kept.filter((each) => each.lot < share);
+      values = kept.reduce((sum, each) => sum + each.series.values.length, 0);
+    }
+  }
+  const used = new Set<Provenance>();
   for (const [index, source] of sources.entries()) {
     reporter.progress('reading', `${index + 1} of ${sources.length}, ${source.name}`);
-    const batches: InputRecord[][] = [];
-    for await (const batch of source.read()) batches.push(batch);
-    const devices = groupBy(batches.flat(), ({ device }) => device);
-    const own = [...devices].flatMap(([device, records]) =>
-      seriesOfDevice(
-        records,
-        devices.size > 1 ? `${source.name} ${device}` : source.name,
-        source,
-        set,
-        options,
-        random,
-      ),
-    );
-    if (own.length === 0) reporter.warn(`${source.name} is left out: it gives no "${set.name}" rows (${set.needs})`);
-    else used.push(source);
-    series.push(...own);
-    requireRoom(series.reduce((sum, { values }) => sum + values.length, 0));
+    const devices = new Map<string, ReturnType<typeof openDevice>>();
+    for await (const part of partsOf(source, limits.signals)) {
+      const byDevice = groupBy(part, ({ device }) => device);
+      for (const [device, records] of byDevice) {
+        const name = byDevice.size > 1 || devices.size > 0 ? `${source.name} ${device}` : source.name;
+        const seriesOfPart = devices.get(device) ?? openDevice(name, source, set, options, random);
+        devices.set(device, seriesOfPart);
+        for (const series of seriesOfPart(records)) {
+          if (series.labels.length === 0) continue;
+          keep(series);
+          used.add(source);
+        }
+      }
+    }
+    if (!used.has(source)) reporter.warn(`${source.name} is left out: it gives no "${set.name}" rows (${set.needs})`);
   }
-  return new Dataset(set, set.features, series, used);
+  if (share < 1)
+    reporter.warn(`to bound memory, an even sample of ${(100 * share).toPrecision(2)}% of the stretches is used`);
+  return new Dataset(
+    set,
+    set.features,
+    kept.map(({ series }) => series),
+    [...used],
+  );
 }

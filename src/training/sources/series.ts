@@ -9,10 +9,9 @@ export interface Take {
   records: Iterable<InputRecord>;
   labelAt(frame: Frame): number;
   fixed?: boolean;
-  /** Earlier rows only let the estimators learn. */
-  fromS?: number;
   /** What was injected. */
   about?: string;
+  attacked?: boolean;
   /** Which signals an attack forges, for sets with a row for every signal; all when left out. */
   forges?(signal: Signal): boolean;
 }
@@ -26,7 +25,7 @@ export function startDevice(set: FeatureSet, fixed = false) {
 /** Runs the records through framing, the estimators and the feature set, exactly as a detector would. */
 export function seriesOf(
   set: FeatureSet,
-  { records, labelAt, forges, fixed, fromS = 0, about }: Take,
+  { records, labelAt, forges, fixed, about, attacked }: Take,
   recording: string,
   injected: boolean,
   { framing, estimators, state } = startDevice(set, fixed),
@@ -39,7 +38,7 @@ export function seriesOf(
     if (frame === null || frame.kind !== set.kind) continue;
     for (const { estimator, own } of estimators) estimator.estimate(own, frame);
     const rows = set.rows(state, frame);
-    if (rows === null || frame.timeS < fromS || !set.carried(frame)) continue;
+    if (rows === null || !set.carried(frame)) continue;
     const label = labelAt(frame);
     const count = rows.length / set.features.length;
     const tracked =
@@ -56,5 +55,13 @@ export function seriesOf(
     values.set(chunk, next);
     next += chunk.length;
   }
-  return { recording, injected, about, values, labels: Int8Array.from(labels), timesS: Float64Array.from(timesS) };
+  return {
+    recording,
+    injected,
+    about,
+    attacked,
+    values,
+    labels: Int8Array.from(labels),
+    timesS: Float64Array.from(timesS),
+  };
 }

@@ -4,7 +4,7 @@ import type { FeatureSet } from '../../features/feature-set.ts';
 import type { Waypoint } from '../../simulation/flight/autopilot.ts';
 import { imuGrades } from '../../simulation/flight/sensors.ts';
 import { simulateFlight } from '../../simulation/flight/simulator.ts';
-import type { ProfileName } from '../../simulation/receiver/profiles.ts';
+import { type ProfileName, profiles } from '../../simulation/receiver/profiles.ts';
 import { simulateReceiver } from '../../simulation/receiver/receiver.ts';
 import type { RecordingSource } from './recordings.ts';
 
@@ -50,30 +50,37 @@ function flight(seed: number, random: Random): Iterable<InputRecord> {
   );
 }
 
-function receiver(set: FeatureSet, seed: number, random: Random): Iterable<InputRecord> {
-  return simulateReceiver({
+function receiverOptions(set: FeatureSet, seed: number) {
+  const random = new Random(-seed);
+  const stepS = random.pick([1, 1, 1, 1, 1, 1, 1, 1, 5, 30]);
+  return {
     seed,
-    profile: random.pick(profilesBySet[set.name] ?? ['nmea', 'nmea', ...rawProfiles]),
-    durationS,
-    position: { latitudeDeg: random.uniform(-65, 65), longitudeDeg: random.uniform(-180, 180), altitudeM: 100 },
+    profile: random.pick(profilesBySet[set.name] ?? ['nmea', 'ublox', ...rawProfiles]),
+    rateHz: 1 / stepS,
+    durationS: durationS * stepS,
+    position: { latitudeDeg: random.uniform(-65, 75), longitudeDeg: random.uniform(-180, 180), altitudeM: 100 },
     startMs: Date.UTC(2024, 0) + 1000 * random.integer(yearMs / 1000),
-    speedMps: random.pick([0, 0, 15]),
+    speedMps: random.pick([0, 0, 0, random.uniform(1, 25)]),
     ephemerides: false,
-  });
+  };
 }
 
-/** Clean simulated devices of five minutes each, whose feeds carry these features. */
+/** Clean simulated devices of five minutes or 300 epochs each, whose feeds carry these features. */
 export function simulatedSources(set: FeatureSet, count: number, seed: number): RecordingSource[] {
-  return Array.from({ length: count }, (_, index) => ({
-    name: `simulated ${set.kind} ${index + 1}`,
-    credit: 'fixwatch simulator',
-    licence: 'MIT',
-    attacks: [],
-    async *read() {
-      // Far from the small seeds that tests and the demo use.
-      const own = 1_000_000 * seed + index;
-      const random = new Random(-own);
-      yield [...(set.kind === 'vehicle' ? flight(own, random) : receiver(set, own, random))];
-    },
-  }));
+  return Array.from({ length: count }, (_, index) => {
+    // Far from the small seeds that tests and the demo use.
+    const own = 1_000_000 * seed + index;
+    const receiver = receiverOptions(set, own);
+    return {
+      name: `simulated ${set.kind} ${index + 1}`,
+      credit: 'fixwatch simulator',
+      licence: 'MIT',
+      attacks: [],
+      fixed: set.kind === 'receiver' && receiver.speedMps === 0,
+      crystal: profiles[receiver.profile].oscillator !== 'steered',
+      async *read() {
+        yield [...(set.kind === 'vehicle' ? flight(own, new Random(-own)) : simulateReceiver(receiver))];
+      },
+    };
+  });
 }

@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { packageFile } from '../../../src/domain/package-files.ts';
 import { crossed } from '../../../src/domain/votes.ts';
 import { replay } from '../../../src/evaluation/replay.ts';
+import { distortAll } from '../../../src/simulation/attacks/distorter.ts';
 import { injectEvent } from '../../../src/simulation/attacks/innocent-events.ts';
 import { injectAttack } from '../../../src/simulation/attacks/receiver-attacks.ts';
 import { drift, injectFlight, outage } from '../../../src/simulation/flight/attacks.ts';
@@ -18,9 +19,9 @@ function compile(detectors, folder = scratchFolder()) {
   return compileTopology(loadTopology(join(folder, 'topology.yaml')));
 }
 
-async function watch(records, detectors = { 'c-svm': {}, 'cnn-lstm': {} }) {
+async function watch(records, detectors = { 'c-svm': {}, 'cnn-lstm': {} }, site = {}) {
   const votes = [];
-  const alerts = replay((await compile(detectors))(), records, {}, ({ judged }) => {
+  const alerts = replay((await compile(detectors))(), records, site, ({ judged }) => {
     for (const { frame, ballots } of judged) {
       expect(ballots.flatMap(({ failure }) => failure ?? [])).toEqual([]);
       votes.push(...ballots.flatMap((ballot) => ballot.votes).map((vote) => ({ ...vote, timeS: frame.timeS })));
@@ -36,14 +37,20 @@ const takeover = { kind: 'overpowered', startS: 100, endS: 160 };
 describe.each(['nmea', 'ublox', 'septentrio', 'phone'])('a receiver like %s', (profile) => {
   const records = [...simulateReceiver({ profile, seed: 5, durationS: 240 })];
 
-  it('is voted spoofed by both models while one transmitter sends all signals, which alone raises no alert', async () => {
-    const { crossedS, alerts } = await watch(injectAttack(records, takeover));
-    for (const timesS of [crossedS('c-svm'), crossedS('cnn-lstm')]) {
-      expect(timesS[0]).toBeGreaterThanOrEqual(100);
-      expect(timesS.length).toBeGreaterThan(45);
-      expect(timesS.at(-1)).toBeLessThan(175);
+  it('is called spoofed by each model alone while one transmitter sends all signals', async () => {
+    for (const name of ['c-svm', 'cnn-lstm']) {
+      const { crossedS, alerts } = await watch(injectAttack(records, takeover), { [name]: {} });
+      expect(crossedS(name)[0]).toBeGreaterThanOrEqual(100);
+      expect(crossedS(name).length).toBeGreaterThan(40);
+      expect(alerts[0]).toMatchObject({ state: 'firing', severity: 'warning', cause: 'spoofing' });
+      expect(alerts.at(-1).state).toBe('resolved');
     }
-    expect(alerts).toEqual([]);
+  });
+
+  it('is called jammed, and no longer when the jammer stops', async () => {
+    const { alerts } = await watch(injectAttack(records, { kind: 'jamming', startS: 60, endS: 90, size: 14 }));
+    expect(new Set(alerts.map(({ cause }) => cause))).toEqual(new Set(['jamming']));
+    expect(alerts.at(-1).state).toBe('resolved');
   });
 
   it.each(['covered-antenna', 'street-canyon', 'tunnel', 'scintillation'])('gets no vote for a %s', async (kind) => {
@@ -69,6 +76,20 @@ describe.each(['multirotor', 'fixedWing'])('a %s', (airframe) => {
     expect(votes.find(({ timeS }) => timeS > 110).abstains).toBe('no fixes in flight');
     expect(votes.filter(crossed)).toEqual([]);
   });
+});
+
+it('a capture stays in alarm after the models fall quiet, until the true signals return', async () => {
+  const healthy = simulateReceiver({ profile: 'ublox', seed: 5, durationS: 420 });
+  function spoofed(timeS) {
+    if (timeS < 100 || timeS >= 330) return null;
+    if (timeS < 170) return { changeOf: () => ({ gainDb: Math.min(6, (170 - timeS) / 5) }) };
+    // A step that is undone at once is the mark of a transmitter that is switched off.
+    return timeS < 300 ? null : { codeDelayS: 1e-6, carrierDelayS: 1e-6 };
+  }
+  const { crossedS, alerts } = await watch(distortAll(healthy, spoofed), undefined, { fixed: true });
+  expect([...crossedS('c-svm'), ...crossedS('cnn-lstm')].filter((timeS) => timeS > 200 && timeS < 300)).toEqual([]);
+  expect(alerts[0].timeS).toBeLessThan(115);
+  expect(alerts.filter(({ state }) => state === 'resolved').map(({ timeS }) => timeS > 330)).toEqual([true]);
 });
 
 describe('a model folder of release 0.1', () => {

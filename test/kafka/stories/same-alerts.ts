@@ -5,16 +5,22 @@ import { alertJson } from '../../../src/domain/alerts.ts';
 import { recordToJson } from '../../../src/formats/jsonl/write.ts';
 import { injectAttack } from '../../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateReceiver } from '../../../src/simulation/receiver/receiver.ts';
+import { loadTopology } from '../../../src/topology/topology.ts';
 import { deviceLines, eventually, openDeployment, plain } from '../../support/kafka.ts';
 import { describeWith, recording, recordings } from '../../support/needs.ts';
 import { fixwatch, jsonLines, scratchFolder } from '../../support/pipeline.ts';
 
-async function expectAsScan(brokers, files, stagesOf) {
-  const embedded = deviceLines(jsonLines(fixwatch(['scan', '--json', '--fixed', ...files]).stdout));
+async function expectAsScan(brokers, files, stagesOf, { site = ['--fixed'], only = undefined } = {}) {
+  const topology = only ? ['--topology', 'papers'] : [];
+  const embedded = deviceLines(jsonLines(fixwatch(['scan', '--json', ...site, ...topology, ...files]).stdout));
   expect(embedded.length).toBeGreaterThan(0);
   // The time-outs are not under test, and twenty processes start slowly on a busy machine.
-  const deployment = await openDeployment(brokers, { fleet: {}, kafka: { voteWaitS: 600, sessionTimeoutS: 60 } }, 2);
-  expect((await deployment.command(['ingest', '--fixed', ...files])).status).toBe(0);
+  const deployment = await openDeployment(
+    brokers,
+    { only, fleet: {}, kafka: { voteWaitS: 600, sessionTimeoutS: 60 } },
+    2,
+  );
+  expect((await deployment.command(['ingest', ...site, ...files])).status).toBe(0);
   const workers = stagesOf(deployment.topology).map((stage) => deployment.worker(stage));
   const lines = async () => plain(deviceLines(await deployment.records('alerts')).map(alertJson));
   await eventually(async () => expect((await lines()).length).toBeGreaterThanOrEqual(embedded.length));
@@ -26,6 +32,7 @@ async function expectAsScan(brokers, files, stagesOf) {
     expect(await worker.signal('SIGTERM')).toBe(0);
   }
   expect(await lines()).toEqual(embedded);
+  return embedded;
 }
 
 export function sameAlerts(cluster) {
@@ -50,6 +57,13 @@ export function sameAlerts(cluster) {
     ].map(recording);
 
     it('chained', () => expectAsScan(cluster.brokers, files, () => ['chained']));
+
+    it("by the papers' detectors alone, each in its own process", { timeout: 300_000 }, async () => {
+      const only = loadTopology('papers').detectors.map(({ name }) => name);
+      const lines = await expectAsScan(cluster.brokers, files, () => ['prepare', ...only, 'fuse'], { site: [], only });
+      const alarmed = lines.filter(({ severity, cause }) => severity === 'warning' && cause === 'spoofing');
+      expect([...new Set(alarmed.map(({ device }) => device))]).toEqual([expect.stringContaining('jammertest')]);
+    });
 
     it('staged, with each detector in its own process', { timeout: 600_000 }, () =>
       expectAsScan(cluster.brokers, files, ({ detectors }) => [
