@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 import { packageFile } from '../src/domain/package-files.ts';
 
 const order =
-  `domain formats inference navigation estimation features detectors fusion topology sources kafka avro store
+  `domain formats inference navigation estimation site features detectors fusion topology sources kafka avro store
   sinks runtime console
   simulation training evaluation app cli`.split(/\s+/);
 const layerOf = (path) => order.indexOf(path.split('/')[0]);

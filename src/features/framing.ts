@@ -87,6 +87,7 @@ function closeFrame(state: FramingState, record: InputRecord): Frame {
     cn0Db: null,
     carrierM: null,
     codeM: null,
+    comparisons: null,
     failures: null,
   };
   line.claimedJumpS = 0;

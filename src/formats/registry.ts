@@ -5,6 +5,7 @@ import { dataflash } from './dataflash/format.ts';
 import type { Format } from './format.ts';
 import { gpsd } from './gpsd/format.ts';
 import { jsonl } from './jsonl/format.ts';
+import { linuxptp } from './linuxptp/format.ts';
 import { mavlink } from './mavlink/format.ts';
 import { receiverStream } from './receiver-stream/format.ts';
 import { rinex } from './rinex/format.ts';
@@ -17,6 +18,7 @@ export const formats: readonly Format[] = [
   jsonl,
   gpsd,
   chrony,
+  linuxptp,
   android,
   receiverStream,
   mavlink,

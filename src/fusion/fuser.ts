@@ -1,6 +1,14 @@
 import type { Judged, Outputs } from '../domain/outputs.ts';
 import type { AspectTrust, Epoch, Vote } from '../domain/records.ts';
 import { type AlertingState, currentAlert, missingDetectorsOf, startAlerting, updateAlert } from './alerting.ts';
+import {
+  hasOutgrown,
+  noteSensitivity,
+  type Sensitivity,
+  smallestStepOf,
+  startSensitivity,
+  timeIntegrityOf,
+} from './protection.ts';
 import type { FusionRules } from './rules.ts';
 import { extendTrack, startTrack, type TrackState } from './track.ts';
 import { type CheckedAt, noteChecks, trustOf } from './trust.ts';
@@ -14,6 +22,9 @@ export interface FuserState {
   heardAtMs: number | null;
   /** For a status on a frame without one. */
   epoch: Epoch | null;
+  sensitivity?: Sensitivity;
+  /** As the last status gave it. */
+  protectionS?: number | null;
 }
 
 export function startFuser(): FuserState {
@@ -39,14 +50,20 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
   const line = updateAlert(state.alerting, judged, rules);
   if (line !== null) outputs.alerts.push(line);
   noteChecks(state.checkedAtS, judged, rules);
-  const trust = trustOf(state.alerting, state.checkedAtS, judged, rules);
+  state.sensitivity ??= startSensitivity();
+  const { sensitivity } = state;
+  noteSensitivity(sensitivity, judged, rules);
+  const trust = trustOf(state.alerting, state.checkedAtS, judged, rules, smallestStepOf(sensitivity, judged, rules));
   extendTrack(state.track, judged, state.alerting.open, trust, outputs.tracks);
   // Keeping every epoch's signals until the next would have the garbage collector move them all.
   if (frame.epoch?.signals.length === 0) state.epoch = frame.epoch;
   if (frame.control === null || state.heardAtMs === null) state.heardAtMs = frame.receivedAtMs;
 
   const due = frame.timeS - state.statusAtS >= rules.statusS || frame.control !== null;
-  if (!due && line === null && sameTrust(trust, state.trust)) return;
+  const changed = !sameTrust(trust, state.trust) || hasOutgrown(state.protectionS ?? null, sensitivity, judged, rules);
+  if (!due && line === null && !changed) return;
+  const time = frame.kind === 'receiver' ? timeIntegrityOf(sensitivity, state.alerting, judged, rules) : null;
+  state.protectionS = time?.protectionS;
   state.epoch = frame.epoch ?? state.epoch;
   state.trust = trust;
   state.statusAtS = frame.timeS;
@@ -66,5 +83,6 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
     missingDetectors: missingDetectorsOf(judged),
     epoch: state.epoch,
     trustedPosition: state.track.position,
+    time,
   });
 }

@@ -30,6 +30,7 @@ function twoFindings([strongest, ...others]: Vote[]): string[] {
 /** One sentence. `evidence` has its strongest vote first. */
 export function summarize(device: string, { cause, severity }: Verdict, evidence: Vote[]): string {
   const findings = twoFindings(evidence).join('; ');
+  if (evidence[0].check === 'wrong-clock') return `A second clock of ${device} is in doubt: ${findings}.`;
   if (severity === 'info') return `Unconfirmed receiver warning on ${device}: ${findings}.`;
   const open = (cause === 'position_fault' || cause === 'time_fault') && !evidence.some((vote) => vote.explained);
   return `${headlines[cause]} on ${device}: ${findings}${open ? '; the evidence does not tell a fault from an attack' : ''}.`;

@@ -1,6 +1,6 @@
 import { isAlarm } from '../domain/alerts.ts';
 import type { Judged } from '../domain/outputs.ts';
-import type { Aspect, AspectTrust, Trust } from '../domain/records.ts';
+import type { Aspect, AspectTrust, Site, Trust } from '../domain/records.ts';
 import { forges } from '../domain/votes.ts';
 import type { AlertingState } from './alerting.ts';
 import { standsAlone } from './evidence.ts';
@@ -25,11 +25,17 @@ export function noteChecks(checkedAtS: CheckedAt, { frame, ballots }: Judged, ru
   }
 }
 
+/** Whether the inventory asks for more than the checks could show. */
+export function isTooCoarse({ timeToleranceS, timeToleranceStated }: Site, smallestStepS: number | null): boolean {
+  return timeToleranceStated && (smallestStepS === null || smallestStepS > timeToleranceS);
+}
+
 export function trustOf(
   { open, evidence }: AlertingState,
   checkedAtS: CheckedAt,
   { frame, ballots }: Judged,
   { shadow }: FusionRules,
+  smallestStepS: number | null,
 ): AspectTrust {
   const blind =
     frame.control === 'silence' || ballots.some(({ failure, detector }) => failure !== null && !shadow.has(detector));
@@ -49,7 +55,7 @@ export function trustOf(
 
   return {
     position: of('position', checkedAtS.position),
-    time: of('time', checkedAtS.time),
+    time: of('time', isTooCoarse(frame.site, smallestStepS) ? Number.NEGATIVE_INFINITY : checkedAtS.time),
     signal: of('signal', checkedAtS.signal),
   };
 }

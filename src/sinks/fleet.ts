@@ -1,5 +1,13 @@
 import { isAlarm } from '../domain/alerts.ts';
-import type { Aspect, AspectTrust, Status, Trust } from '../domain/records.ts';
+import {
+  type Aspect,
+  type AspectTrust,
+  newTimeIntegrity,
+  type Status,
+  type TimeIntegrity,
+  type Trust,
+} from '../domain/records.ts';
+import { coarsenessOf, describeTime } from '../fusion/time-wording.ts';
 import { History } from './history.ts';
 
 export interface Member {
@@ -10,12 +18,15 @@ export interface Member {
 }
 
 /** The answer to "may I trust this now?". */
-export interface TrustAnswer {
+export interface TrustAnswer extends Partial<Omit<TimeIntegrity, 'reference'>> {
   device: string;
   aspect: Aspect | null;
   trusted: boolean;
   reason: string;
   ageS: number | null;
+  toleranceS?: number;
+  /** The figures on time, as a sentence. */
+  bound?: string;
 }
 
 export const aspects: readonly Aspect[] = ['position', 'time', 'signal'];
@@ -74,7 +85,17 @@ export class Fleet {
     const member = this.members.get(device);
     const ageS = member ? Math.round(10 * this.ageS(member)) / 10 : null;
     const reason = member ? this.#doubtOf(member, aspect === null ? ['time', 'position'] : [aspect]) : 'no such device';
-    return { device, aspect, trusted: reason === null, reason: reason ?? 'its checks pass', ageS };
+    const answer = { device, aspect, trusted: reason === null, reason: reason ?? 'its checks pass', ageS };
+    if (aspect !== 'time' || member === undefined) return answer;
+    const { site } = member.status;
+    const time = this.timeOf(member);
+    const { reference: _, ...figures } = time;
+    return { ...answer, ...figures, toleranceS: site.timeToleranceS, bound: describeTime(time, site) };
+  }
+
+  /** Stale figures bound nothing. */
+  timeOf(member: Member): TimeIntegrity {
+    return (this.isStale(member) ? null : member.status.time) ?? newTimeIntegrity();
   }
 
   #doubtOf(member: Member, asked: Aspect[]): string | null {
@@ -82,6 +103,7 @@ export class Fleet {
     if (this.isStale(member)) return 'its data is stale';
     const doubted = asked.find((aspect) => trust[aspect] !== 'trusted');
     if (doubted === undefined) return null;
-    return trust[doubted] !== 'unknown' && alert ? alert.summary : `no check can judge its ${doubted} now`;
+    if (trust[doubted] !== 'unknown' && alert) return alert.summary;
+    return (doubted === 'time' ? coarsenessOf(member.status) : null) ?? `no check can judge its ${doubted} now`;
   }
 }

@@ -15,6 +15,8 @@ const entry = z.strictObject({
     })
     .optional(),
   timeToleranceS: z.number().positive().optional(),
+  cableDelayS: z.number().min(-1e-3).max(1e-3).optional(),
+  holdoverS: z.number().positive().optional(),
   positionToleranceM: z.number().positive().optional(),
   labels: z.record(z.string().regex(/^[a-zA-Z][a-zA-Z0-9_]*$/), typedName).optional(),
 });
@@ -44,12 +46,15 @@ export function loadInventory(topology: Pick<Topology, 'inventory' | 'fixed'>, o
     devices: [...entries.keys()],
     siteOf(device: string): Site {
       const own = entries.get(device) ?? {};
-      const { site, surveyed, timeToleranceS, positionToleranceM } = { ...defaults, ...own };
+      const { site, surveyed, timeToleranceS, positionToleranceM, cableDelayS, holdoverS } = { ...defaults, ...own };
       return newSite({
         name: site,
         fixed: own.fixed ?? (surveyed !== undefined || (options.fixed ?? defaults.fixed ?? topology.fixed)),
         surveyed: surveyed && newPosition(surveyed),
         timeToleranceS,
+        timeToleranceStated: timeToleranceS !== undefined,
+        cableDelayS,
+        holdoverS,
         positionToleranceM,
         labels: { ...defaults.labels, ...own.labels },
       });

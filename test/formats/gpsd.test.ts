@@ -58,7 +58,11 @@ it("gives a pulse as GNSS time minus the host's, to the nanosecond", async () =>
   };
   const [{ device, clockOffset }] = (await readBytes(lines(tpv(0), pps))).records;
   expect(device).toBe('rx');
-  expect(clockOffset).toEqual({ reference: 'host (PPS)', offsetS: expect.closeTo(123e-9, 12), uncertaintyS: 0.01 });
+  expect(clockOffset).toMatchObject({
+    reference: 'host (PPS)',
+    offsetS: expect.closeTo(123e-9, 12),
+    uncertaintyS: 0.01,
+  });
 });
 
 it('names the receivers of one gpsd apart, whichever reports first', async () => {
@@ -117,8 +121,8 @@ itReadsRobustly("chrony's log", refclocks);
 it("reads the samples of chrony's reference clocks", async () => {
   const { records, notes } = await readBytes(refclocks);
   expect(records.map(({ clockOffset }) => clockOffset)).toEqual([
-    { reference: 'host (PPS)', offsetS: -6.741777e-7, uncertaintyS: 0.01 },
-    { reference: 'host (NMEA)', offsetS: -0.1200011, uncertaintyS: 0.3 },
+    { reference: 'host (PPS)', offsetS: -6.741777e-7, uncertaintyS: 0.01, declared: false },
+    { reference: 'host (NMEA)', offsetS: -0.1200011, uncertaintyS: 0.3, declared: false },
   ]);
   expect(notes.rejects.size).toBe(0);
 });

@@ -144,7 +144,9 @@ const gaps: Gap[] = [
     kind: 'receiver',
     content: 'reference clock',
     serves: 'a pull on time too slow for the oscillator to show',
-    remedies: { other: "at a timing site, add gpsd's PPS or tail:/var/log/chrony/refclocks.log under the same #NAME" },
+    remedies: {
+      other: "at a timing site, add tail:LOG?uncertainty=S for linuxptp's or chrony's log under the same #NAME",
+    },
   },
   {
     kind: 'vehicle',

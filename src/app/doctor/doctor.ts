@@ -1,3 +1,4 @@
+import { coarsenessOf, describeTime } from '../../fusion/time-wording.ts';
 import { feedSources, type SourceResult } from '../../sources/live/feed.ts';
 import { resolveSources } from '../../sources/live/source.ts';
 import type { ReadOptions } from '../../sources/recording.ts';
@@ -17,6 +18,8 @@ export interface DoctorOptions extends SiteOptions, ReadOptions {
 const mostDevicesShown = 20;
 /** These come now and then, and a rate says nothing about them. */
 const occasional: Content[] = ['date', 'ephemerides', 'waypoints'];
+
+const judgeable: Content[] = ['fixes', 'C/N0', 'pseudoranges', 'reference clock'];
 
 function listCounts(counts: Map<string, number>): string {
   return [...counts].map(([name, count]) => `${name} (${count})`).join(', ');
@@ -46,6 +49,15 @@ function listChecks(tallies: CheckTally[], keyOf: (tally: CheckTally) => string)
   ]);
 }
 
+function timeLines({ status }: Examination): string[] {
+  if (!status?.time) return [];
+  const coarseness = coarsenessOf(status);
+  return [
+    `  Time: ${describeTime(status.time, status.site)}`,
+    ...(coarseness ? [`  Time is unknown: ${coarseness}`] : []),
+  ];
+}
+
 function describeDevice(examination: Examination, results: SourceResult[]): string[] {
   const { device, kind, epochs, durationS, contents } = examination;
   const carried = [...contents.keys()].map((content) =>
@@ -69,6 +81,7 @@ function describeDevice(examination: Examination, results: SourceResult[]): stri
     '',
     `Device ${device}: a ${kind}, ${epochs} epochs over ${Math.round(durationS)} s`,
     `  Carries: ${carried.join(', ') || 'nothing that the detectors use'}`,
+    ...timeLines(examination),
     ...section('Checks that work', working),
     ...section('Checks that could not judge', blind),
     ...section('To close the gaps', advice),
@@ -91,11 +104,13 @@ export async function doctor(given: string[], options: DoctorOptions): Promise<n
   const examinations = new Map<string, Examination>();
   const feed = { session: '', inventory, signal: stop.signal, readOptions: options, onNotice: printProblem };
   const results = await feedSources(sources, feed, (records) => {
-    for (const judged of pipeline.process(records).judged) {
+    const outputs = pipeline.process(records);
+    for (const judged of outputs.judged) {
       const examination = examinations.get(judged.frame.device) ?? new Examination(judged.frame);
       examinations.set(examination.device, examination);
       examination.take(judged);
     }
+    for (const status of outputs.statuses) (examinations.get(status.device) as Examination).status = status;
   });
 
   const devices = [...examinations.values()];
@@ -104,9 +119,7 @@ export async function doctor(given: string[], options: DoctorOptions): Promise<n
     ...devices.slice(0, mostDevicesShown).flatMap((examination) => describeDevice(examination, results)),
   ];
   if (devices.length > mostDevicesShown) lines.push('', `And ${devices.length - mostDevicesShown} more devices.`);
-  const hasData = devices.some(
-    ({ contents }) => contents.has('fixes') || contents.has('C/N0') || contents.has('pseudoranges'),
-  );
+  const hasData = devices.some(({ contents }) => judgeable.some((content) => contents.has(content)));
   if (!hasData)
     lines.push(
       '',

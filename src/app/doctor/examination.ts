@@ -1,5 +1,5 @@
 import type { Judged } from '../../domain/outputs.ts';
-import type { DeviceKind, Epoch, Frame, Sample, Signal } from '../../domain/records.ts';
+import type { DeviceKind, Epoch, Frame, Sample, Signal, Status } from '../../domain/records.ts';
 
 const anySignal =
   (field: keyof Signal) =>
@@ -50,6 +50,8 @@ export class Examination {
   readonly kind: DeviceKind;
   readonly contents = new Map<Content, number>();
   readonly checks = new Map<string, CheckTally>();
+  /** The latest. */
+  status: Status | null = null;
   epochs = 0;
   durationS = 0;
 

@@ -6,6 +6,7 @@ import { serve } from '../../console/server.ts';
 import { alertJson } from '../../domain/alerts.ts';
 import type { Outputs } from '../../domain/outputs.ts';
 import type { Alert, Status } from '../../domain/records.ts';
+import { coarsenessOf } from '../../fusion/time-wording.ts';
 import { AlertBook } from '../../sinks/alert-book.ts';
 import { Delivery, type DeliveryLog } from '../../sinks/alerts/delivery.ts';
 import { Outbox } from '../../sinks/alerts/outbox.ts';
@@ -65,6 +66,9 @@ export interface Reporter {
   forget(device: string): void;
   close(): Promise<void>;
 }
+
+/** By then the checks of time have learned a feed. */
+const learningEpochs = 25;
 
 function deliveryLog(store: Store, sink: string): DeliveryLog {
   return {
@@ -146,6 +150,15 @@ export async function openReporter(options: ReporterOptions): Promise<Reporter> 
     if (status.alert !== null) book.take(status.alert);
   }
 
+  const advised = new Set<string>();
+  function advise(status: Status): void {
+    if (advised.has(status.device) || status.timeS < learningEpochs * Math.max(1, status.intervalS)) return;
+    const coarseness = status.alert === null && status.trust.time === 'unknown' ? coarsenessOf(status) : null;
+    if (coarseness === null) return;
+    advised.add(status.device);
+    printProblem(status.device, `time is unknown: ${coarseness}`);
+  }
+
   function announce(line: Alert): void {
     book.take(line);
     work.countLine(line);
@@ -160,6 +173,7 @@ export async function openReporter(options: ReporterOptions): Promise<Reporter> 
       work.countFrames(judged);
       alerts.forEach(announce);
       statuses.forEach(show);
+      statuses.forEach(advise);
     },
     restore({ statuses = [], alerts = [] }): void {
       const lines = [...alerts, ...statuses.flatMap((status) => status.alert ?? [])];
@@ -182,6 +196,7 @@ export async function openReporter(options: ReporterOptions): Promise<Reporter> 
     countReject: (source, reason, count) => work.countReject(source, reason, count),
     forget(device: string): void {
       fleet.members.delete(device);
+      advised.delete(device);
     },
     close,
   };

@@ -33,7 +33,7 @@ function takeIn(result: FileResult, { judged, alerts }: Outputs): void {
   result.alerts.push(...alerts);
   for (const { frame, ballots } of judged) {
     result.durationS = Math.max(result.durationS, frame.timeS);
-    const hasData = hasFixOrSignals(frame.epoch);
+    const hasData = hasFixOrSignals(frame.epoch) || (frame.epoch !== null && frame.clockOffsets.length > 0);
     if (hasData) result.epochs++;
     for (const { detector, votes, failure } of ballots) {
       if (failure !== null) result.notes.warnings.add(`the detector ${detector} failed: ${failure}`);

@@ -1,106 +1,75 @@
-import type { ClockOffset, Frame, Vote } from '../../domain/records.ts';
-import { median } from '../../domain/statistics.ts';
+import type { ClockComparison, Frame, Vote } from '../../domain/records.ts';
+import { crossed } from '../../domain/votes.ts';
+import { disagree, resolutionOf, secondClocks } from '../../site/second-clocks.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
 import { spellDuration } from '../wording.ts';
 
-interface Reference {
-  name: string;
-  /** The last three, whose median sets a stray reading aside. */
-  offsetsS: number[];
-  uncertaintyS: number;
-  /** The mean size of the second difference of its readings, which a steady pull does not raise. */
-  jitterS: number;
-  readings: number;
-  heardAtS: number;
-  periodS: number;
-  beyondSinceS: number | null;
+const shared = { detector: 'reference-clock', aspect: 'time', unit: 's', cause: 'time_fault' } as const;
+const offset = defineCheck({ ...shared, check: 'offset', weight: 'decisive' });
+const pull = defineCheck({ ...shared, check: 'pull', weight: 'sufficient' });
+const wrongClock = defineCheck({ ...shared, check: 'wrong-clock', weight: 'flag' });
+
+const wayOf = (offsetS: number): string => `${spellDuration(offsetS)} ${offsetS > 0 ? 'ahead of' : 'behind'}`;
+
+function offsetVote(clock: ClockComparison, { site, comparisons }: Frame): Vote {
+  const { offsetS, usualS, reference } = clock;
+  const vote = offset.vote(Math.abs(offsetS), Math.max(site.timeToleranceS + clock.uncertaintyS, resolutionOf(clock)));
+  Object.assign(vote, { smallestError: vote.threshold, smallestErrorUnit: 's' });
+  if (!crossed(vote)) return vote;
+  const third = comparisons?.find(
+    (other) => other !== clock && Math.abs(other.offsetS) > resolutionOf(other) && !disagree(clock, other),
+  );
+  const verdict = third ? `; "${third.reference}" agrees with that clock, so the receiver is the wrong one` : '';
+  vote.finding = `its time is ${wayOf(offsetS)} the independent clock "${reference}"${verdict}`;
+  // A host that may follow this receiver will come to agree with it again, whether it is right or not.
+  return Object.assign(vote, {
+    error: vote.statistic,
+    latches: !clock.independent && Math.abs(usualS) < vote.threshold,
+  });
 }
 
-const offset = defineCheck({
-  detector: 'reference-clock',
-  check: 'offset',
-  aspect: 'time',
-  unit: 's',
-  weight: 'decisive',
-  cause: 'time_fault',
-});
-
-const mostReferences = 8;
-const learningReadings = 8;
-const staleS = 60;
-
-/** The second difference of white noise is about two deviations, so this asks for six. */
-function thresholdOf({ uncertaintyS, jitterS }: Reference, toleranceS: number): number {
-  return Math.max(toleranceS + uncertaintyS, 3 * uncertaintyS, 3 * jitterS);
+/** A change of the offset is free of the second clock's bias, so it tells of a pull before the tolerance is reached. */
+function pullVote(clock: ClockComparison, { site }: Frame): Vote {
+  const movedS = clock.offsetS - clock.usualS;
+  const errorS = clock.independent ? Math.min(Math.abs(movedS), Math.abs(clock.offsetS) + clock.uncertaintyS) : 0;
+  const vote = pull.vote(errorS, Math.max(site.timeToleranceS / 2, resolutionOf(clock)));
+  if (!crossed(vote)) return vote;
+  if (errorS > 0.9 * site.timeToleranceS) vote.weight = 'decisive';
+  vote.finding = `its time has moved ${wayOf(movedS)} the independent clock "${clock.reference}"`;
+  return Object.assign(vote, { error: errorS });
 }
 
-function read(reference: Reference, { offsetS, uncertaintyS }: ClockOffset, { timeS, site }: Frame): void {
-  const { offsetsS } = reference;
-  if (offsetsS.push(offsetS) > 3) offsetsS.shift();
-  reference.uncertaintyS = uncertaintyS ?? 0;
-  reference.periodS = timeS - reference.heardAtS;
-  reference.heardAtS = timeS;
-  if (offsetsS.length < 3) return;
-  const thresholdS = thresholdOf(reference, site.timeToleranceS);
-  const bendS = Math.abs(offsetsS[0] - 2 * offsetsS[1] + offsetsS[2]);
-  // Limited, so that a step does not pass for noise.
-  const takenS = reference.readings < learningReadings ? bendS : Math.min(bendS, thresholdS);
-  reference.jitterS += (takenS - reference.jitterS) / Math.min(++reference.readings, 100);
-  reference.beyondSinceS = Math.abs(median(offsetsS)) >= thresholdS ? (reference.beyondSinceS ?? timeS) : null;
-}
-
-function voteOf(reference: Reference, toleranceS: number): Vote {
-  const offsetS = median(reference.offsetsS);
-  const vote = offset.vote(Math.abs(offsetS), thresholdOf(reference, toleranceS));
-  vote.smallestError = vote.threshold;
-  vote.smallestErrorUnit = 's';
-  if (vote.statistic < vote.threshold) return vote;
-  const way = offsetS > 0 ? 'ahead of' : 'behind';
-  vote.finding = `its time is ${spellDuration(offsetS)} ${way} the independent clock "${reference.name}"`;
-  vote.onsetS = reference.beyondSinceS;
-  vote.error = vote.statistic;
+function wrongClockVote(clock: ClockComparison, frame: Frame): Vote {
+  const { statistic, threshold } = offsetVote(clock, frame);
+  const vote = wrongClock.vote(clock.outvotedBy === null ? 0 : statistic, threshold);
+  if (crossed(vote))
+    vote.finding = `the clock "${clock.reference}" is the wrong one: it is ${wayOf(-clock.offsetS)} the receiver and "${clock.outvotedBy}"`;
   return vote;
 }
 
-function judge(references: Reference[], frame: Frame): Vote[] {
-  for (const reading of frame.clockOffsets) {
-    const name = reading.reference;
-    let reference = references.find((known) => known.name === name);
-    if (reference === undefined) {
-      const heardAtS = frame.timeS;
-      reference = {
-        name,
-        offsetsS: [],
-        uncertaintyS: 0,
-        jitterS: 0,
-        readings: 0,
-        heardAtS,
-        periodS: 0,
-        beyondSinceS: null,
-      };
-      if (references.push(reference) > mostReferences) references.shift();
-    }
-    read(reference, reading, frame);
-  }
-  if (references.length === 0) return [offset.abstain('no independent clock')];
-  let worst: Vote | null = null;
-  let reason = 'the independent clock has stopped reporting';
-  for (const reference of references) {
-    if (frame.timeS - reference.heardAtS > Math.max(staleS, 3 * reference.periodS)) continue;
-    reason = "still learning the independent clock's noise";
-    if (reference.readings < learningReadings) continue;
-    const vote = voteOf(reference, frame.site.timeToleranceS);
-    if (worst === null || vote.statistic / vote.threshold > worst.statistic / worst.threshold) worst = vote;
-  }
-  return [worst ?? offset.abstain(reason)];
+function worstOf(votes: Vote[]): Vote {
+  return votes.reduce((worst, vote) =>
+    vote.statistic / vote.threshold > worst.statistic / worst.threshold ? vote : worst,
+  );
+}
+
+function judge(state: { judged: boolean }, frame: Frame): Vote[] {
+  const { comparisons } = frame;
+  if (comparisons == null) return [offset.abstain('no independent clock')];
+  const believed = comparisons.filter(({ outvotedBy }) => outvotedBy === null);
+  if (believed.length === 0)
+    return [offset.abstain(state.judged ? 'the independent clock has stopped reporting' : 'still learning its noise')];
+  state.judged = true;
+  const votes = [offsetVote, pullVote].map((voteOn) => worstOf(believed.map((clock) => voteOn(clock, frame))));
+  return comparisons.length > 1 ? [...votes, worstOf(comparisons.map((clock) => wrongClockVote(clock, frame)))] : votes;
 }
 
 export const referenceClock = defineDetector({
   name: 'reference-clock',
   doc: "GNSS time against a clock that does not follow this receiver, held to the site's time tolerance.",
   kinds: ['receiver'],
-  stateVersion: 1,
+  stateVersion: 2,
   parameters: {},
-  create: () => ({ start: (): Reference[] => [], judge }),
+  create: () => ({ estimators: [secondClocks], start: () => ({ judged: false }), judge }),
 });

@@ -1,6 +1,5 @@
-import { newInputRecord } from '../../domain/records.ts';
 import type { Format, Reader, ReaderContext } from '../format.ts';
-import { hostClockOffset } from '../host-clock.ts';
+import { hostClockOffset, offsetRecord } from '../host-clock.ts';
 import { lineReader } from '../lines.ts';
 
 /** Date, time, reference id, sample number, leap status, pulse flag, raw offset, cooked offset and dispersion. */
@@ -10,6 +9,7 @@ const pulseName = /PPS|PHC|PTP/i;
 const banner = /^\s*(=*|Date \(UTC\).*)$/;
 
 function chronyReader(context: ReaderContext): Reader {
+  let firstMs: number | undefined;
   return lineReader({
     line(text: string): void {
       const [, reference, number, pulse, cookedOffset] = sample.exec(text) ?? [];
@@ -25,7 +25,12 @@ function chronyReader(context: ReaderContext): Reader {
         Number(cookedOffset),
         pulse === '1' || pulseName.test(reference),
       );
-      context.emit(newInputRecord({ device: context.device, clockOffset }));
+      const loggedMs = Date.parse(`${text.slice(0, 10)}T${text.slice(11, 23)}Z`);
+      if (Number.isNaN(loggedMs)) context.reject('bad chrony line');
+      else {
+        firstMs ??= loggedMs;
+        context.emit(offsetRecord(context, clockOffset, Math.max(0, loggedMs - firstMs) / 1000));
+      }
     },
   });
 }

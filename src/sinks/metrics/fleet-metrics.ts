@@ -74,6 +74,26 @@ export function registerFleetMetrics(registry: Registry, fleet: Fleet, book: Ale
         );
       }),
   );
+  const timeGauge = (name: string, help: string, figureOf: (member: Member) => number | null): void => {
+    gauge(`device_${name}_seconds`, help, ['device'], () =>
+      listed().flatMap((member): Sample[] => {
+        const figure = member.status.time ? figureOf(member) : null;
+        return figure === null ? [] : [[{ device: member.status.device }, figure]];
+      }),
+    );
+  };
+  timeGauge('time_tolerance', "The site's tolerance.", ({ status }) => status.site.timeToleranceS);
+  timeGauge(
+    'time_error',
+    'Estimated time error, where something measures it.',
+    (member) => fleet.timeOf(member).errorS,
+  );
+  timeGauge(
+    'time_protection',
+    'Largest time error that could have gone unnoticed; +Inf where nothing bounds it.',
+    (member) => fleet.timeOf(member).protectionS ?? Number.POSITIVE_INFINITY,
+  );
+  timeGauge('holdover_left', 'Time left in holdover, under an alert.', (member) => fleet.timeOf(member).holdoverLeftS);
   gauge('device_record_age_seconds', 'Time since the last record that a status tells of.', ['device'], () =>
     listed().map((member) => [{ device: member.status.device }, fleet.ageS(member)]),
   );

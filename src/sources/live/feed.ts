@@ -43,6 +43,8 @@ class Feed {
   /** For devices that have not appeared. Their kind is a guess, which must not hold for their own records. */
   readonly #absentStamper: Stamper;
   readonly #sourceCounts = new Map<string, number>();
+  /** The devices that have a receiver's own feed, and not offsets alone. */
+  readonly #received = new Set<string>();
   readonly #outbox: Outbox;
   #failure: { error: unknown } | null = null;
 
@@ -62,6 +64,11 @@ class Feed {
     if (served.length === 0) throw new FixwatchError('bad-argument', 'only navigation data; add a recording');
     for (const device of served.some(({ scheme }) => scheme !== 'file') ? inventory.devices : [])
       this.#silence.expect(device, served.find((source) => source.device === device.split('/')[0])?.silenceS ?? null);
+
+    for (const { scheme, device } of served) {
+      const shared = served.filter((other) => other.device === device).length > 1;
+      if (shared && scheme !== 'tail' && scheme !== 'file') this.#received.add(device);
+    }
 
     const stop = (): void => this.#stop.abort();
     signal.addEventListener('abort', stop);
@@ -117,6 +124,7 @@ class Feed {
         hasData ||= hasFixOrSignals(record.epoch) || record.clockOffset !== null;
         if (record.clockOffset !== null && source.uncertaintyS !== null)
           setHostUncertainty(record.clockOffset, source.uncertaintyS);
+        this.#leaveEpochsToReceiver(record);
         if (source.scheme === 'file') this.#silence.forget(record.device);
         else this.#silence.hear(record, source.silenceS);
         if (outlet.session !== null) numbering ??= { session: outlet.session, next: new Map() };
@@ -136,6 +144,12 @@ class Feed {
     if (problem !== null) outlet.notice(problem);
     if (!outlet.signal.aborted) for (const device of devices) this.#leave(device, numbering);
     return { source, notes: outlet.notes, devices, failed: problem !== null };
+  }
+
+  #leaveEpochsToReceiver(record: InputRecord): void {
+    if (hasFixOrSignals(record.epoch)) this.#received.add(record.device);
+    else if (record.clockOffset !== null && !record.epoch?.fixLost && this.#received.has(record.device))
+      Object.assign(record, { epoch: null, uptimeS: null, gnssTimeMs: null });
   }
 
   #admit({ device }: InputRecord, { maxDevices }: Source, devices: Set<string>, outlet: Outlet): boolean {

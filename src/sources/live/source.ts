@@ -17,7 +17,7 @@ const schemes = {
   ntrips: linkOptions,
   tail: linkOptions,
   stdin: linkOptions,
-  file: ['speed'],
+  file: ['speed', 'uncertainty'],
 };
 export type Scheme = keyof typeof schemes;
 const defaultPorts: Partial<Record<Scheme, number>> = { gpsd: 2947, ntrip: 2101, ntrips: 443, tcp: 0, udp: 0 };

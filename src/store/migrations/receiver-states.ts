@@ -1,5 +1,6 @@
 // What the receiver detectors of saved state 1 had learned, as the estimators keep it.
 import { speedOfLightMps } from '../../domain/geodesy.ts';
+import { newClockOffset } from '../../domain/records.ts';
 import { type Baseline, startBaseline } from '../../estimation/baseline.ts';
 import type { Offset } from '../../estimation/offset.ts';
 import { bands, startGroup } from '../../estimation/receiver/groups.ts';
@@ -8,6 +9,7 @@ import { type RangesState, ranges } from '../../estimation/receiver/ranges.ts';
 import { type SiteWatch, startSiteWatch } from '../../estimation/receiver/site.ts';
 import { type SolutionState, startSolution } from '../../estimation/receiver/solution.ts';
 import { alarmNats } from '../../estimation/sequential-test.ts';
+import { type SecondClock, secondClocks } from '../../site/second-clocks.ts';
 
 interface SiteWatch1 extends Pick<SiteWatch, 'survey' | 'readAtS'> {
   departure: { onsetS: number; shown: boolean; forged: boolean; beyondAtS: number } | null;
@@ -43,6 +45,14 @@ interface Power1 {
 }
 
 type FrontEnds1 = Map<string, ({ level: { usual: number; variance: number } } | undefined)[]>;
+
+interface Reference1 extends Pick<SecondClock, 'offsetsS' | 'heardAtS' | 'periodS'> {
+  name: string;
+  uncertaintyS: number;
+  /** The mean size of a second difference, which is about two deviations. */
+  jitterS: number;
+  readings: number;
+}
 
 function learned(mean: number, variance = 0, readings = 100): Baseline {
   return { ...startBaseline(), mean, variance, readings };
@@ -119,6 +129,26 @@ function frontEndsOf(state: PowerState, old: FrontEnds1): void {
   }
 }
 
+function secondClockOf({
+  name,
+  uncertaintyS,
+  jitterS,
+  readings,
+  offsetsS,
+  heardAtS,
+  periodS,
+}: Reference1): SecondClock {
+  const reading = newClockOffset({ reference: name, offsetS: offsetsS[0], uncertaintyS });
+  return {
+    reading,
+    offsetsS,
+    heardAtS,
+    periodS,
+    noise: learned(0, (jitterS / 2) ** 2, readings),
+    level: startBaseline(),
+  };
+}
+
 /** Takes the state of a detector of that type and name into the estimators' states. False for other detectors. */
 export function migrateReceiverState(
   estimators: Map<string, unknown>,
@@ -137,6 +167,7 @@ export function migrateReceiverState(
   else if (type === 'clock') clockOf(shared(ranges), own as Clock1);
   else if (type === 'signal-power') powerOf(shared(power), own as Power1);
   else if (type === 'front-end') frontEndsOf(shared(power), own as FrontEnds1);
+  else if (type === 'reference-clock') estimators.set(secondClocks.name, (own as Reference1[]).map(secondClockOf));
   else return false;
   return true;
 }

@@ -15,9 +15,9 @@ const withOffsets = (change) =>
   });
 
 it.each([
-  [1e-6, 500],
-  [3e-7, 150],
-])('catches a pull of 2 ns/s as it passes a tolerance of %d s', async (timeToleranceS, afterS) => {
+  [1e-6, 450],
+  [3e-7, 135],
+])('catches a pull of 2 ns/s just before a tolerance of %d s', async (timeToleranceS, afterS) => {
   const pulled = injectAttack(site(), { kind: 'time-pull', size: 2, startS: 100, endS: 800 });
   const score = scoreAttack(await timingAlerts(pulled, { timeToleranceS }), { fromS: 100, toS: 800 });
   expect(Math.abs(score.delayS - afterS)).toBeLessThan(20);
