@@ -4,6 +4,7 @@ import { learnedDetectors } from './learned/index.ts';
 import { link } from './link.ts';
 import { positionDetectors } from './position/index.ts';
 import { signalDetectors } from './signal/index.ts';
+import { siteReceivers } from './site-receivers.ts';
 import { timingDetectors } from './timing/index.ts';
 
 export const builtInDetectors: readonly DetectorDefinition[] = [
@@ -11,6 +12,7 @@ export const builtInDetectors: readonly DetectorDefinition[] = [
   ...signalDetectors,
   ...timingDetectors,
   ...positionDetectors,
+  siteReceivers,
   ...flightDetectors,
   ...learnedDetectors,
 ];

@@ -10,11 +10,13 @@ export interface FramingState extends Pick<Frame, 'site' | 'samples' | 'navigati
   frames: number;
   frameAtS: number;
   slots: Map<number, number>;
+  peers?: Frame['peers'];
 }
 
 /** Several times what a receiver of all constellations and bands meets in a day. */
 const maxSlots = 4096;
 const maxPending = 4096;
+const maxPeerEpochs = 100;
 /** Each recording is one, and a folder of years of daily files may be sent again. */
 const maxSessions = 2000;
 /** A little over a second, so that a 1 Hz fix with some jitter still closes its own frame. */
@@ -32,6 +34,7 @@ export function startFraming(): FramingState {
     samples: [],
     navigation: [],
     clockOffsets: [],
+    peers: null,
   };
 }
 
@@ -88,6 +91,7 @@ function closeFrame(state: FramingState, record: InputRecord): Frame {
     carrierM: null,
     codeM: null,
     comparisons: null,
+    peers: state.peers ?? null,
     failures: null,
   };
   line.claimedJumpS = 0;
@@ -96,6 +100,7 @@ function closeFrame(state: FramingState, record: InputRecord): Frame {
   state.samples = [];
   state.navigation = [];
   state.clockOffsets = [];
+  state.peers = null;
   return frame;
 }
 
@@ -108,6 +113,10 @@ function isDue(state: FramingState, { epoch, control }: InputRecord): boolean {
 
 /** Takes the device's next record, and gives the frame that it closes, if any. */
 export function frameRecord(state: FramingState, record: InputRecord): Frame | null {
+  if (record.peer) {
+    if (state.frames > 0) state.peers = [...(state.peers ?? []), record.peer].slice(-maxPeerEpochs);
+    return null;
+  }
   if (isRepeat(state, record)) return null;
   if (!advance(state.timeline, record)) record = { ...record, epoch: null, gnssTimeMs: null };
   // Samples from before a reboot must not be integrated with those after it.

@@ -56,6 +56,10 @@ export class Presence implements StatefulStage {
     for (const entry of entries) {
       const { key, offset, record } = entry;
       const known = this.states.get(key);
+      if (record.peer) {
+        if (known !== undefined) yield entry;
+        continue;
+      }
       const timeOut = record.session === timeOutSession;
       if (isOfRetired(record, known !== undefined) || (timeOut && known?.heardTo !== record.sequence)) continue;
       if (timeOut && record.control === 'end') {

@@ -24,6 +24,8 @@ export class Stamper {
 
   /** In place. A device keeps the kind of its first record, so that all of them go to one topic. */
   stamp(record: InputRecord, { session, next }: Numbering = this.#numbering): InputRecord {
+    // It is another device's, and a repeat of it does no harm.
+    if (record.peer) return record;
     const { device } = record;
     const sequence = next.get(device) ?? 0;
     next.set(device, sequence + 1);

@@ -6,6 +6,7 @@ import type { Topology } from './topology.ts';
 
 const entry = z.strictObject({
   site: typedName.optional(),
+  antenna: typedName.optional(),
   fixed: z.boolean().optional(),
   surveyed: z
     .strictObject({
@@ -30,6 +31,9 @@ export interface Inventory {
   /** The devices that the file names. */
   devices: string[];
   siteOf(device: string): Site;
+  antennaOf(device: string): string | null;
+  /** The receivers of its site that are sent its epochs. */
+  peersOf(device: string): string[];
 }
 
 export interface SiteOptions {
@@ -37,27 +41,59 @@ export interface SiteOptions {
   fixed?: boolean;
 }
 
+/** Each peer gets a copy of every epoch. */
+const mostPeers = 3;
+
+/** A large site whose antennas have no names may be a whole region. Those with other antennas come first. */
+function peersIn(members: Map<string, Site>): [string, string[]][] {
+  const small = members.size <= mostPeers + 1;
+  const compared = [...members].filter(([, { antenna, fixed }]) => antenna !== null || (small && fixed));
+  return compared.map(([device, { antenna }], place) => {
+    const others = [...compared.slice(place + 1), ...compared.slice(0, place)];
+    others.sort(([, one], [, other]) => Number(one.antenna === antenna) - Number(other.antenna === antenna));
+    return [device, others.slice(0, mostPeers).map(([name]) => name)];
+  });
+}
+
+function peersByDevice(devices: string[], siteOf: Inventory['siteOf']): Map<string, string[]> {
+  const sites = new Map<string, Map<string, Site>>();
+  for (const device of devices) {
+    const site = siteOf(device);
+    if (site.name !== null) sites.set(site.name, (sites.get(site.name) ?? new Map()).set(device, site));
+  }
+  return new Map([...sites.values()].flatMap(peersIn));
+}
+
 /** Options from the command line win over the topology, and a device's own entry over both. */
 export function loadInventory(topology: Pick<Topology, 'inventory' | 'fixed'>, options: SiteOptions = {}): Inventory {
   const file = options.inventory ?? topology.inventory;
   const { defaults, devices } = file === undefined ? inventoryFile.parse({}) : readYaml(file, inventoryFile);
   const entries = new Map(Object.entries(devices).map(([device, own]) => [wellFormed(device), own]));
+  function siteOf(device: string): Site {
+    const own = entries.get(device) ?? {};
+    const { site, antenna, surveyed, timeToleranceS, positionToleranceM, cableDelayS, holdoverS } = {
+      ...defaults,
+      ...own,
+    };
+    return newSite({
+      name: site,
+      antenna,
+      fixed: own.fixed ?? (surveyed !== undefined || (options.fixed ?? defaults.fixed ?? topology.fixed)),
+      surveyed: surveyed && newPosition(surveyed),
+      timeToleranceS,
+      timeToleranceStated: timeToleranceS !== undefined,
+      cableDelayS,
+      holdoverS,
+      positionToleranceM,
+      labels: { ...defaults.labels, ...own.labels },
+    });
+  }
+  const peers = peersByDevice([...entries.keys()], siteOf);
+  const none: string[] = [];
   return {
     devices: [...entries.keys()],
-    siteOf(device: string): Site {
-      const own = entries.get(device) ?? {};
-      const { site, surveyed, timeToleranceS, positionToleranceM, cableDelayS, holdoverS } = { ...defaults, ...own };
-      return newSite({
-        name: site,
-        fixed: own.fixed ?? (surveyed !== undefined || (options.fixed ?? defaults.fixed ?? topology.fixed)),
-        surveyed: surveyed && newPosition(surveyed),
-        timeToleranceS,
-        timeToleranceStated: timeToleranceS !== undefined,
-        cableDelayS,
-        holdoverS,
-        positionToleranceM,
-        labels: { ...defaults.labels, ...own.labels },
-      });
-    },
+    siteOf,
+    antennaOf: (device) => siteOf(device).antenna,
+    peersOf: (device) => peers.get(device) ?? none,
   };
 }

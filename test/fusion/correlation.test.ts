@@ -97,6 +97,11 @@ describe('fleet correlation', () => {
     expect(incidents(row(2, 5, { cause: 'position_fault', reports: east(-5000) }))).toEqual([]);
   });
 
+  it('counts the receivers of one site once', () => {
+    expect(incidents(row(3, 5, { site: { name: 'substation' } }))).toEqual([]);
+    expect(incidents(row(3, 5000, { site: { name: 'north' } }))).not.toEqual([]);
+  });
+
   it('groups devices without a position by their site', () => {
     expect(incidents(row(3, 0, { at: null, site: { name: 'cellar' } }))[0]).toMatchObject({
       site: 'cellar',

@@ -109,6 +109,7 @@ export async function ingest(given: string[], options: IngestOptions): Promise<n
     inventory,
     signal,
     readOptions: options,
+    sharesSites: true,
     onReject: reporter.countReject,
     onNotice: printProblem,
   };

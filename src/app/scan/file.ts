@@ -2,8 +2,16 @@ import { FixwatchError } from '../../domain/errors.ts';
 import type { Outputs } from '../../domain/outputs.ts';
 import type { Alert, InputRecord, Navigation } from '../../domain/records.ts';
 import { hasFixOrSignals } from '../../domain/signals.ts';
+import { peerForwarder } from '../../site/peer-epochs.ts';
 import { NavigationFeed } from '../../sources/navigation-feed.ts';
-import { newReadNotes, type ReadNotes, type ReadOptions, readRecording } from '../../sources/recording.ts';
+import { type NamedFile, withPeerFiles } from '../../sources/peer-files.ts';
+import {
+  deviceOfFile,
+  newReadNotes,
+  type ReadNotes,
+  type ReadOptions,
+  readRecording,
+} from '../../sources/recording.ts';
 import { Stamper } from '../../sources/stamper.ts';
 import type { Inventory } from '../../topology/inventory.ts';
 import type { Pipeline } from '../../topology/pipeline.ts';
@@ -25,6 +33,8 @@ export interface FileScan {
   pipeline: Pipeline;
   inventory: Inventory;
   navigation: Navigation[];
+  /** All recordings of the scan. */
+  files?: NamedFile[];
   options: ReadOptions;
   observe?(outputs: Outputs): void;
 }
@@ -45,7 +55,7 @@ function takeIn(result: FileResult, { judged, alerts }: Outputs): void {
 /** Runs one recording through its own pipeline. */
 export async function scanFile(
   file: string,
-  { pipeline, inventory, navigation, options, observe }: FileScan,
+  { pipeline, inventory, navigation, files = [], options, observe }: FileScan,
 ): Promise<FileResult> {
   const notes = newReadNotes();
   const result: FileResult = {
@@ -60,6 +70,7 @@ export async function scanFile(
   };
   const stamper = new Stamper('', inventory.siteOf);
   const feed = new NavigationFeed(navigation);
+  const forward = peerForwarder(inventory.antennaOf);
   let unjudged = 0;
   function run(records: InputRecord[]): void {
     const outputs = pipeline.process(records);
@@ -69,8 +80,16 @@ export async function scanFile(
     observe?.(outputs);
   }
   try {
-    for await (const batch of readRecording(file, options, notes))
-      run(feed.serve(batch).map((record) => stamper.stamp(record)));
+    const device = options.device ?? deviceOfFile(file);
+    for await (const batch of withPeerFiles(readRecording(file, options, notes), device, files, inventory, options)) {
+      const records: InputRecord[] = [];
+      for (const record of feed.serve(batch)) {
+        records.push(stamper.stamp(record));
+        // The peers in the same file. For any other, a record before its first frame is dropped.
+        records.push(...forward(record, inventory.peersOf(record.device)));
+      }
+      run(records);
+    }
   } catch (error) {
     if (!(error instanceof FixwatchError)) throw error;
     result.problem = error.message;

@@ -11,7 +11,7 @@ import { progressBar } from './progress.ts';
 import { openScanner, type ScanSettings } from './scanner.ts';
 import { extraThreadsFor, shareOut, threadScanner } from './threads.ts';
 
-export interface ScanOptions extends Omit<ScanSettings, 'navigation' | 'devices'> {
+export interface ScanOptions extends Omit<ScanSettings, 'navigation' | 'recordings' | 'devices'> {
   json?: boolean;
   track?: string;
   report?: string;
@@ -79,7 +79,7 @@ export async function scan(paths: string[], options: ScanOptions): Promise<numbe
   if (passedOver.length > 0) printProblem('passed over as no recordings', listOf(passedOver));
   const { recordings, navigation } = await sortFiles(files, options);
   await checkArguments(files, recordings, options);
-  const settings: ScanSettings = { ...options, navigation, devices };
+  const settings: ScanSettings = { ...options, navigation, recordings, devices };
   const bar = progressBar(recordings);
   const own = await openScanner(settings, bar.advance, (outputs: Outputs): void => {
     track?.add(outputs.tracks);

@@ -1,6 +1,6 @@
 import type { Outputs } from '../../domain/outputs.ts';
 import type { Navigation } from '../../domain/records.ts';
-import type { ReadOptions } from '../../sources/recording.ts';
+import { deviceOfFile, type ReadOptions } from '../../sources/recording.ts';
 import { loadInventory, type SiteOptions } from '../../topology/inventory.ts';
 import { compileTopology } from '../../topology/pipeline.ts';
 import { loadTopology } from '../../topology/topology.ts';
@@ -10,6 +10,7 @@ import { type FileResult, scanFile } from './file.ts';
 export interface ScanSettings extends SiteOptions, Pick<ReadOptions, 'date' | 'mapping'> {
   topology: string;
   navigation: Navigation[];
+  recordings?: string[];
   /** By file, where the file's own name is not the device's. */
   devices?: Map<string, string>;
 }
@@ -25,11 +26,13 @@ export async function openScanner(
   const inventory = loadInventory(topology, settings);
   const newPipeline = await compileTopology(topology);
   const { navigation, devices, date, mapping } = settings;
+  const files = settings.recordings?.map((path) => ({ path, device: devices?.get(path) ?? deviceOfFile(path) }));
   return (file) =>
     scanFile(file, {
       pipeline: newPipeline(),
       inventory,
       navigation,
+      files,
       options: { device: devices?.get(file), date, mapping, progress },
       observe,
     });

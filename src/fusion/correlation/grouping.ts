@@ -53,6 +53,15 @@ function spansDistantSites(members: Placed[], { minDevices, distantM }: Correlat
   return false;
 }
 
+/** The receivers of one site count once. A name that spans a region does not make its devices one site. */
+function countSites(members: Placed[]): number {
+  return clusters(
+    members,
+    (one, other) =>
+      one.troubled.site !== null && one.troubled.site === other.troubled.site && within(one.home, other.home, apartM),
+  ).length;
+}
+
 /** Each device is in at most one group. */
 export function groupsOf(all: Troubled[], rules: CorrelationRules): Group[] {
   const placed = all.map((troubled): Placed => {
@@ -84,8 +93,8 @@ export function groupsOf(all: Troubled[], rules: CorrelationRules): Group[] {
   return [
     ...constellations.map((members) => group('constellation', members)),
     ...areas
-      .map((members) => group('area', members))
-      .filter((area) => area.sharing > 0 || area.members.length >= rules.minDevices),
+      .filter((members) => members.some((member) => sharing.has(member)) || countSites(members) >= rules.minDevices)
+      .map((members) => group('area', members)),
   ];
 }
 

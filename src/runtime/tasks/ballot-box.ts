@@ -60,6 +60,7 @@ function count(box: BallotBox, electorate: Electorate, judged: Judged[]): void {
       samples: [],
       navigation: [],
       clockOffsets: [],
+      peers: null,
     };
     const detectors = ballots.filter(({ failure }) => failure === overdue).map(({ detector }) => detector);
     // What was wrong before an operator accepted the device no longer counts.

@@ -1,8 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { FixwatchError } from '../../domain/errors.ts';
-import { type InputRecord, type Navigation, newInputRecord } from '../../domain/records.ts';
+import { type InputRecord, newInputRecord } from '../../domain/records.ts';
 import { hasFixOrSignals } from '../../domain/signals.ts';
 import { setHostUncertainty } from '../../formats/host-clock.ts';
+import { peerForwarder } from '../../site/peer-epochs.ts';
 import type { Inventory } from '../../topology/inventory.ts';
 import { sortFiles } from '../navigation-files.ts';
 import { newReadNotes, type ReadNotes, type ReadOptions } from '../recording.ts';
@@ -10,7 +11,7 @@ import { type Numbering, Stamper } from '../stamper.ts';
 import { Link } from './link.ts';
 import { type Consumer, Outbox } from './outbox.ts';
 import type { Outlet } from './outlet.ts';
-import { replayFile } from './replay.ts';
+import { type Companions, replayFile } from './replay.ts';
 import { SilenceWatch, tickS } from './silence.ts';
 import type { Source } from './source.ts';
 
@@ -19,6 +20,8 @@ export interface FeedOptions {
   inventory: Inventory;
   signal: AbortSignal;
   readOptions?: ReadOptions;
+  /** Other processes feed the same pipeline, as on Kafka. */
+  sharesSites?: boolean;
   onReject?(source: string, reason: string, count: number): void;
   /** Connections, warnings and failures, for the operator. */
   onNotice?(source: string, text: string): void;
@@ -62,7 +65,11 @@ class Feed {
     const { recordings, navigation } = await sortFiles(files, readOptions);
     const served = sources.filter(({ path }) => !files.includes(path) || recordings.includes(path));
     if (served.length === 0) throw new FixwatchError('bad-argument', 'only navigation data; add a recording');
-    for (const device of served.some(({ scheme }) => scheme !== 'file') ? inventory.devices : [])
+    const named = served.map(({ device }) => device);
+    // The inventory names these for their epochs' sake, and another process reads them.
+    const elsewhere = new Set(named.flatMap(inventory.peersOf).filter((peer) => !named.includes(peer)));
+    const expected = inventory.devices.filter((device) => !(this.#options.sharesSites && elsewhere.has(device)));
+    for (const device of served.some(({ scheme }) => scheme !== 'file') ? expected : [])
       this.#silence.expect(device, served.find((source) => source.device === device.split('/')[0])?.silenceS ?? null);
 
     for (const { scheme, device } of served) {
@@ -74,12 +81,13 @@ class Feed {
     signal.addEventListener('abort', stop);
     if (signal.aborted) stop();
     const ticker = setInterval(() => this.#timeOut(), 1000 * tickS);
+    const companions = { navigation, inventory, files: served.filter(({ scheme }) => scheme === 'file') };
     // Files that are read at full speed take turns, so that only one is in memory.
     let turn: Promise<unknown> = Promise.resolve();
     const results = await Promise.all(
       served.map((source) => {
-        if (source.scheme !== 'file' || Number.isFinite(source.speed)) return this.#read(source, navigation);
-        const result = turn.then(() => this.#read(source, navigation));
+        if (source.scheme !== 'file' || Number.isFinite(source.speed)) return this.#read(source, companions);
+        const result = turn.then(() => this.#read(source, companions));
         turn = result;
         return result;
       }),
@@ -106,9 +114,13 @@ class Feed {
     }
   }
 
-  async #read(source: Source, navigation: Navigation[]): Promise<SourceResult> {
-    const { onNotice, onReject, readOptions = {} } = this.#options;
+  async #read(source: Source, companions: Companions): Promise<SourceResult> {
+    const { inventory, onNotice, onReject, readOptions = {} } = this.#options;
     const devices = new Set<string>();
+    const forward = peerForwarder(inventory.antennaOf);
+    // Another file gets them in its own turn.
+    const peersOf = (device: string): string[] =>
+      inventory.peersOf(device).filter((peer) => source.scheme !== 'file' || devices.has(peer));
     let hasData = false;
     let numbering: Numbering | undefined;
     const outlet: Outlet = {
@@ -120,6 +132,7 @@ class Feed {
       notice: (text) => onNotice?.(source.label, text),
       reject: (reason, count = 1) => onReject?.(source.label, reason, count),
       emit: (record) => {
+        if (record.peer) return this.#outbox.add(record);
         if (!devices.has(record.device) && !this.#admit(record, source, devices, outlet)) return;
         hasData ||= hasFixOrSignals(record.epoch) || record.clockOffset !== null;
         if (record.clockOffset !== null && source.uncertaintyS !== null)
@@ -129,11 +142,12 @@ class Feed {
         else this.#silence.hear(record, source.silenceS);
         if (outlet.session !== null) numbering ??= { session: outlet.session, next: new Map() };
         this.#outbox.add(this.#stamper.stamp(record, numbering));
+        for (const copy of forward(record, peersOf(record.device))) this.#outbox.add(copy);
       },
     };
     let problem: string | null = null;
     try {
-      await (source.scheme === 'file' ? replayFile(source, navigation, outlet) : new Link(source, outlet).run());
+      await (source.scheme === 'file' ? replayFile(source, companions, outlet) : new Link(source, outlet).run());
       if (!hasData && !outlet.signal.aborted)
         problem =
           outlet.notes.format === null ? 'no data of a known format' : 'no GNSS data: neither fixes nor signals';

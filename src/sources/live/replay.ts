@@ -1,7 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import type { InputRecord, Navigation } from '../../domain/records.ts';
 import { advance, startTimeline, type Timeline } from '../../features/timeline.ts';
+import type { Inventory } from '../../topology/inventory.ts';
 import { NavigationFeed } from '../navigation-feed.ts';
+import { type NamedFile, withPeerFiles } from '../peer-files.ts';
 import { readRecording } from '../recording.ts';
 import type { Outlet } from './outlet.ts';
 import { sessionOfFile } from './recording-session.ts';
@@ -35,8 +37,19 @@ class Pace {
   }
 }
 
+/** What the other files of a command add to each. */
+export interface Companions {
+  navigation: Navigation[];
+  files: NamedFile[];
+  inventory: Inventory;
+}
+
 /** Gives a file's records as `scan` reads them. They get no arrival, so the speed cannot change what is found. */
-export async function replayFile(source: Source, navigation: Navigation[], outlet: Outlet): Promise<void> {
+export async function replayFile(
+  source: Source,
+  { navigation, files, inventory }: Companions,
+  outlet: Outlet,
+): Promise<void> {
   const { signal, notes } = outlet;
   const feed = new NavigationFeed(navigation);
   const pace = Number.isFinite(source.speed) ? new Pace(source.speed) : null;
@@ -44,7 +57,8 @@ export async function replayFile(source: Source, navigation: Navigation[], outle
     outlet.session = await sessionOfFile(source.path);
     // The feed has a limit of its own, past which it skips devices and goes on.
     const options = { ...outlet.readOptions, device: source.device, maxDevices: Number.POSITIVE_INFINITY };
-    for await (const batch of readRecording(source.path, options, notes)) {
+    const batches = readRecording(source.path, options, notes);
+    for await (const batch of withPeerFiles(batches, source.device, files, inventory, options)) {
       for (const record of feed.serve(batch)) {
         const waitMs = pace?.waitMs(record) ?? 0;
         if (waitMs > shortestSleepMs) await setTimeout(waitMs, undefined, { signal }).catch(() => {});

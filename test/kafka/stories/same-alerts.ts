@@ -9,6 +9,7 @@ import { loadTopology } from '../../../src/topology/topology.ts';
 import { deviceLines, eventually, openDeployment, plain } from '../../support/kafka.ts';
 import { describeWith, recording, recordings } from '../../support/needs.ts';
 import { fixwatch, jsonLines, scratchFolder } from '../../support/pipeline.ts';
+import { siteFiles, twoAntennas } from '../../support/site.ts';
 
 async function expectAsScan(brokers, files, stagesOf, { site = ['--fixed'], only = undefined } = {}) {
   const topology = only ? ['--topology', 'papers'] : [];
@@ -48,6 +49,37 @@ export function sameAlerts(cluster) {
       ['prepare', ...detectors.map(({ name }) => name), 'fuse'].join(),
     ]);
   });
+
+  it.each(['chained', 'staged'])(
+    "a site's two antennas give the alerts of `scan` when %s, through a crash",
+    async (form) => {
+      const { inventory, files } = siteFiles(twoAntennas());
+      const embedded = deviceLines(jsonLines(fixwatch(['scan', '--json', '--inventory', inventory, ...files]).stdout));
+      expect(embedded).toHaveLength(4);
+      const deployment = await openDeployment(cluster.brokers, { fleet: { saveS: 0.2 }, kafka: { voteWaitS: 600 } });
+      const stages =
+        form === 'chained'
+          ? form
+          : ['prepare', ...deployment.topology.detectors.map(({ name }) => name), 'fuse'].join();
+      const lines = async () => plain(deviceLines(await deployment.records('alerts')).map(alertJson));
+      const first = deployment.worker(stages);
+      await eventually(async () => expect((await first.get('/readyz')).status).toBe(200));
+      const ingest = deployment.command([
+        'ingest',
+        '--inventory',
+        inventory,
+        ...files.map((file) => `file:${file}?speed=25`),
+      ]);
+      await eventually(async () => expect(await lines()).not.toEqual([]));
+      await first.signal('SIGKILL');
+      deployment.worker(stages);
+      expect((await ingest).status).toBe(0);
+      await eventually(async () => expect(await lines()).toEqual(embedded));
+      const places = await deployment.channel.places('observables');
+      const ends = await Promise.all(places.map((place) => deployment.channel.offsetOf(place, 'end')));
+      expect(ends.filter((end) => end > 0)).toHaveLength(2);
+    },
+  );
 
   describeWith([recordings], 'recorded attacks give the alerts of `scan`', () => {
     const files = [
