@@ -1,4 +1,5 @@
 import { isAlarm } from '../domain/alerts.ts';
+import { describeTime } from '../fusion/time-wording.ts';
 import type { AlertBook, Case } from '../sinks/alert-book.ts';
 import type { Fleet, Member } from '../sinks/fleet.ts';
 import type { DeviceRow, DeviceView, FleetView } from './views.ts';
@@ -61,6 +62,7 @@ export function deviceView(fleet: Fleet, book: AlertBook, member: Member): Devic
     trust: fleet.trustOf(member),
     stale: fleet.isStale(member),
     ageS: fleet.ageS(member),
+    timeBound: status.time ? describeTime(fleet.timeOf(member), status.site) : null,
     history: history.view(),
     cases: casesOf(book)
       .filter(({ latest }) => latest.devices.includes(status.device))

@@ -1,8 +1,10 @@
 import { isAlarm } from '../domain/alerts.ts';
 import type { Judged, Outputs } from '../domain/outputs.ts';
-import { type AspectTrust, type Frame, newAspectTrust, type Vote } from '../domain/records.ts';
+import { type AspectTrust, type Frame, newAspectTrust, type Status, type Vote } from '../domain/records.ts';
 import { ratioOf } from '../domain/votes.ts';
+import { describeTime } from '../fusion/time-wording.ts';
 import { History } from '../sinks/history.ts';
+import { type Readings, wanderOf } from '../site/wander.ts';
 import type { ReportedDevice, Sky } from './views.ts';
 
 interface Check {
@@ -10,9 +12,12 @@ interface Check {
   judged: number;
 }
 
-interface Recording extends Omit<ReportedDevice, 'history' | 'checks' | 'usualSky'> {
+interface Recording extends Omit<ReportedDevice, 'history' | 'checks' | 'usualSky' | 'timeBound' | 'clocks'> {
   history: History;
   checks: Map<string, Check>;
+  clocks: Map<string, Readings>;
+  /** The latest. */
+  status: Status | null;
   frames: number;
   /** The start is known from an epoch with a fix. */
   dated: boolean;
@@ -27,6 +32,9 @@ interface Recording extends Omit<ReportedDevice, 'history' | 'checks' | 'usualSk
 /** About one row for each pixel of a plot. */
 const historyRows = 1200;
 const maxLines = 200;
+const maxClocks = 4;
+/** Three days of one reading a second. */
+const maxReadings = 2 ** 18;
 const skyEveryS = 10;
 const maxSkies = 30;
 /** Past the first limit a device is recorded from its first alert on, and past the second only counted. */
@@ -43,6 +51,8 @@ function startRecording({ device, kind, timeS, uptimeS }: Frame): Recording {
     unlistedLines: 0,
     checks: new Map(),
     alarmSky: null,
+    clocks: new Map(),
+    status: null,
     frames: 0,
     dated: false,
     trust: newAspectTrust({ position: 'unknown', time: 'unknown', signal: 'unknown' }),
@@ -76,6 +86,16 @@ function noteStart(recording: Recording, { gnssTimeMs, timeS, epoch }: Frame): v
   if (recording.dated || recording.start.gnssTimeMs === null) recording.start.gnssTimeMs = gnssTimeMs - 1000 * timeS;
 }
 
+function noteClocks({ clocks }: Recording, { clockOffsets, timeS }: Frame): void {
+  for (const { reference, offsetS } of clockOffsets) {
+    if (!clocks.has(reference) && clocks.size < maxClocks) clocks.set(reference, { timesS: [], offsetsS: [] });
+    const readings = clocks.get(reference);
+    if (!readings || readings.timesS.length >= maxReadings || readings.timesS.at(-1) === timeS) continue;
+    readings.timesS.push(timeS);
+    readings.offsetsS.push(offsetS);
+  }
+}
+
 function noteFrame(recording: Recording, { frame, ballots }: Judged): void {
   const votes = ballots.flatMap((ballot) => ballot.votes);
   recording.frames++;
@@ -83,10 +103,12 @@ function noteFrame(recording: Recording, { frame, ballots }: Judged): void {
   recording.history.add({ timeS: frame.timeS, epoch: frame.epoch, votes, trust: recording.trust }, true);
   for (const vote of votes) noteVote(recording, vote);
   noteSky(recording, frame);
+  noteClocks(recording, frame);
 }
 
 function finish(recording: Recording): ReportedDevice {
-  const { device, kind, start, lines, unlistedLines, alarmSky, history, checks, frames, skies } = recording;
+  const { device, kind, start, lines, unlistedLines, alarmSky, history, checks, frames, skies, status, clocks } =
+    recording;
   const onsetS = lines.find(isAlarm)?.onsetS ?? Number.POSITIVE_INFINITY;
   return {
     device,
@@ -100,6 +122,8 @@ function finish(recording: Recording): ReportedDevice {
       vote: { ...vote, candidates: null },
       judgedShare: judged / frames,
     })),
+    timeBound: status?.time ? describeTime(status.time, status.site) : null,
+    clocks: [...clocks].map(([reference, readings]) => ({ reference, wander: wanderOf(readings) })),
     usualSky: skies.findLast((sky) => sky.timeS < onsetS) ?? null,
   };
 }
@@ -127,6 +151,10 @@ export class Recorder {
       if (recording === undefined) continue;
       recording.trust = changes.get(`${one.frame.timeS} ${one.frame.device}`) ?? recording.trust;
       noteFrame(recording, one);
+    }
+    for (const status of statuses) {
+      const recording = this.#recordings.get(status.device);
+      if (recording !== undefined) recording.status = status;
     }
     for (const point of tracks) {
       const recording = this.#recordings.get(point.device);

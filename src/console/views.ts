@@ -1,6 +1,7 @@
 import type { Alert, AspectTrust, DeviceKind, Epoch, Status } from '../domain/records.ts';
 import type { Case } from '../sinks/alert-book.ts';
 import type { HistoryView } from '../sinks/history.ts';
+import type { Wander } from '../site/wander.ts';
 
 // What the server and the report hand to the browser.
 
@@ -32,6 +33,8 @@ export interface DeviceView {
   trust: AspectTrust;
   stale: boolean;
   ageS: number;
+  /** How wrong a receiver's time can be. */
+  timeBound: string | null;
   history: HistoryView;
   /** Its own alerts and the incidents that it is in, open ones first. */
   cases: Case[];
@@ -59,6 +62,9 @@ export interface ReportedDevice {
   lines: Alert[];
   unlistedLines: number;
   checks: CheckSummary[];
+  /** How wrong a receiver's time can be at the end. */
+  timeBound: string | null;
+  clocks: { reference: string; wander: Wander[] }[];
   /** From before the first alarm, or from the end if there was none. */
   usualSky: Sky | null;
   alarmSky: Sky | null;

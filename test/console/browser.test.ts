@@ -145,6 +145,15 @@ describeWith([program('chromium')], 'in Chromium', () => {
       await shows(scriptless, 'main', hostileName);
     });
 
+    it('gives the protection level, and the wander against a second clock', async () => {
+      const { url } = reportOf(recordingOf([...simulateReceiver({ referenceClock: true, durationS: 100 })]));
+      const { page, faults } = await open(url);
+      await shows(page, '.panel', 'within the tolerance of 1 us');
+      await shows(page, 'caption', 'Wander against rubidium');
+      await shows(page, 'td', 'over 3 ns');
+      expect(faults).toEqual([]);
+    });
+
     it('does not call a file clean that could not be judged, and keeps namesakes in two files apart', async () => {
       const empty = recordingOf([], 'empty.ubx');
       const { status, url } = reportOf(recordingOf(clean('roof', 30)), empty, recordingOf(clean('roof', 50)));

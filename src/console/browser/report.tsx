@@ -7,6 +7,7 @@ import { counted, levelOf, toneOf, verdictOf } from '../wording.ts';
 import { duration, type TimeAxis, timeOn, utcDate, utcTime } from './format.ts';
 import { AlertCard, findingOf } from './parts/alert-card.tsx';
 import { Checks } from './parts/checks.tsx';
+import { TimePanel } from './parts/time.tsx';
 import { DevicePlots } from './plots/device-plots.tsx';
 
 /** More would make the page slow to open; the others unfold on a click. */
@@ -72,6 +73,7 @@ function DeviceBody({ device }: { device: ReportedDevice }): JSX.Element {
       )}
       {device.lines.length > 0 && <Timeline device={device} axis={axis} />}
       <DevicePlots history={device.history} axis={axis} skies={skies} />
+      {device.timeBound && <TimePanel bound={`at the end, ${device.timeBound}`} clocks={device.clocks} />}
       <Checks checks={device.checks} whole />
     </div>
   );

@@ -5,12 +5,13 @@ import { useLive } from '../hooks.ts';
 import { DevicePlots } from '../plots/device-plots.tsx';
 import { EndedCases, OpenCases } from './cases.tsx';
 import { Checks } from './checks.tsx';
+import { TimePanel } from './time.tsx';
 import { TrustTiles } from './trust.tsx';
 
 export function DevicePage({ device }: { device: string }): JSX.Element {
   const { value, problem } = useLive<DeviceView>(`api/device?${new URLSearchParams({ device })}`);
   if (value === null) return <p class="empty">{problem ?? 'Loading…'}</p>;
-  const { status, trust, stale, ageS, history, cases, nowMs } = value;
+  const { status, trust, stale, ageS, history, cases, nowMs, timeBound } = value;
   const { gnssTimeMs, site, epoch } = status;
   const axis: TimeAxis = { utc: true, offsetS: nowMs / 1000 - ageS - status.timeS, label: 'UTC' };
   const facts = [
@@ -38,6 +39,7 @@ export function DevicePage({ device }: { device: string }): JSX.Element {
         cases={cases.toSorted((one, other) => one.latest.devices.length - other.latest.devices.length)}
         nowMs={nowMs}
       />
+      {timeBound && <TimePanel bound={timeBound} />}
       <DevicePlots
         history={history}
         axis={axis}
