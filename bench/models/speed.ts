@@ -20,10 +20,11 @@ export async function servingCost(): Promise<void> {
     const frames = framesOf(records);
     const costs: (string | null)[] = [];
     for (const definition of learnedDetectors) {
-      const run = await stageOf(definition);
-      for (let warmUp = 0; warmUp < repeats; warmUp++) run(frames);
+      const { estimate, judge } = await stageOf(definition);
+      const estimated = estimate(frames);
+      for (let warmUp = 0; warmUp < repeats; warmUp++) judge(estimated);
       const cpuS = await cpuSecondsOf(() => {
-        for (let repeat = 0; repeat < repeats; repeat++) run(frames);
+        for (let repeat = 0; repeat < repeats; repeat++) judge(estimated);
       });
       costs.push(definition.kinds.includes(frames[0].kind) ? ((1e6 * cpuS) / repeats / durationS).toFixed(0) : null);
     }

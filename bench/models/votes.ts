@@ -33,24 +33,25 @@ export function framesOf(records: Iterable<InputRecord>, fixed = false): Frame[]
 }
 
 /** Runs frames through the shipped detector alone, as a topology does. */
-export async function stageOf(definition: DetectorDefinition): Promise<(frames: Frame[]) => (Ballot | null)[]> {
+export async function stageOf(definition: DetectorDefinition) {
   const { estimators, newStage } = await compileDetector({
     name: definition.name,
     definition,
     settings: defaultsOf(definition.parameters),
     shadow: false,
   });
-  return (given) => {
+  function estimate(given: Frame[]): Frame[] {
     const frames = given.map((frame) => ({ ...frame, residuals: [] }));
     for (const estimator of inOrder(estimators)) driver(estimatorStage(estimator).operator)(frames);
-    return driver(newStage().operator)(frames);
-  };
+    return frames;
+  }
+  return { estimate, judge: (frames: Frame[]): (Ballot | null)[] => driver(newStage().operator)(frames) };
 }
 
 export async function voter(definition: DetectorDefinition): Promise<(frames: Frame[]) => Voted[]> {
-  const run = await stageOf(definition);
+  const { estimate, judge } = await stageOf(definition);
   return (frames) =>
-    run(frames).map((ballot, index) => {
+    judge(estimate(frames)).map((ballot, index) => {
       if (ballot?.failure) throw new Error(ballot.failure);
       const vote = ballot?.votes[0];
       return { frame: frames[index], crossed: vote?.abstains === null ? crossed(vote) : null };

@@ -3,6 +3,7 @@ import { map, type Observable } from 'rxjs';
 import { FixwatchError, messageOf } from '../../domain/errors.ts';
 import { packageFile } from '../../domain/package-files.ts';
 import type { Frame, Vote } from '../../domain/records.ts';
+import { crossed } from '../../domain/votes.ts';
 import { alarmNats, gateSigmas } from '../../estimation/sequential-test.ts';
 import type { FeatureSet } from '../../features/feature-set.ts';
 import { normalize, pca, type Scaling, window } from '../../features/preprocessing.ts';
@@ -25,20 +26,11 @@ export interface Method {
 type Served = Model & { set: FeatureSet; scaling: Scaling; check: Check; score: ReturnType<Method['load']> };
 
 /** `model` is the index of the one that gave the last rows, and `history` is its feature set's state. */
-const start = () => ({
-  model: -1,
-  history: null as unknown,
-  window: [] as number[],
-  recent: [] as number[],
-  nats: 0,
-  rowAtS: 0,
-  restsUntilS: 0,
-  onsetS: 0,
-  captured: false,
-});
-type State = ReturnType<typeof start>;
+type State = typeof unseen & { history: unknown; window: number[]; recent: number[] };
+const unseen = { model: -1, nats: 0, rowAtS: 0, restsUntilS: 0, onsetS: 0, captured: false, returned: false };
+const start = (): State => ({ ...unseen, history: null, window: [], recent: [] });
 
-/** After a score this far below any evidence, a receiver's next rows are not scored. They remember an attack. */
+/** After a score this far below any evidence, the next rows are scored only if a residual is beyond the gate. */
 const rest = { below: 0.5, forS: 2.5 };
 /** A false latch stays until someone accepts it, and chance votes are shorter than this. */
 const latchAfterS = 15;
@@ -64,12 +56,8 @@ function qualify(vote: Vote, state: State, { jamming, capture, pattern }: Signs,
   // Noise makes ranges scatter and weak signals look alike, and a spoofer raises the noise floor too.
   if (either && !state.captured && Math.max(capture, pattern) < Math.min(jamming, gateSigmas + 2))
     vote.cause = 'jamming';
-  state.captured ||=
-    vote.cause === 'spoofing' &&
-    vote.weight === 'sufficient' &&
-    capture > gateSigmas &&
-    state.nats >= alarmNats &&
-    frame.timeS - state.onsetS >= latchAfterS;
+  const lasts = vote.weight === 'sufficient' && crossed(vote) && frame.timeS - state.onsetS >= latchAfterS;
+  if (lasts && vote.cause === 'spoofing' && capture > gateSigmas) [state.captured, state.returned] = [true, false];
   vote.latches = state.captured;
 }
 
@@ -77,6 +65,7 @@ function qualify(vote: Vote, state: State, { jamming, capture, pattern }: Signs,
 export function serve(method: Method, path: string): Detector<State> {
   const models = openModels(method, isAbsolute(path) ? path : packageFile(path));
   const modelOf = ({ state }: Passage<State>): Served => models[state.model];
+  const rowsInWindow = (passage: Passage<State>): number => modelOf(passage).settings.window;
 
   const rows = map((passage: Passage<State>) => {
     const { frame, state } = passage;
@@ -93,13 +82,14 @@ export function serve(method: Method, path: string): Detector<State> {
     return passage;
   });
 
-  function take(state: State, { timeS, kind }: Frame, values: ArrayLike<number>): void {
-    const { score, settings } = models[state.model];
+  function take(state: State, { timeS }: Frame, values: ArrayLike<number>): void {
+    const { score, settings, set } = models[state.model];
+    const signs = set.signs?.(state.history);
+    const mayRest = signs !== undefined && Math.max(signs.jamming, signs.capture, signs.pattern) < gateSigmas;
     state.rowAtS = timeS;
-    if (values.length === 0 || timeS < state.restsUntilS) return;
+    if (values.length === 0 || (mayRest && timeS < state.restsUntilS)) return;
     const latest = score(values);
-    if (kind === 'receiver' && latest < (settings.quietScore ?? settings.threshold - 2) - rest.below)
-      state.restsUntilS = timeS + rest.forS;
+    if (latest < (settings.quietScore ?? settings.threshold - 2) - rest.below) state.restsUntilS = timeS + rest.forS;
     if (latest < settings.threshold || !(state.recent[state.recent.length - 1] >= settings.threshold))
       state.onsetS = timeS;
     state.nats = evidenceNats(sustain(state.recent, latest), settings);
@@ -107,14 +97,14 @@ export function serve(method: Method, path: string): Detector<State> {
 
   function judge(state: State, frame: Frame, values: ArrayLike<number> | null): Vote[] {
     if (values !== null) take(state, frame, values);
+    if (state.captured && frame.residuals.some(({ explanation }) => explanation === 'returned'))
+      Object.assign(state, { captured: false, returned: true, onsetS: frame.timeS });
     const model = models[state.model] ?? models.find(({ set }) => set.kind === frame.kind);
     if (model === undefined) return [models[0].check.abstain('no model for this kind of device')];
     if (state.model < 0 || frame.timeS - state.rowAtS > 1 + 2 * frame.intervalS)
       return [model.check.abstain(model.set.needs)];
     const vote = model.check.vote(state.nats, alarmNats);
-    vote.returned =
-      state.captured && state.nats < alarmNats && frame.residuals.some(({ explanation }) => explanation === 'returned');
-    state.captured &&= !vote.returned;
+    vote.returned = state.returned;
     if (state.nats === 0) return [vote];
     // A model that falls quiet shows no return of the true signals to other checks.
     Object.assign(vote, { finding: method.finding(model.set), onsetS: state.onsetS, explained: true });
@@ -128,10 +118,7 @@ export function serve(method: Method, path: string): Detector<State> {
       rows,
       normalize((passage) => modelOf(passage).scaling),
       pca((passage) => modelOf(passage).preprocessing?.axes ?? null),
-      window(
-        (passage) => modelOf(passage).settings.window,
-        ({ state }) => state.window,
-      ),
+      window(rowsInWindow, ({ state }) => state.window),
     );
   const estimators = models.flatMap(({ set }) => set.estimators ?? []);
   return { estimators, features, fingerprint: models.map(({ version }) => version).join(), start, judge };

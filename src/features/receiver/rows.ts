@@ -6,16 +6,7 @@ import { power } from '../../estimation/receiver/power.ts';
 import { ranges } from '../../estimation/receiver/ranges.ts';
 import { compress, type FeatureSet } from '../feature-set.ts';
 import { signNames } from './signs.ts';
-import {
-  type Channel,
-  fewestInGroup,
-  type Group,
-  residualAt,
-  type Summary,
-  sigmasAt,
-  startSummary,
-  summarize,
-} from './summary.ts';
+import { type Channel, type Group, residualAt, type Summary, sigmasAt, startSummary, summarize } from './summary.ts';
 
 /** What a row is made from. `fromDb` holds each tracked signal's residual of C/N0. */
 type Subject = { summary: Summary; frame: Frame; fromDb: number[]; group: Group; channel: Channel; signal: Signal };
@@ -64,6 +55,10 @@ const ofSeptentrio: Columns = {
   'clock-bias-slip': sign('code-carrier', 'size', speedOfLightMps / shortReadings, 10),
   'clock-drift-change': sign('oscillator', 'sigmas', 3),
 };
+const ofBand: Columns = {
+  'common-rise': ({ fromDb }) => compress(mean(fromDb), 12),
+  'gain-drop': sign('band-power', 'size'),
+};
 const ofEpoch: Columns = {
   ...Object.fromEntries(signNames.map((name) => [`${name}-sigmas`, sign(name, 'sigmas')])),
   ...Object.fromEntries(signNames.map((name) => [`${name}-lasting`, sign(name, 'lasting')])),
@@ -87,86 +82,52 @@ const ofSignal: Columns = {
   'code-sigmas': ({ frame, channel }) => magnitude(sigmasAt(frame.codeM, channel.index), 1),
 };
 
-/** The `count` signals that look most like one transmitter's: of a strong, even or changed group, or out by themselves. */
-function mostSuspect(
-  tracked: Channel[],
-  { groups }: Summary,
-  frame: Frame,
-  count: number,
-  byChange: boolean,
-): Channel[] {
+/** The signals that look most like one transmitter's: of a strong, even or changed group, or out by themselves. */
+function mostSuspect(tracked: Channel[], groups: Group[], frame: Frame, count: number, perSwing: number): Channel[] {
   if (tracked.length <= count) return tracked;
-  const ofGroups = groups.map(({ levels: { length }, medianDbHz, spreadDb, leadDb, swing }) =>
-    length < fewestInGroup
-      ? length - 30
-      : medianDbHz -
-        6 * spreadDb +
-        Math.min(length, 10) +
-        3 * Math.max(0, leadDb - 6) +
-        (byChange ? 8 * Math.min(swing, 5) : 0),
-  );
-  const own = (index: number): number =>
-    Math.min(Math.abs(sigmasAt(frame.carrierM, index)) + Math.abs(sigmasAt(frame.codeM, index)), 8);
-  const suspicions = tracked.map(({ group, index }) => ofGroups[group] + (count > 1 ? own(index) ** 2 : 0));
+  const ofGroups = groups.map(({ levels: { length }, medianDbHz, spreadDb, leadDb, swing }) => {
+    const evenDb = medianDbHz - 6 * spreadDb + 3 * Math.max(0, leadDb - 6);
+    return length < 5 ? length - 30 : evenDb + Math.min(length, 10) + perSwing * Math.min(swing, 5);
+  });
+  const suspicions = tracked.map(({ group, index }) => {
+    const own = Math.abs(sigmasAt(frame.carrierM, index)) + Math.abs(sigmasAt(frame.codeM, index));
+    return ofGroups[group] + (count > 1 ? Math.min(own, 8) ** 2 : 0);
+  });
   const least = quantile(suspicions, (tracked.length - count - 0.5) / (tracked.length - 1));
   return tracked.filter((_, place) => suspicions[place] >= least).slice(0, count);
 }
 
 type Feed = [needs: string, has: (signal: Signal, frame: Frame) => boolean];
 const levelled: Feed = ['no C/N0 of signals', ({ cn0DbHz }) => cn0DbHz !== null];
-const ranged: Feed = [
-  'no raw measurements',
-  (signal) => (signal.cn0DbHz && signal.pseudorangeM && (signal.carrierPhaseCycles ?? signal.dopplerHz)) !== null,
-];
+const hasRange = ({ cn0DbHz, pseudorangeM, carrierPhaseCycles, dopplerHz }: Signal): boolean =>
+  cn0DbHz !== null && pseudorangeM !== null && (carrierPhaseCycles ?? dopplerHz) !== null;
+const ranged: Feed = ['no raw measurements', hasRange];
 const corrected: Feed = [
   'no multipath corrections and clock solution',
-  (signal, frame) =>
-    signal.multipathCorrectionM !== null && frame.epoch?.clockBiasS !== null && ranged[1](signal, frame),
+  (signal, { epoch }) => signal.multipathCorrectionM !== null && epoch?.clockBiasS !== null && hasRange(signal),
 ];
+const common = { kind: 'receiver', aspect: 'signal', estimators: [power, ranges], start: startSummary } as const;
 
 /** Each of the `count` most suspect signals gets a row. The `shared` columns are the same for a whole group. */
-function setOf(
-  name: string,
-  [needs, has]: Feed,
-  count: number,
-  shared: Columns,
-  own: Columns = {},
-): FeatureSet<Summary> {
+function setOf(name: string, feed: Feed, count: number, shared: Columns, own: Columns = {}): FeatureSet<Summary> {
   const [sharedReaders, ownReaders] = [Object.values(shared), Object.values(own)];
   function rows(summary: Summary, frame: Frame): number[] | null {
     const tracked = summarize(summary, frame);
     if (!tracked?.length) return tracked && [];
     const fromDb = tracked.map(({ index }) => residualAt(frame.cn0Db, index));
     const [values, byGroup]: [number[], number[][]] = [[], []];
-    for (const channel of mostSuspect(tracked, summary, frame, count, 'group-swing' in shared)) {
-      const subject = {
-        summary,
-        frame,
-        fromDb,
-        group: summary.groups[channel.group],
-        channel,
-        signal: frame.epoch?.signals[channel.index] as Signal,
-      };
+    for (const channel of mostSuspect(tracked, summary.groups, frame, count, 'group-swing' in shared ? 8 : 0)) {
+      const signal = frame.epoch?.signals[channel.index] as Signal;
+      const subject = { summary, frame, fromDb, group: summary.groups[channel.group], channel, signal };
       byGroup[channel.group] ??= sharedReaders.map((read) => read(subject));
       for (const value of byGroup[channel.group]) values.push(value);
       for (const read of ownReaders) values.push(read(subject));
     }
     return values;
   }
+  const [needs, has] = feed;
   const carried = (frame: Frame): boolean => frame.epoch?.signals.some((signal) => has(signal, frame)) ?? false;
-  const features = Object.keys({ ...shared, ...own });
-  return {
-    name,
-    kind: 'receiver',
-    aspect: 'signal',
-    features,
-    estimators: [power, ranges],
-    needs,
-    carried,
-    start: startSummary,
-    rows,
-    signs: (summary) => summary,
-  };
+  return { ...common, name, features: Object.keys({ ...shared, ...own }), needs, carried, rows, signs: (of) => of };
 }
 
 const all = Number.POSITIVE_INFINITY;
@@ -182,10 +143,5 @@ export const signalSets: readonly FeatureSet[] = [
 /** A row for each epoch, and likewise. */
 export const epochSets: readonly FeatureSet[] = [
   setOf('epochs', levelled, 1, { ...ofGroup, ...ofEpoch }),
-  setOf('receiver', levelled, 1, {
-    ...ofGroup,
-    ...ofClock,
-    'common-rise': ({ fromDb }) => compress(mean(fromDb), 12),
-    'gain-drop': sign('band-power', 'size'),
-  }),
+  setOf('receiver', levelled, 1, { ...ofGroup, ...ofClock, ...ofBand }),
 ];

@@ -27,7 +27,7 @@ export interface Summary extends Signs {
 }
 
 /** Four signals can carry a fix, but it takes five before their being equal says anything. */
-export const fewestInGroup = 5;
+const fewestInGroup = 5;
 /** While every residual is within this many spreads, rows are this far apart. */
 const calm = { sigmas: 1.7, restS: 4.5, afterS: 10 };
 const usual = { memoryS: 90, floor: 0.08, adoptS: 300 };

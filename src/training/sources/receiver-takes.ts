@@ -2,6 +2,7 @@
 import type { Random } from '../../domain/random.ts';
 import type { InputRecord, Signal } from '../../domain/records.ts';
 import { median } from '../../domain/statistics.ts';
+import { gateSigmas } from '../../estimation/sequential-test.ts';
 import { readSigns, signNames, startSigns } from '../../features/receiver/signs.ts';
 import {
   type AttackFamily,
@@ -53,7 +54,9 @@ function labelsFrom(startS: number): Take['labelAt'] {
     // A cover lowers the level, and a cable moves the gain. It takes both, or a fall, to show a jammer.
     const { 'cn0-level': level, 'band-power': power, ...others } = beyond;
     const sigmas = Math.hypot(...Object.values(others), Math.min(power, 2 * Math.max(level, beyond['cn0-fall'])));
-    return frame.timeS >= startS && sigmas >= trace.telling ? attack : sigmas < trace.faint ? clean : unscored;
+    const sudden = signs.readings.some((reading) => reading.sigmas > 2 * gateSigmas);
+    if (frame.timeS >= startS && sigmas >= (sudden ? trace.faint / 2 : trace.telling)) return attack;
+    return sigmas < trace.faint && !sudden ? clean : unscored;
   };
 }
 
