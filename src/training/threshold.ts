@@ -18,6 +18,8 @@ const occasionS = 60;
 const aftermathS = 30;
 /** Of the innocent events drawn, this share may get a vote: at their worst, some cannot be told from an attack. */
 const passedShare = 0.005;
+/** Where some may pass, the threshold keeps this far from the border: half of a support vector machine's margin. */
+const leastAfterPassing = 0.5;
 /** Of the clean minutes, this share may show some evidence. */
 const hintedShare = 0.01;
 
@@ -88,7 +90,8 @@ export function thresholdFor(judgements: Judgement[], budget: number): number {
   );
   const highestToPass = Number.isFinite(highest) ? highest : 0;
   // Where clean data stay below the model's own border at 0, half of the gap is kept as a margin for other devices.
-  return Math.max(highestToPass, highestToPass / 2) + 1e-4;
+  const threshold = Math.max(highestToPass, highestToPass / 2) + 1e-4;
+  return copies.length > 0 ? Math.max(threshold, leastAfterPassing) : threshold;
 }
 
 /** The level at which evidence begins. It lies under the threshold, and if it can, not under the model's own border. */
