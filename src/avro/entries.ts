@@ -23,11 +23,12 @@ function isOffEarth(position: Position | null | undefined): boolean {
 }
 
 /** What Avro cannot say about a record from outside. */
-export function inputProblem({ device, session, sequence, epoch, site }: InputRecord): string | null {
+export function inputProblem({ device, session, sequence, epoch, site, peer }: InputRecord): string | null {
   if (device === '' || device.length > maxNameLength) return `device must have 1 to ${maxNameLength} characters`;
   if (session.length > maxNameLength) return `session must have at most ${maxNameLength} characters`;
   if (sequence < 0) return 'sequence must not be negative';
-  if (epoch !== null && epoch.signals.length > maxSignals) return `an epoch must have at most ${maxSignals} signals`;
+  if (Math.max(epoch?.signals.length ?? 0, peer?.signals.length ?? 0) > maxSignals)
+    return `an epoch must have at most ${maxSignals} signals`;
   if (isOffEarth(epoch?.fix) || isOffEarth(site?.surveyed)) return 'a latitude or longitude is out of range';
   if (site !== null && (site.timeToleranceS <= 0 || (site.positionToleranceM ?? 1) <= 0))
     return 'a tolerance must be above 0';

@@ -1,4 +1,5 @@
 import type { DetectorDefinition } from './detector.ts';
+import { fleetNavigation } from './fleet-navigation.ts';
 import { flightDetectors } from './flight/index.ts';
 import { learnedDetectors } from './learned/index.ts';
 import { link } from './link.ts';
@@ -13,6 +14,7 @@ export const builtInDetectors: readonly DetectorDefinition[] = [
   ...timingDetectors,
   ...positionDetectors,
   siteReceivers,
+  fleetNavigation,
   ...flightDetectors,
   ...learnedDetectors,
 ];

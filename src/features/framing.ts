@@ -11,6 +11,7 @@ export interface FramingState extends Pick<Frame, 'site' | 'samples' | 'navigati
   frameAtS: number;
   slots: Map<number, number>;
   peers?: Frame['peers'];
+  contradictions?: Frame['contradictions'];
 }
 
 /** Several times what a receiver of all constellations and bands meets in a day. */
@@ -35,6 +36,7 @@ export function startFraming(): FramingState {
     navigation: [],
     clockOffsets: [],
     peers: null,
+    contradictions: null,
   };
 }
 
@@ -92,6 +94,7 @@ function closeFrame(state: FramingState, record: InputRecord): Frame {
     codeM: null,
     comparisons: null,
     peers: state.peers ?? null,
+    contradictions: state.contradictions ?? null,
     failures: null,
   };
   line.claimedJumpS = 0;
@@ -101,6 +104,7 @@ function closeFrame(state: FramingState, record: InputRecord): Frame {
   state.navigation = [];
   state.clockOffsets = [];
   state.peers = null;
+  state.contradictions = null;
   return frame;
 }
 
@@ -115,6 +119,10 @@ function isDue(state: FramingState, { epoch, control }: InputRecord): boolean {
 export function frameRecord(state: FramingState, record: InputRecord): Frame | null {
   if (record.peer) {
     if (state.frames > 0) state.peers = [...(state.peers ?? []), record.peer].slice(-maxPeerEpochs);
+    return null;
+  }
+  if (record.contradiction) {
+    state.contradictions = [...(state.contradictions ?? []), record.contradiction].slice(-maxPending);
     return null;
   }
   if (isRepeat(state, record)) return null;

@@ -1,5 +1,7 @@
 import type { Judged, Outputs } from '../domain/outputs.ts';
 import type { AspectTrust, Epoch, Vote } from '../domain/records.ts';
+import { homeOf } from '../site/consensus.ts';
+import { type NavigationNews, noteNavigation, takeNews } from '../site/navigation-news.ts';
 import { type AlertingState, currentAlert, missingDetectorsOf, startAlerting, updateAlert } from './alerting.ts';
 import {
   hasOutgrown,
@@ -23,6 +25,7 @@ export interface FuserState {
   /** For a status on a frame without one. */
   epoch: Epoch | null;
   sensitivity?: Sensitivity;
+  news?: NavigationNews;
   /** As the last status gave it. */
   protectionS?: number | null;
 }
@@ -58,6 +61,8 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
   // Keeping every epoch's signals until the next would have the garbage collector move them all.
   if (frame.epoch?.signals.length === 0) state.epoch = frame.epoch;
   if (frame.control === null || state.heardAtMs === null) state.heardAtMs = frame.receivedAtMs;
+  state.news ??= { digests: new Map(), untold: new Map() };
+  noteNavigation(state.news, frame);
 
   const due = frame.timeS - state.statusAtS >= rules.statusS || frame.control !== null;
   const changed = !sameTrust(trust, state.trust) || hasOutgrown(state.protectionS ?? null, sensitivity, judged, rules);
@@ -84,5 +89,6 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
     epoch: state.epoch,
     trustedPosition: state.track.position,
     time,
+    navigation: homeOf({ site: frame.site, trustedPosition: state.track.position }) ? takeNews(state.news) : [],
   });
 }

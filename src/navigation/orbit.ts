@@ -151,3 +151,11 @@ export function lookAngles(place: LatLon, direction: Ecef): LookAngles {
     azimuthDeg: (Math.atan2(east, north) / radPerDeg + 360) % 360,
   };
 }
+
+/** Of orbit and clock together, between their reference times. */
+export function disagreementM(one: Ephemeris, other: Ephemeris): number {
+  const gpsS = (one.toeGpsS + other.toeGpsS) / 2;
+  const [a, b] = [satelliteState(one, gpsS), satelliteState(other, gpsS)];
+  const clockM = speedOfLightMps * (a.clockBiasS - b.clockBiasS);
+  return Math.hypot(clockM, ...a.positionM.map((metres, axis) => metres - b.positionM[axis]));
+}

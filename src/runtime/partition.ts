@@ -127,13 +127,13 @@ export class Partition implements Out {
     this.#log.noteChange(key, this.#position);
   }
 
-  emit<T extends AvroTopic>(topic: T, key: string, record: TopicRecords[T] | null): void {
+  emit<T extends AvroTopic>(topic: T, key: string, record: TopicRecords[T] | null, byKey = false): void {
     // Alert lines go out again: under a changed topology, a replay may find one that the first run did not.
     if (this.replaying && topic !== 'alerts') return;
     try {
       this.#outgoing.push({
         topic,
-        partition: this.place.partition,
+        partition: byKey ? undefined : this.place.partition,
         key,
         value: record && this.#context.wire.encode(topic, record),
       });

@@ -56,7 +56,7 @@ export class Presence implements StatefulStage {
     for (const entry of entries) {
       const { key, offset, record } = entry;
       const known = this.states.get(key);
-      if (record.peer) {
+      if (record.peer || record.contradiction) {
         if (known !== undefined) yield entry;
         continue;
       }

@@ -15,8 +15,8 @@ export interface Out {
   readonly replaying: boolean;
   /** Aborts when the partition goes to another worker. */
   readonly lost: AbortSignal;
-  /** To the partition of its own number. */
-  emit<T extends AvroTopic>(topic: T, key: string, record: TopicRecords[T] | null): void;
+  /** To the partition of its own number, or else to that of the key. */
+  emit<T extends AvroTopic>(topic: T, key: string, record: TopicRecords[T] | null, byKey?: boolean): void;
   observe: Observe;
   /** The key's state has changed with no input. */
   noteChange(key: string): void;

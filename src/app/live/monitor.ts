@@ -2,6 +2,7 @@ import { isAlarm } from '../../domain/alerts.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { noOutputs, type Outputs } from '../../domain/outputs.ts';
 import { type Alert, type InputRecord, newInputRecord, type Status } from '../../domain/records.ts';
+import { consensusStage } from '../../runtime/consensus-stage.ts';
 import { correlateStage } from '../../runtime/correlate-stage.ts';
 import { openAlertOf, reconcile } from '../../runtime/open-alerts.ts';
 import { Presence } from '../../runtime/presence.ts';
@@ -50,8 +51,15 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
   const sinks = reporter.deliveries.map(({ name }) => name);
   const presence = new Presence(pipeline.stages);
   const correlation = correlateStage(fleet);
+  const consensus = consensusStage(fleet);
   const known = new Map<string, Known>();
-  const stages = [...pipeline.stages, presence, correlation, { name: 'known', fingerprint: '1', states: known }];
+  const stages = [
+    ...pipeline.stages,
+    presence,
+    correlation,
+    consensus,
+    { name: 'known', fingerprint: '1', states: known },
+  ];
 
   /** A line and the state that gave it are committed together before anyone hears of it, so no crash opens it twice. */
   function publish(outputs: Partial<Outputs> & Pick<Outputs, 'alerts'>): void {
@@ -68,6 +76,9 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
     const outputs = pipeline.process(records);
     for (const status of outputs.statuses) known.set(status.device, { status });
     outputs.alerts.push(...correlation.process(outputs.statuses));
+    // These wait for each device's next frame, and give no output yet.
+    const contradictions = consensus.process(outputs.statuses);
+    if (contradictions.length > 0) pipeline.process(contradictions);
     for (const { frame } of outputs.judged) store?.noteChange(frame.device);
     store?.noteChange(fleetKey);
     publish(outputs);

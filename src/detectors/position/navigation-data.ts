@@ -1,7 +1,6 @@
-import { speedOfLightMps } from '../../domain/geodesy.ts';
 import type { Ephemeris, Frame, LeapSeconds, Vote } from '../../domain/records.ts';
 import { gpsSToUtcMs, leapSecondsAt, utcMsToGpsS } from '../../domain/time.ts';
-import { satelliteState } from '../../navigation/orbit.ts';
+import { disagreementM } from '../../navigation/orbit.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
 
@@ -54,14 +53,6 @@ function isPossible(ephemeris: Ephemeris): boolean {
   const design = designs[satellite[0]];
   const inShape = Math.abs(sqrtA - design.sqrtA) <= sqrtASpread && eccentricity <= design.maxEccentricity;
   return (inShape || strayed.includes(satellite)) && i0Rad >= inclinationRad.min && i0Rad <= inclinationRad.max;
-}
-
-/** Of orbit and clock together, between their reference times. */
-function disagreementM(one: Ephemeris, other: Ephemeris): number {
-  const gpsS = (one.toeGpsS + other.toeGpsS) / 2;
-  const [a, b] = [satelliteState(one, gpsS), satelliteState(other, gpsS)];
-  const clockM = speedOfLightMps * (a.clockBiasS - b.clockBiasS);
-  return Math.hypot(clockM, ...a.positionM.map((metres, axis) => metres - b.positionM[axis]));
 }
 
 function doubtOf(ephemeris: Ephemeris, trusted: Ephemeris | null): string | null {

@@ -49,7 +49,8 @@ export function sightingsOf(statuses: Status[], lines: Alert[]): Status[] {
   const changed = new Set(lines.map((line) => line.devices[0]));
   return statuses
     .filter(
-      ({ device, alert, site }) => (alert !== null && isAlarm(alert)) || site.surveyed !== null || changed.has(device),
+      ({ device, alert, site, navigation }) =>
+        (alert !== null && isAlarm(alert)) || site.surveyed !== null || navigation.length > 0 || changed.has(device),
     )
     .map((status) => ({
       ...status,

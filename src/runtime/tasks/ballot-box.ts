@@ -61,6 +61,7 @@ function count(box: BallotBox, electorate: Electorate, judged: Judged[]): void {
       navigation: [],
       clockOffsets: [],
       peers: null,
+      contradictions: null,
     };
     const detectors = ballots.filter(({ failure }) => failure === overdue).map(({ detector }) => detector);
     // What was wrong before an operator accepted the device no longer counts.

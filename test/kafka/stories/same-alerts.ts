@@ -9,7 +9,7 @@ import { loadTopology } from '../../../src/topology/topology.ts';
 import { deviceLines, eventually, openDeployment, plain } from '../../support/kafka.ts';
 import { describeWith, recording, recordings } from '../../support/needs.ts';
 import { fixwatch, jsonLines, scratchFolder } from '../../support/pipeline.ts';
-import { siteFiles, twoAntennas } from '../../support/site.ts';
+import { distantSites, forgeOneClock, siteFiles, twoAntennas } from '../../support/site.ts';
 
 async function expectAsScan(brokers, files, stagesOf, { site = ['--fixed'], only = undefined } = {}) {
   const topology = only ? ['--topology', 'papers'] : [];
@@ -80,6 +80,20 @@ export function sameAlerts(cluster) {
       expect(ends.filter((end) => end > 0)).toHaveLength(2);
     },
   );
+
+  it("the fleet's word on a forged ephemeris reaches the device's partition", async () => {
+    const deployment = await openDeployment(cluster.brokers, { only: ['fleet-navigation', 'motion'] });
+    const seconds = distantSites(forgeOneClock);
+    deployment.worker('chained,correlate');
+    await deployment.send(seconds.slice(0, 45).flat());
+    await eventually(async () =>
+      expect((await deployment.records('observables')).filter(({ contradiction }) => contradiction)).toHaveLength(1),
+    );
+    await deployment.send(seconds.slice(45, 50).flat());
+    await eventually(async () =>
+      expect(await deployment.records('alerts')).toMatchObject([{ devices: ['site-3'], cause: 'spoofing' }]),
+    );
+  });
 
   describeWith([recordings], 'recorded attacks give the alerts of `scan`', () => {
     const files = [

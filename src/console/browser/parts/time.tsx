@@ -19,12 +19,7 @@ function cellsOf(row: Wander, measure: 'mtieS' | 'tdevS'): JSX.Element[] {
       </td>
     );
   });
-  return [
-    <td key={measure} class="figure">
-      {valueS === null ? '' : spellDuration(valueS)}
-    </td>,
-    ...against,
-  ];
+  return [<td key={measure}>{valueS === null ? '' : spellDuration(valueS)}</td>, ...against];
 }
 
 export function TimePanel({ bound, clocks = [] }: { bound: string; clocks?: ReportedDevice['clocks'] }): JSX.Element {
@@ -46,7 +41,7 @@ export function TimePanel({ bound, clocks = [] }: { bound: string; clocks?: Repo
           <tbody>
             {wander.map((row) => (
               <tr key={row.tauS}>
-                <td class="figure">{Number(row.tauS.toPrecision(4))} s</td>
+                <td>{Number(row.tauS.toPrecision(4))} s</td>
                 {measures.flatMap(([, measure]) => cellsOf(row, measure))}
               </tr>
             ))}

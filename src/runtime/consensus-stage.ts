@@ -1,0 +1,24 @@
+import type { InputRecord, Status } from '../domain/records.ts';
+import type { CorrelationRules } from '../fusion/correlation/rules.ts';
+import { type Consensus, checkNavigation, forgetHearer } from '../site/consensus.ts';
+import { fleetKey, type StatefulStage } from '../store/saved-state.ts';
+
+export interface ConsensusStage extends StatefulStage {
+  /** Gives records for the devices' own streams. */
+  process(statuses: Status[]): InputRecord[];
+}
+
+export function consensusStage(rules: CorrelationRules): ConsensusStage {
+  const states = new Map<string, Consensus>([[fleetKey, new Map()]]);
+  const state = (): Consensus => states.get(fleetKey) as Consensus;
+  return {
+    name: 'consensus',
+    fingerprint: '1',
+    states,
+    process: (statuses) => statuses.flatMap((status) => checkNavigation(state(), status, rules)),
+    forget(device) {
+      forgetHearer(state(), device);
+      return [];
+    },
+  };
+}
