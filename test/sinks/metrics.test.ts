@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { Registry } from 'prom-client';
 import { expect, it } from 'vitest';
-import { newPosition } from '../../src/domain/records.ts';
+import { newPosition, newTimeIntegrity } from '../../src/domain/records.ts';
 import { describeWith, program } from '../support/needs.ts';
 import { hostileName, line, reporterWith, status } from './support.ts';
 
@@ -29,6 +29,15 @@ it('a large fleet has a bounded number of series, which include the devices in t
     'rejects_total{source="other",reason="other"} 1800',
   ])
     expect(text).toContain(`fixwatch_${sample}\n`);
+});
+
+it('a protection level is infinite where nothing bounds the time, or the data is stale', async () => {
+  const { reporter, scrape } = await measured();
+  const time = newTimeIntegrity({ protectionS: 0.25 });
+  const stale = status({ device: 'stale', time, receivedAtMs: Date.now() - 60_000 });
+  reporter.publish({ statuses: [status({ time }), status({ device: 'alone', time: newTimeIntegrity() }), stale] });
+  for (const sample of ['"roof"} 0.25', '"alone"} +Inf', '"stale"} +Inf'])
+    expect(await scrape()).toContain(`fixwatch_device_time_protection_seconds{device=${sample}\n`);
 });
 
 it("a dead device's last values are not repeated, and a retired one has no series", async () => {

@@ -14,7 +14,10 @@ export function scraped(registry: Registry): { gauge: Declare; counter: Declare 
       function collect(): void {
         metric.reset();
         // prom-client refuses to add anything that is not finite.
-        for (const [labels, value] of read()) if (Number.isFinite(value)) metric.inc(labels, value);
+        for (const [labels, value] of read()) {
+          if (Number.isFinite(value)) metric.inc(labels, value);
+          else if (value === Number.POSITIVE_INFINITY && metric instanceof Gauge) metric.set(labels, value);
+        }
       }
       const settings = { name: `fixwatch_${name}`, help, labelNames, registers: [registry], collect };
       const metric = create(settings);
