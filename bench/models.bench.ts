@@ -2,12 +2,11 @@
 import { contribution } from './models/contribution.ts';
 import { drawnAttacks } from './models/draws.ts';
 import { injectedFlights } from './models/flights.ts';
-import { cleanReceivers, spoofedReceivers } from './models/receivers.ts';
+import { cleanReceivers } from './models/receivers.ts';
 import { servingCost } from './models/speed.ts';
 
 const parts: Record<string, () => Promise<void>> = {
   clean: cleanReceivers,
-  spoofed: spoofedReceivers,
   draws: () => drawnAttacks('held-out'),
   'tuning-draws': () => drawnAttacks('tuning'),
   flights: injectedFlights,

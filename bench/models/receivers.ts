@@ -3,16 +3,14 @@ import { cSvm, cSvmMethod } from '../../src/detectors/learned/c-svm.ts';
 import { cnnLstm } from '../../src/detectors/learned/cnn-lstm.ts';
 import { packageFile } from '../../src/domain/package-files.ts';
 import type { InputRecord } from '../../src/domain/records.ts';
-import { mean } from '../../src/domain/statistics.ts';
 import { table } from '../../src/domain/table.ts';
 import { project, zScores } from '../../src/features/preprocessing.ts';
 import { type Preprocessing, readModel } from '../../src/inference/model-folder.ts';
 import { Svm } from '../../src/inference/svm.ts';
 import { readAll } from '../../src/sources/recording.ts';
-import { attack, clean } from '../../src/training/dataset.ts';
-import { labelsFrom } from '../../src/training/sources/recordings.ts';
+import { clean } from '../../src/training/dataset.ts';
 import { seriesOf } from '../../src/training/sources/series.ts';
-import { episodes, framesOf, percent, unseen, type Voted, voter } from './votes.ts';
+import { episodes, framesOf, percent, unseen, voter } from './votes.ts';
 
 const [set] = cSvmMethod.sets;
 const model = readModel(packageFile('models/c-svm', set.name), 'c-svm', { [set.name]: set.features });
@@ -25,9 +23,6 @@ function flaggedRows(records: InputRecord[], fixed: boolean): boolean[] {
   const inputs = project(zScores(values, { ...preprocessing, width: set.features.length }), preprocessing.axes);
   return svm.decideAll(inputs).map((value) => value >= model.settings.threshold);
 }
-
-const shareCrossed = (votes: Voted[]): number => mean(votes.map(({ crossed }) => Number(crossed)));
-const tracks = ({ frame }: Voted): boolean => frame.epoch?.signals.some(({ cn0DbHz }) => cn0DbHz) ?? false;
 
 export async function cleanReceivers(): Promise<void> {
   const voters = [await voter(cSvm), await voter(cnnLstm)];
@@ -70,25 +65,4 @@ export async function cleanReceivers(): Promise<void> {
       ],
     ),
   );
-}
-
-export async function spoofedReceivers(): Promise<void> {
-  const voters = [await voter(cSvm), await voter(cnnLstm)];
-  const results: { name: string; shares: number[] }[] = [];
-  for (const { file, name, attacks, weakLabels, fixed } of unseen('attacks/')) {
-    if (weakLabels) continue;
-    const frames = framesOf(await readAll(file), fixed);
-    if (frames[0].kind !== 'receiver') continue;
-    const labels = frames.map(labelsFrom(attacks, 'spoofing'));
-    const shares = voters.map((vote) =>
-      shareCrossed(vote(frames).filter((voted, index) => labels[index] === attack && tracks(voted))),
-    );
-    results.push({ name, shares });
-  }
-  const means = voters.map((_, index) => mean(results.map(({ shares }) => shares[index])));
-  const rows = [...results, { name: 'mean', shares: means }].map(({ name, shares }) => [
-    name,
-    ...shares.map((share) => percent(share)),
-  ]);
-  console.log(table(['tracked epochs voted spoofed', 'c-svm', 'cnn-lstm'], rows));
 }

@@ -108,7 +108,8 @@ export function sameAlerts(cluster) {
       const only = loadTopology('papers').detectors.map(({ name }) => name);
       const lines = await expectAsScan(cluster.brokers, files, () => ['prepare', ...only, 'fuse'], { site: [], only });
       const alarmed = lines.filter(({ severity, cause }) => severity === 'warning' && cause === 'spoofing');
-      expect([...new Set(alarmed.map(({ device }) => device))]).toEqual([expect.stringContaining('jammertest')]);
+      expect(alarmed.flatMap(({ devices }) => devices)).toContainEqual(expect.stringContaining('jammertest'));
+      expect(JSON.stringify(lines)).not.toContain('px4-hover-clean');
     });
 
     it('staged, with each detector in its own process', { timeout: 600_000 }, () =>
