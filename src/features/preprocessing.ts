@@ -25,12 +25,11 @@ export function zScores(values: ArrayLike<number>, { width, columns, means, devi
 
 export function project(values: ArrayLike<number>, axes: Preprocessing['axes']): ArrayLike<number> {
   if (axes === null) return values;
-  const width = axes[0].length;
   const components: number[] = [];
-  for (let first = 0; first < values.length; first += width) {
+  for (let first = 0; first < values.length; first += axes[0].length) {
     for (const axis of axes) {
       let sum = 0;
-      for (let index = 0; index < width; index++) sum += axis[index] * values[first + index];
+      for (let index = 0; index < axis.length; index++) sum += axis[index] * values[first + index];
       components.push(sum);
     }
   }

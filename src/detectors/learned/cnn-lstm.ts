@@ -23,11 +23,7 @@ export const cnnLstm = defineDetector({
   learned: true,
   stateVersion: 2,
   parameters: {
-    model: {
-      default: 'models/cnn-lstm',
-      path: true,
-      doc: 'A model folder, or a folder with one for vehicles and one for receivers.',
-    },
+    model: { default: 'models/cnn-lstm', path: true, doc: 'A model folder, or a folder with one for each kind.' },
   },
   create: ({ model }) => serve(cnnLstmMethod, model),
 });

@@ -101,15 +101,14 @@ export function serve(method: Method, path: string): Detector<State> {
       Object.assign(state, { captured: false, returned: true, onsetS: frame.timeS });
     const model = models[state.model] ?? models.find(({ set }) => set.kind === frame.kind);
     if (model === undefined) return [models[0].check.abstain('no model for this kind of device')];
-    if (state.model < 0 || frame.timeS - state.rowAtS > 1 + 2 * frame.intervalS)
-      return [model.check.abstain(model.set.needs)];
-    const vote = model.check.vote(state.nats, alarmNats);
+    const { check, set } = model;
+    if (state.model < 0 || frame.timeS - state.rowAtS > 1 + 2 * frame.intervalS) return [check.abstain(set.needs)];
+    const vote = check.vote(state.nats, alarmNats);
     vote.returned = state.returned;
     if (state.nats === 0) return [vote];
     // A model that falls quiet shows no return of the true signals to other checks.
-    Object.assign(vote, { finding: method.finding(model.set), onsetS: state.onsetS, explained: true });
-    const signs = model.set.signs?.(state.history);
-    if (signs) qualify(vote, state, signs, model.vote?.cause === 'either', frame);
+    Object.assign(vote, { finding: method.finding(set), onsetS: state.onsetS, explained: true });
+    if (set.signs) qualify(vote, state, set.signs(state.history), model.vote?.cause === 'either', frame);
     return [vote];
   }
 

@@ -131,7 +131,6 @@ function setOf(name: string, feed: Feed, count: number, shared: Columns, own: Co
 }
 
 const all = Number.POSITIVE_INFINITY;
-
 /** A row for each signal. All but the first have the columns that models of release 0.1 name. */
 export const signalSets: readonly FeatureSet[] = [
   setOf('signals', levelled, 5, { ...ofGroup, ...ofEpoch }, { ...ofPower, ...ofSignal }),
