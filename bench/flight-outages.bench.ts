@@ -1,11 +1,13 @@
 // GNSS withheld for 30 s all along the clean flights. The track is scored against the fix that was withheld.
+
+import { convnetFlights } from '../scripts/training-recordings.ts';
 import { isAlarm } from '../src/domain/alerts.ts';
 import { distanceM, moved, offsetFrom } from '../src/domain/geodesy.ts';
 import type { Fix, InputRecord } from '../src/domain/records.ts';
 import { mean, median } from '../src/domain/statistics.ts';
 import { table } from '../src/domain/table.ts';
+import { defaultVelocityModel } from '../src/estimation/vehicle/inertial/estimator.ts';
 import { outage } from '../src/simulation/flight/attacks.ts';
-import { convnetFlights } from '../src/training/convnet.ts';
 import { type Branch, branches, familyOf, imuHzOf, isMultirotor, pipelines, uptimeOf } from './flights/branches.ts';
 import { cleanFlights } from './flights/frames.ts';
 
@@ -89,14 +91,14 @@ function row(title: string, trials: Trial[]): (string | number | null)[] {
 
 /** Arguments name velocity models to compare with the default, on multirotors with a fast IMU: none, linear, shallow, deep. */
 export async function run(others: string[]): Promise<void> {
-  const models = ['medium', ...others];
+  const models = [defaultVelocityModel, ...others];
   const makers = await Promise.all(models.map(pipelines));
   const results: Trial[][] = models.map(() => []);
   for await (const { name, records } of cleanFlights()) {
     const flight = {
       family: familyOf(name),
       fast: imuHzOf(records) >= 25 && isMultirotor(name),
-      trainedOn: convnetFlights.test(name),
+      trainedOn: name.includes(convnetFlights),
     };
     for (const [index, make] of makers.slice(0, flight.fast ? undefined : 1).entries()) {
       for (const branch of branches(make, records, outageS + afterwardsS))

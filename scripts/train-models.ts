@@ -1,11 +1,10 @@
 // `npm run train-models -- [NAME...]` rebuilds the shipped models. FIXWATCH_RECORDINGS names the folder of recordings.
 import { join } from 'node:path';
 import { type TrainOptions, trainModel } from '../src/app/train.ts';
+import { trainVelocityModel } from '../src/app/train-convnet.ts';
 import { packageFile } from '../src/domain/package-files.ts';
-import { vehicleSet } from '../src/features/vehicle/rows.ts';
-import { trainConvnet } from '../src/training/convnet.ts';
 import type { MethodName } from '../src/training/settings.ts';
-import { trainingFlights, trainingReceivers } from './training-recordings.ts';
+import { convnetFlights, trainingFlights, trainingReceivers } from './training-recordings.ts';
 
 const seed = 1;
 const recordings: string = process.env.FIXWATCH_RECORDINGS ?? '';
@@ -43,18 +42,31 @@ const network: Partial<TrainOptions> = {
 };
 // Injection already gives enough attack rows, and SMOTE lowered the F1 on held-out training flights.
 const vehicle: Partial<TrainOptions> = {
+  features: 'flight',
   simulate: 60,
-  budget: 24,
-  epochs: 12,
-  maxRows: 40_000,
+  // Odds of 20 to 1. The highest clean score of a fold would set it where no attack reaches.
+  threshold: 3,
+  folds: 2,
+  window: 4,
+  epochs: 6,
+  maxRows: 70_000,
   smote: false,
-  components: vehicleSet.features.length,
 };
 const recipes: [string, () => Promise<unknown>][] = [
   recipe('c-svm', 'signals', trainingReceivers, svm),
   recipe('cnn-lstm', 'receiver', trainingReceivers, network),
+  // The vehicle model's rows come from a filter that the ConvNet aids.
+  [
+    'convnet',
+    () =>
+      trainVelocityModel([join(recordings, 'index.json')], {
+        out: packageFile('models/convnet'),
+        only: [convnetFlights],
+        seed,
+        simulate: 200,
+      }),
+  ],
   recipe('cnn-lstm', 'vehicle', trainingFlights, vehicle),
-  ['convnet', () => trainConvnet({ out: packageFile('models/convnet'), recordings, seed })],
 ];
 
 const wanted: string[] = process.argv.slice(2);

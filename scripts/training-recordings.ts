@@ -16,6 +16,9 @@ export const trainingReceivers: string[] = [
   'receivers/pygpsdata',
 ];
 
+/** Multirotors with a fast IMU. Every other airframe stays unseen by the ConvNet. */
+export const convnetFlights = 'flights/inertialnav-quad';
+
 export const trainingFlights: string[] = [
   'flights/inertialnav-',
   'flights/umn-thor',

@@ -4,10 +4,11 @@ import { Random } from '../../src/domain/random.ts';
 import type { InputRecord } from '../../src/domain/records.ts';
 import { table } from '../../src/domain/table.ts';
 import { type Aimed, drift, type FlightAttack, injectFlight, pull } from '../../src/simulation/flight/attacks.ts';
+import { positionOnly } from '../../src/simulation/flight/drift-generator.ts';
 import { readAll } from '../../src/sources/recording.ts';
 import { clean } from '../../src/training/dataset.ts';
 import { confusionOf, ratesOf, type Scored } from '../../src/training/scores.ts';
-import { labelsOf, positionOnly } from '../../src/training/sources/flight-takes.ts';
+import { labelsOf } from '../../src/training/sources/flight-takes.ts';
 import { episodes, framesOf, percent, unseen, type Voted, voter } from './votes.ts';
 
 export const flightAttacks: Record<string, (aim: Aimed) => FlightAttack> = {
@@ -29,13 +30,22 @@ export interface UnseenFlight {
   aims: Required<Aimed>[];
 }
 
+/** Every fix counts unless the vehicle says that it has landed, so that an abstention is a miss. */
+function inFlight(votes: Voted[]): Voted[] {
+  let airborne: boolean | null = null;
+  return votes.filter(({ frame }) => {
+    for (const { sample } of frame.samples) airborne = sample.airborne ?? airborne;
+    return airborne !== false && frame.epoch?.fix;
+  });
+}
+
 export async function* unseenFlights(onsets: number): AsyncGenerator<UnseenFlight> {
   const vote = await voter(cnnLstm);
   const random = new Random(1);
   for (const { file, name, kind } of unseen('flights/', trainingFlights)) {
     const records = await readAll(file);
     const votes = vote(framesOf(records));
-    const judgedS = votes.flatMap(({ frame, crossed }) => (crossed === null ? [] : (frame.uptimeS ?? [])));
+    const judgedS = inFlight(votes).flatMap(({ frame }) => frame.uptimeS ?? []);
     const fitting = judgedS.filter((atS) => atS > judgedS[0] + leadS && atS < (judgedS.at(-1) as number) - attackS);
     const aims = Array.from({ length: fitting.length > 0 ? onsets : 0 }, () => {
       const startS = random.pick(fitting) + random.uniform();
@@ -47,7 +57,7 @@ export async function* unseenFlights(onsets: number): AsyncGenerator<UnseenFligh
 
 /** Once a second, whatever the rate of the fixes. */
 function eachSecond(votes: Voted[]): Voted[] {
-  const judged = votes.filter(({ crossed }) => crossed !== null);
+  const judged = inFlight(votes);
   return judged.filter(({ frame }, index) => Math.floor(frame.timeS) !== Math.floor(judged[index - 1]?.frame.timeS));
 }
 

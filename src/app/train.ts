@@ -35,7 +35,7 @@ const foreignOptions: Record<MethodName, Option[]> = {
 /** Its training time grows with the square of the rows. */
 const maxSvmRows = 10_000;
 
-function refuse(options: TrainOptions, names: Option[], reason: string): void {
+export function refuse(options: TrainOptions, names: Option[], reason: string): void {
   const name = names.find((candidate) => options[candidate] !== undefined);
   if (name)
     throw new FixwatchError(
@@ -45,7 +45,7 @@ function refuse(options: TrainOptions, names: Option[], reason: string): void {
 }
 
 /** A terminal gets one line that keeps changing, and a log gets one line for each stage. */
-function openReporter(): Reporter & { warnings: string[]; clear(): void } {
+export function openReporter(): Reporter & { warnings: string[]; clear(): void } {
   const { stderr } = process;
   const warnings: string[] = [];
   const clear = (): void => void (stderr.isTTY && stderr.write('\r\x1b[K'));
@@ -68,7 +68,7 @@ function openReporter(): Reporter & { warnings: string[]; clear(): void } {
 }
 
 /** A path is a list of labelled recordings, or one clean recording. */
-function sourcesAt(paths: string[], only: string[] | undefined, fixed = false): RecordingSource[] {
+export function sourcesAt(paths: string[], only: string[] | undefined, fixed = false): RecordingSource[] {
   return paths.flatMap((path) => {
     if (!/\.(json|ya?ml)$/i.test(path)) return [fileSource({ file: path, name: path, attacks: [], fixed })];
     return readLabelledSet(path)

@@ -1,4 +1,4 @@
-import type { Cause, Vote } from './records.ts';
+import type { Cause, VendorFlag, Vote } from './records.ts';
 
 /** The attacks that put false signals in place of the true ones. */
 export function forges(cause: Cause): boolean {
@@ -7,6 +7,11 @@ export function forges(cause: Cause): boolean {
 
 export function isAttack(cause: Cause): boolean {
   return forges(cause) || cause === 'jamming';
+}
+
+/** Null where the receiver gives no such flag. */
+export function isRaised(flag: VendorFlag | null | undefined): boolean | null {
+  return flag ? flag === 'indicated' || flag === 'critical' : null;
 }
 
 export function crossed(vote: Vote): boolean {

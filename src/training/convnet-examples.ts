@@ -1,4 +1,4 @@
-import type { InputRecord } from '../domain/records.ts';
+import type { Frame, InputRecord } from '../domain/records.ts';
 import { frameRecord, startFraming } from '../features/framing.ts';
 import { observeFix } from '../navigation/inertial/aiding.ts';
 import { expectedAirMps } from '../navigation/inertial/air.ts';
@@ -6,7 +6,7 @@ import { coast, startFilter } from '../navigation/inertial/coast.ts';
 import { inputOf, slideWindow, startWindow } from '../navigation/inertial/convnet.ts';
 import { senseDrag } from '../navigation/inertial/drag.ts';
 import type { Filter } from '../navigation/inertial/filter.ts';
-import { startPropulsion } from '../navigation/inertial/propulsion.ts';
+import { learnPropulsion, startPropulsion } from '../navigation/inertial/propulsion.ts';
 import { startStepper, takeSteps } from '../navigation/inertial/steps.ts';
 
 /** A window of the IMU, and what must be added to linear drag, forward and right, to give the velocity. */
@@ -18,34 +18,48 @@ export interface Example {
 /** Until then the filter does not know the wind or the drag. */
 const settlingS = 15;
 
-/** The labels come from the filter that the detector runs, with GNSS and linear drag. */
-export function examplesOf(records: Iterable<InputRecord>): Example[] {
+/** Takes one vehicle's records, part by part. The labels come from the detector's filter, with GNSS and linear drag. */
+export function followFlight(): (records: Iterable<InputRecord>) => Example[] {
   const framing = startFraming();
-  const stepper = startStepper(0);
-  const window = startWindow();
-  const propulsion = startPropulsion();
-  const examples: Example[] = [];
-  let filter: Filter | null = null;
-  for (const record of records) {
-    const frame = frameRecord(framing, record);
-    if (frame === null) continue;
+  const start = (timeS: number) => ({
+    stepper: startStepper(timeS),
+    window: startWindow(),
+    propulsion: startPropulsion(),
+    filter: null as Filter | null,
+  });
+  let flight = start(0);
+
+  function take(frame: Frame, examples: Example[]): void {
+    if (frame.rebooted) flight = start(frame.samples[0]?.timeS ?? frame.timeS);
+    const { stepper, window, propulsion } = flight;
     const fix = frame.epoch?.fix ?? null;
     takeSteps(stepper, frame, fix !== null, (step, atFix) => {
       const air = senseDrag(step, stepper.feed, propulsion);
-      if (filter !== null) coast(filter, step, air, true);
+      if (flight.filter !== null) coast(flight.filter, step, air, true);
       if (fix === null || !atFix || step.mode === null) return;
-      filter ??= startFilter(step, fix);
+      flight.filter ??= startFilter(step, fix);
+      const { filter } = flight;
       if (filter === null) return;
       observeFix(filter, fix);
-      if (air === null || !slideWindow(window, step.increment) || step.timeS < settlingS) return;
-      const forwardMps = expectedAirMps(filter, 0, air.load) - (air.forwardMps ?? 0);
-      examples.push({
-        rows: inputOf(window),
-        correctionMps: [forwardMps, expectedAirMps(filter, 1, air.load) - air.rightMps],
-      });
+      learnPropulsion(propulsion, filter, step.increment);
+      // Wings and wheels have no rotor drag to correct.
+      if (air === null || air.forwardMps === null || step.airspeedMps !== null || step.slowImu) return;
+      if (!slideWindow(window, step.increment) || filter.windKnownForS < settlingS) return;
+      const correctionMps = [air.forwardMps, air.rightMps].map(
+        (sensedMps, body) => expectedAirMps(filter, body, air.load) - sensedMps,
+      );
+      if (correctionMps.every(Number.isFinite)) examples.push({ rows: inputOf(window), correctionMps });
     });
   }
-  return examples;
+
+  return (records) => {
+    const examples: Example[] = [];
+    for (const record of records) {
+      const frame = frameRecord(framing, record);
+      if (frame !== null) take(frame, examples);
+    }
+    return examples;
+  };
 }
 
 /** The same moment on a multirotor that is mirrored, turned by quarters, or both. `symmetry` is from 0 to 7. */

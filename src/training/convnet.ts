@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { LayersModel, Tensor } from '@tensorflow/tfjs';
+import { FixwatchError } from '../domain/errors.ts';
 import { Random } from '../domain/random.ts';
-import { writeModel } from '../inference/model-folder.ts';
+import { requireReplaceable, writeModel } from '../inference/model-folder.ts';
 import {
   type ConvnetDepth,
   convnetDepths,
@@ -11,20 +12,21 @@ import {
   windowRows,
 } from '../navigation/inertial/convnet.ts';
 import { imuGrades } from '../simulation/flight/sensors.ts';
-import { simulateFlight } from '../simulation/flight/simulator.ts';
-import { readLabelledSet } from '../sources/labelled-set.ts';
-import { readAll } from '../sources/recording.ts';
-import { type Example, examplesOf, transformed } from './convnet-examples.ts';
+import { drawWeather, simulateFlight } from '../simulation/flight/simulator.ts';
+import { type Example, followFlight, transformed } from './convnet-examples.ts';
+import { groupBy } from './dataset.ts';
+import type { RecordingSource } from './sources/recordings.ts';
 import { loadTensorflow, networkFiles, type Tensorflow } from './tensorflow.ts';
+import type { Reporter } from './train.ts';
 
 export interface ConvnetTraining {
   /** Gets one model folder per depth. */
   out: string;
-  /** The folder that holds the recordings' `index.json`. */
-  recordings: string;
-  seed: number;
-  /** Names the real flights to learn from. */
-  flights?: RegExp;
+  /** Clean flights. Those of multirotors with a fast IMU give examples. */
+  sources: RecordingSource[];
+  seed?: number;
+  /** How many simulated multirotors are added, each with its own airframe and weather. */
+  simulate?: number;
   depths?: readonly ConvnetDepth[];
   epochs?: number;
 }
@@ -36,10 +38,10 @@ const layouts: Record<ConvnetDepth, { convolutions: number; poolings: number; de
   deep: { convolutions: 2, poolings: 4, dense: 3 },
 };
 
-/** Multirotors with a fast IMU, under BSD and CC BY licences. Every other airframe stays unseen. */
-export const convnetFlights: RegExp = /inertialnav-quad/;
 const filters = 12;
 const examplesPerEpoch = 8192;
+/** About 50 MB. */
+const mostExamples = 60_000;
 const batchSize = 128;
 
 function build(tf: Tensorflow, depth: ConvnetDepth, random: Random): LayersModel {
@@ -68,7 +70,8 @@ function simulatedExamples(random: Random): Example[] {
     holdS: random.pick([undefined, 0, 5]),
   }));
   const imu = random.pick(Object.values(imuGrades));
-  return examplesOf(simulateFlight({ seed: random.integer(2 ** 30), durationS: 120, waypoints, imu }));
+  const air = { windMps: random.uniform(0, 8), weather: drawWeather(random) };
+  return followFlight()(simulateFlight({ seed: random.integer(2 ** 30), durationS: 120, waypoints, imu, ...air }));
 }
 
 /** Each source gives the same share of every batch, however many examples it has. */
@@ -98,7 +101,7 @@ async function fit(
   return loss;
 }
 
-function cardOf(depth: ConvnetDepth, weights: number, credits: string[], seed: number): string {
+function cardOf(depth: ConvnetDepth, weights: number, credits: string[], seed: number, simulated: number): string {
   const { convolutions, poolings, dense } = layouts[depth];
   return `# ConvNet for velocity, ${depth}
 
@@ -106,27 +109,62 @@ Gives a multirotor's velocity through the air, forward and right, from the last 
 correction to linear rotor drag. Layers: ${convolutions * poolings} convolution, ${poolings} pooling, ${dense} dense; ${weights} weights.
 The \`inertial\` detector adapts the last layer to each vehicle, and does not use the network on wings or wheels.
 
-Trained with seed ${seed} on simulated multirotors${credits.map((credit) => `, and on flights by ${credit}`).join('')}.
+Trained with seed ${seed} on ${simulated} simulated multirotors${credits.map((credit) => `, and on flights by ${credit}`).join('')}.
 The labels are model-labelled: they are the estimates of a Kalman filter that had GNSS.
 Its measured effect is in docs/drones.md.
 `;
 }
 
-/** Trains the three depths, and gives each one's final loss. */
-export async function trainConvnet(training: ConvnetTraining): Promise<Record<string, number>> {
-  const { out, recordings, seed, flights = convnetFlights, depths = convnetDepths, epochs = 12 } = training;
-  const { tf } = await loadTensorflow(['native', 'plain']);
+/** An even sample of at most `mostExamples`, however many are offered (Vitter's reservoir). */
+function startSample(random: Random): { examples: Example[]; offer(more: Example[]): void } {
+  const examples: Example[] = [];
+  let offered = 0;
+  function offer(more: Example[]): void {
+    for (const example of more) {
+      const place = examples.length < mostExamples ? examples.length : random.integer(offered + 1);
+      if (place < mostExamples) examples[place] = example;
+      offered++;
+    }
+  }
+  return { examples, offer };
+}
+
+/** Trains each depth, and gives its final loss. */
+export async function trainConvnet(training: ConvnetTraining, reporter: Reporter): Promise<Record<string, number>> {
+  const { out, sources, seed = 1, simulate = 40, depths = convnetDepths, epochs = 12 } = training;
+  for (const depth of depths) requireReplaceable(join(out, depth));
   const random = new Random(seed);
-  const real = readLabelledSet(join(recordings, 'index.json')).filter(({ name }) => flights.test(name));
-  const recorded: Example[] = [];
-  for (const { file } of real) recorded.push(...examplesOf(await readAll(file)));
-  const simulated = Array.from({ length: 40 }, () => simulatedExamples(random)).flat();
-  const sources = [simulated, recorded, recorded].filter((examples) => examples.length > 0);
-  const credits = [...new Set(real.map(({ credit, licence }) => `${credit} (${licence})`))];
+  const [recorded, simulated] = [startSample(random), startSample(random)];
+  const credits = new Set<string>();
+  for (const { name, credit, licence, read } of sources) {
+    reporter.progress('reading', name);
+    const followers = new Map<string, ReturnType<typeof followFlight>>();
+    let count = 0;
+    for await (const batch of read()) {
+      for (const [device, records] of groupBy(batch, (record) => record.device)) {
+        const follow = followers.get(device) ?? followFlight();
+        const examples = follow(records);
+        followers.set(device, follow);
+        recorded.offer(examples);
+        count += examples.length;
+      }
+    }
+    if (count === 0) reporter.warn(`${name} is left out: it has no multirotor in flight with an IMU at 20 Hz or more`);
+    else credits.add(credit ? `${credit} (${licence})` : name);
+  }
+  if (recorded.examples.length === 0 && (sources.length > 0 || simulate === 0))
+    throw new FixwatchError(
+      'bad-input',
+      'nothing to learn from; give flights of a multirotor with an IMU at 20 Hz or more',
+    );
+  for (let flight = 0; flight < simulate; flight++) simulated.offer(simulatedExamples(random));
+  const pools = [simulated, recorded, recorded].map(({ examples }) => examples).filter(({ length }) => length > 0);
+  const { tf } = await loadTensorflow(['native', 'plain']);
   const losses: Record<string, number> = {};
   for (const depth of depths) {
+    reporter.progress(depth, 'fitting');
     const network = build(tf, depth, random);
-    losses[depth] = await fit(tf, network, sources, epochs, random);
+    losses[depth] = await fit(tf, network, pools, epochs, random);
     const description = {
       method: convnetMethod,
       featureSet: convnetFeatureSet,
@@ -135,7 +173,7 @@ export async function trainConvnet(training: ConvnetTraining): Promise<Record<st
     };
     writeModel(join(out, depth), description, {
       ...(await networkFiles(tf, network)),
-      'README.md': cardOf(depth, network.countParams(), credits, seed),
+      'README.md': cardOf(depth, network.countParams(), [...credits], seed, simulate),
     });
   }
   return losses;

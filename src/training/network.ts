@@ -149,9 +149,7 @@ export async function fitNetwork(job: Job, rows: number[]): Promise<Fitted> {
   const curves = await runSchedule(tf, network, training, stopping, job);
   // A sample misses the rare clean windows that look like an attack, and those are what false alarms come from.
   const mined =
-    dataset.set?.kind === 'receiver'
-      ? mistakenRows(job, trainingRows, preprocessing, await networkFiles(tf, network))
-      : [];
+    dataset.set !== null ? mistakenRows(job, trainingRows, preprocessing, await networkFiles(tf, network)) : [];
   if (mined.length > 0) {
     const repeats = Math.min(mostRepeats, Math.ceil((minedShare * training.labels.length) / mined.length));
     const { inputs, labels } = examplesOf(job, Array.from({ length: repeats }, () => mined).flat(), preprocessing);

@@ -14,6 +14,8 @@ export interface TrainingSettings {
   folds: number;
   /** False votes per device-day for recordings, and the share of clean rows for a table. */
   budget: number;
+  /** A score to vote at, in place of the one that the budget gives. */
+  threshold?: number;
   maxRows: number;
   minCorrelation: number;
   smote: boolean;

@@ -98,14 +98,12 @@ export async function train(
     for (const row of all) if (foldOf[row] === fold) scores[row] = scoreOf(fitted, dataset, row);
   }
   const judgements = judgementsOf(dataset, scores, method);
+  const thresholdOn = (some: Judgement[]): number => settings.threshold ?? thresholdFor(some, budget);
   const fromOtherFolds = Array.from({ length: count }, (_, fold) =>
-    thresholdFor(
-      judgements.filter(({ row }) => foldOf[row] !== fold),
-      budget,
-    ),
+    thresholdOn(judgements.filter(({ row }) => foldOf[row] !== fold)),
   );
   const folded = validationOf(`${count} ${splitTitles[by]}`, judgements, ({ row }) => fromOtherFolds[foldOf[row]]);
-  const threshold = thresholdFor(judgements, budget);
+  const threshold = thresholdOn(judgements);
 
   const fitted = await fitTo('final model', all);
   const validations = [folded];

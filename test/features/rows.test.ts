@@ -3,7 +3,7 @@ import { from, lastValueFrom, toArray } from 'rxjs';
 import { expect, it } from 'vitest';
 import { normalize, pca, window } from '../../src/app/index.ts';
 import { epochSets, signalSets } from '../../src/features/receiver/rows.ts';
-import { vehicleSet } from '../../src/features/vehicle/rows.ts';
+import { flightSet, vehicleSet } from '../../src/features/vehicle/rows.ts';
 import { simulateFlight } from '../../src/simulation/flight/simulator.ts';
 import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
 import { Dataset } from '../../src/training/dataset.ts';
@@ -11,10 +11,10 @@ import { seriesOf } from '../../src/training/sources/series.ts';
 
 const received = [...simulateReceiver({ profile: 'septentrio', durationS: 30 })];
 const flown = [...simulateFlight({ durationS: 30 })];
-const cases = [...signalSets, ...epochSets, vehicleSet].map((set) => [
+const cases = [...signalSets, ...epochSets, flightSet, vehicleSet].map((set) => [
   set.name,
   set,
-  set === vehicleSet ? flown : received,
+  set.kind === 'vehicle' ? flown : received,
 ]);
 const rowsOf = (set, records) => seriesOf(set, { records, labelAt: () => 0 }, '', false).values;
 const edited = (records, edit) => JSON.parse(JSON.stringify(records), edit);

@@ -9,7 +9,7 @@ export function addTrain(program: Command): void {
   const command = program
     .command('train')
     .description('fit a learned detector to your own data, and write a model folder with its scores')
-    .addArgument(new Argument('<method>').choices(['c-svm', 'cnn-lstm']))
+    .addArgument(new Argument('<method>').choices(['c-svm', 'cnn-lstm', 'convnet']))
     .argument(
       '[source...]',
       'clean recordings, lists of labelled recordings (.json, .yaml), or CSV tables with --label',
@@ -20,7 +20,7 @@ export function addTrain(program: Command): void {
     .optionsGroup('Recordings:')
     .option(
       '--features <set>',
-      'signals, cn0, observables or septentrio; epochs, receiver or vehicle (default: by the recordings)',
+      'signals, cn0, observables or septentrio; epochs, receiver, flight or vehicle (default: by the recordings)',
     )
     .option('--fixed', 'the antennas do not move; a list says so with `motion: static`')
     .addOption(
@@ -53,6 +53,7 @@ export function addTrain(program: Command): void {
       'false votes per device-day; for tables, the share of clean rows (default: 0.01)',
       numberIn(0, 1440),
     )
+    .option('--threshold <score>', 'vote at this score, whatever the budget would allow', numberIn(0, 100))
 
     .optionsGroup('Preparation:')
     .option(
@@ -94,11 +95,14 @@ export function addTrain(program: Command): void {
     )
     .option('--max-vectors <n>', 'cap on support vectors (default: 64, on tables 256)', wholeNumberIn(4, 512))
     .action(async (method, sources, options) =>
-      (await import('../../app/train.ts')).trainModel(method, sources, options),
+      method === 'convnet'
+        ? (await import('../../app/train-convnet.ts')).trainVelocityModel(sources, options)
+        : (await import('../../app/train.ts')).trainModel(method, sources, options),
     );
   withExample(
     command,
     'fixwatch train cnn-lstm flights/*.ulg --out models/fleet',
+    'fixwatch train convnet flights/*.ulg --out models/velocity',
     'fixwatch train c-svm recordings/index.json --out models/sites',
     'fixwatch train c-svm lab.csv --label attack --validate field.csv --out models/study',
   );

@@ -1,6 +1,6 @@
 import type { Frame } from '../../domain/records.ts';
 import type { Estimator } from '../../estimation/estimator.ts';
-import { defaultVelocityModel, inertialFilter } from '../../estimation/vehicle/inertial/estimator.ts';
+import { defaultVelocityModel, inertialFilter, shippedConvnets } from '../../estimation/vehicle/inertial/estimator.ts';
 import { pulled } from '../../estimation/vehicle/inertial/shapes.ts';
 import { ordinaryErrorM } from '../../estimation/vehicle/observations.ts';
 import { residualFrom } from '../../estimation/vehicle/residuals.ts';
@@ -46,9 +46,10 @@ export const inertial = defineDetector({
       choices: [...convnetDepths, 'linear', 'none'],
       doc: 'What aids the filter without GNSS: the ConvNet in one of its depths, linear rotor drag, or nothing.',
     },
+    model: { default: shippedConvnets, path: true, doc: 'A folder that `fixwatch train convnet` wrote.' },
   },
-  create({ velocityModel }) {
-    const filter = inertialFilter(velocityModel);
+  create({ velocityModel, model }) {
+    const filter = inertialFilter(velocityModel, model);
     return gateTests('inertial', filter, checksOf(filter));
   },
 });

@@ -8,9 +8,9 @@ const shared = {
   unit: 'm',
   family: 'track',
   needs: 'needs some fixes, at most 2.5 s apart',
-  // A glitch bends a track as a spoofer does, so these votes name no attack.
+  // A glitch bends a track as a spoofer does, so these votes name no attack, and only a long step stands alone.
   qualify(vote, { value, explanation }, { site }) {
-    if (value < ordinaryErrorM) vote.weight = 'supporting';
+    if (value < ordinaryErrorM || vote.check === 'multi-step') vote.weight = 'supporting';
     if (explanation === 'jump' && value > (site.positionToleranceM ?? 2 * ordinaryErrorM)) vote.weight = 'decisive';
   },
 } satisfies Partial<GateCheck>;

@@ -17,7 +17,7 @@ const checks: GateCheck[] = [
     cause: 'jamming',
     unit: 'ratio',
     needs: "needs a noise floor, a jamming indicator or the receiver's flags",
-    finding: (_, { explanation }) => `the receiver lost satellites as ${explanation}`,
+    finding: (_, { explanation }) => `the receiver lost satellites as ${explanation ?? 'power entered the band'}`,
     qualify(vote, { count }) {
       if (count === 0) return;
       Object.assign(vote, { cause: 'spoofing', aspect: 'position' });

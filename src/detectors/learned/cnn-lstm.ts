@@ -1,5 +1,5 @@
 import { epochSets } from '../../features/receiver/rows.ts';
-import { vehicleSet } from '../../features/vehicle/rows.ts';
+import { flightSet, vehicleSet } from '../../features/vehicle/rows.ts';
 import { Network, readLayers } from '../../inference/network.ts';
 import { defineDetector } from '../detector.ts';
 import { logOdds } from './decision.ts';
@@ -7,7 +7,7 @@ import { type Method, serve } from './serving.ts';
 
 export const cnnLstmMethod: Method = {
   name: 'cnn-lstm',
-  sets: [vehicleSet, ...epochSets],
+  sets: [flightSet, vehicleSet, ...epochSets],
   load({ files }) {
     const network = new Network(readLayers(files));
     return (window) => logOdds(network.predict(window));

@@ -1,4 +1,5 @@
-import type { Frame, VendorFlag, Vote } from '../../domain/records.ts';
+import type { Frame, Vote } from '../../domain/records.ts';
+import { isRaised } from '../../domain/votes.ts';
 import { type Check, defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
 
@@ -6,10 +7,6 @@ const shared = { detector: 'vendor-flags', aspect: 'signal', unit: '', weight: '
 const jamming = defineCheck({ ...shared, check: 'jamming', cause: 'jamming' });
 const spoofing = defineCheck({ ...shared, check: 'spoofing' });
 const authentication = defineCheck({ ...shared, check: 'authentication', weight: 'sufficient' });
-
-function isRaised(flag: VendorFlag | null | undefined): boolean | null {
-  return flag ? flag === 'indicated' || flag === 'critical' : null;
-}
 
 function flagVote(check: Check, raised: boolean | null, finding: string): Vote {
   if (raised === null) return check.abstain(`needs the receiver's own flag`);

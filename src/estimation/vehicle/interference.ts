@@ -1,5 +1,6 @@
 import type { Epoch, Frame } from '../../domain/records.ts';
 import { clamp } from '../../domain/statistics.ts';
+import { isRaised } from '../../domain/votes.ts';
 import { residualOf } from '../estimator.ts';
 import { type FrontEnds, watchFrontEnds } from '../receiver/front-end.ts';
 import { reception } from './reception.ts';
@@ -45,12 +46,10 @@ function addHarm(state: State, frame: Frame, { fix, fixLost }: Epoch): number {
   if (fix) state.usual = lost ? lost.count + lost.value : 0;
   state.harmedSinceS = harm >= 1 ? (state.harmedSinceS ?? frame.timeS) : null;
   const sinceS = state.harmedSinceS ?? frame.timeS;
-  const loss = lost && addGated(frame, 'satellite-loss', frame.timeS - sinceS, shadedS, sinceS);
-  if (loss?.value)
-    Object.assign(loss, {
-      count: lost?.count,
-      explanation: `down from ${state.usual?.toFixed(0)}`,
-    });
+  if (lost === null) return harm;
+  const loss = addGated(frame, 'satellite-loss', frame.timeS - sinceS, shadedS, sinceS);
+  loss.count = lost.count;
+  if (loss.value > 0) loss.explanation = `down from ${state.usual?.toFixed(0)}`;
   return harm;
 }
 
@@ -61,9 +60,8 @@ function readPower({ frontEnds, power, flag, attack }: State, frame: Frame, { he
   if (band) Object.assign(power, { ratio: Math.max(0, band.value / signSigmas), gauge: band.subject, atS: timeS });
   if (band && power.ratio < 1) power.quietAtS = timeS;
   if (!health || (health.jamming ?? health.spoofing) === null) return;
-  flag.raised =
-    (['spoofing', 'jamming'] as const).find((kind) => health[kind] === 'indicated' || health[kind] === 'critical') ??
-    null;
+  flag.raised = isRaised(health.jamming) ? 'jamming' : null;
+  if (isRaised(health.spoofing)) flag.raised = 'spoofing';
   flag.atS = timeS;
 }
 
@@ -76,26 +74,19 @@ function estimate(state: State, frame: Frame): void {
   const harm = addHarm(state, frame, epoch);
   readPower(state, frame, epoch);
   if (timeS - Math.max(power.atS, flag.atS) > togetherS) return;
-  const [ratio, raised] = [
-    timeS - power.atS <= togetherS ? power.ratio : 0,
-    timeS - flag.atS <= togetherS ? flag.raised : null,
-  ];
+  const ratio = timeS - power.atS <= togetherS ? power.ratio : 0;
+  const raised = timeS - flag.atS <= togetherS ? flag.raised : null;
   const [shown, harmedSinceS] = [Math.max(ratio, Number(raised !== null)), state.harmedSinceS ?? timeS];
   const coincide = timeS - harmedSinceS <= togetherS && (raised !== null || timeS - power.quietAtS <= harmlessS);
   // The more power there is, the less harm it takes.
   const both = Math.min(shown, harm * clamp(ratio / 1.5, 1, 2));
   const signs = (coincide || ratio >= overwhelming) && harmedSinceS - state.upsetAtS > shakenS ? both : 0;
   if (shown < 0.5) state.attack = null;
-  if (signs >= 1)
-    state.attack ??= {
-      onsetS: Math.min(harmedSinceS, ratio >= 1 ? power.quietAtS : timeS),
-      usual: state.usual ?? 0,
-      fewest: state.usual ?? 0,
-      captured: 0,
-    };
+  const [onsetS, usual] = [Math.min(harmedSinceS, ratio >= 1 ? power.quietAtS : timeS), state.usual ?? 0];
+  if (signs >= 1) state.attack ??= { onsetS, usual, fewest: usual, captured: 0 };
   const { attack } = state;
-  const residual = addGated(frame, 'interference', attack ? shown : signs, attack ? 0.5 : 1, attack?.onsetS);
-  residual.explanation = ratio >= 0.5 ? `the ${power.gauge}` : `it reported ${raised}`;
+  const residual = addGated(frame, 'interference', attack ? shown : 0, 0.5, attack?.onsetS);
+  residual.explanation = ratio >= 0.5 ? `the ${power.gauge}` : raised && `it reported ${raised}`;
   if (attack === null) return;
   // A jammer keeps satellites away for as long as its power lasts. Signals that come back through it are stronger.
   const count = epoch.fix?.satellites ?? (epoch.fixLost ? 0 : null);

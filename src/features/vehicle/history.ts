@@ -5,10 +5,23 @@ import { lengthOf, noOffset, plus, sizeOf, undoes } from '../../estimation/vehic
 import { rowIntervalS } from '../feature-set.ts';
 
 export type History = ReturnType<typeof startHistory>;
-/** A step of velocity, as the way that it adds in a second, and the share of it that the wind has shown since. */
-export type HeldStep = Offset & Record<'sigmas' | 'onsetS' | 'confirmed' | 'confirmedNow', number> & { wind: Offset };
+export type Peaks = Map<string, Residual>;
 
+/** A step of velocity, as the way that it adds in a second. */
+interface HeldStep extends Offset, Record<'sigmas' | 'onsetS' | 'manoeuvreMps2', number> {
+  /** The most spreads that the inertial filter's own test gave it, and whether that had an innocent explanation. */
+  testedSigmas: number;
+  explained: boolean;
+  /** The wind before it, and the share of the step that the wind has shown since: lately, and now. */
+  wind: Offset;
+  confirmed: number;
+  confirmedNow: number;
+}
+
+const subjects = new Set<string | null>(['inertial', 'heights', 'continuity', 'reception', 'interference']);
 const windRows = 64;
+/** The filter needs this long to find the wind. */
+const settledS = 4;
 const worstMemoryS = 40;
 const leastStepMps = 1.5;
 const leastStepSigmas = 3;
@@ -25,21 +38,22 @@ export function startHistory() {
     rowAtS: Number.NEGATIVE_INFINITY,
     /** By name: the largest residual since the last row, and the largest value of late. */
     peaks: new Map<string, Residual>(),
-    worst: {} as Record<string, number>,
+    worst: { 'satellites-lost': 0, 'stated-error': 0, altitude: 0, shock: 0, acceleration: 0 },
     /** The wind as the fixes imply it, newest first. */
     winds: [] as Offset[],
     slip: noOffset,
     steps: { sudden: null, eased: null } as Record<'sudden' | 'eased', HeldStep | null>,
+    /** For how many rows a step has been plain enough to show to the model. */
+    plainRows: 0,
     quietUntilS: 0,
+    explainedAtS: Number.NEGATIVE_INFINITY,
+    jumpedAtS: Number.NEGATIVE_INFINITY,
   };
 }
 
 export function vectorOf(residual: Residual | undefined): Offset {
-  if (!residual?.bearingRad && residual?.bearingRad !== 0) return noOffset;
-  return {
-    northM: residual.value * Math.cos(residual.bearingRad),
-    eastM: residual.value * Math.sin(residual.bearingRad),
-  };
+  const { value = 0, bearingRad } = residual ?? {};
+  return { northM: value * Math.cos(bearingRad ?? 0), eastM: value * Math.sin(bearingRad ?? 0) };
 }
 
 /** The share of `along` that `given` shows. */
@@ -55,13 +69,24 @@ export function windOver({ winds }: History, first: number, count: number): Offs
 
 /** Of several steps, the one that stands out most is held, until it is taken back. */
 function takeStep(history: History, kind: 'sudden' | 'eased', residual: Residual, timeS: number): void {
+  if (residual.value < leastStepMps || timeS < history.quietUntilS) return;
   const sigmas = residual.value / lengthOf(residual.spread, 0.15);
-  if (residual.value < leastStepMps || sigmas < leastStepSigmas || timeS < history.quietUntilS) return;
   const [held, step, onsetS] = [history.steps[kind], vectorOf(residual), residual.onsetS ?? timeS];
+  if (sigmas < leastStepSigmas) return;
   if (undoes(held, step)) release(history, timeS + timeS - onsetS);
   else if (sigmas > (held?.sigmas ?? 0) && residual.value < jumpMps) {
-    const wind = windOver(history, Math.ceil(timeS - onsetS), 8);
-    history.steps[kind] = { ...step, sigmas, onsetS, confirmed: 1, confirmedNow: 1, wind };
+    const before = { wind: windOver(history, Math.ceil(timeS - onsetS), 8), manoeuvreMps2: history.worst.acceleration };
+    const explained = onsetS < history.explainedAtS + 1;
+    history.steps[kind] = {
+      ...step,
+      ...before,
+      sigmas,
+      onsetS,
+      explained,
+      testedSigmas: 0,
+      confirmed: 1,
+      confirmedNow: 1,
+    };
   }
 }
 
@@ -81,42 +106,67 @@ function confirmSteps(history: History, timeS: number): void {
   }
 }
 
-/** Takes the residuals of these estimators from a frame. Gives the peaks since the last row when a row is due. */
-export function remember(history: History, frame: Frame, subjects: string[]): Map<string, Residual> | null {
-  const { timeS, samples, epoch, intervalS } = frame;
+/** A position that jumps against the held step is the fix returning from where the drift took it. */
+function takeJump(history: History, residual: Residual, timeS: number): void {
+  history.jumpedAtS = timeS;
+  if (shareOf(vectorOf(residual), history.steps.sudden ?? history.steps.eased ?? noOffset) < 0)
+    release(history, timeS + 5);
+}
+
+function take(history: History, residual: Residual, next: Residual | undefined, frame: Frame): void {
+  const { name, value, explanation } = residual;
+  const { timeS, epoch, residuals } = frame;
+  if (name === 'sudden-free') {
+    // The free fit is sharper, but has side lobes, which the aided one that follows it does not share.
+    if (value >= leastStepMps && shareOf(vectorOf(next), vectorOf(residual)) > 0.4)
+      takeStep(history, 'sudden', residual, timeS);
+  } else if (name === 'eased-aided') takeStep(history, 'eased', residual, timeS);
+  else if (name === 'sudden' || name === 'eased') {
+    const held = history.steps[name] ?? history.steps.sudden;
+    if (held && timeS - held.onsetS < 9 && shareOf(vectorOf(residual), held) > 0)
+      held.testedSigmas = Math.max(held.testedSigmas, value / residual.spread);
+  } else if (name === 'velocity-change') {
+    // A velocity from positions is too rough to show a step between two fixes, unless there is nothing better.
+    const rough =
+      epoch?.fix?.velNorthMps === null &&
+      residuals.some((each) => each.name === 'sudden-free' || each.name === 'offset');
+    if (!rough) takeStep(history, 'sudden', residual, timeS);
+  } else if (name === 'slip' && value < jumpMps)
+    history.slip = plus(history.slip, plus(vectorOf(residual), history.slip, -1), smoothing(frame.intervalS, 2.5));
+  else if (name === 'position' && explanation !== null) history.explainedAtS = timeS;
+  if (value > jumpMps && (name === 'slip' || name === 'velocity-change')) takeJump(history, residual, timeS);
+}
+
+function closeRow(history: History, timeS: number): Peaks {
+  const { peaks, winds, worst } = history;
+  const kept = 1 - smoothing(Math.min(timeS - history.rowAtS, worstMemoryS), worstMemoryS);
+  for (const name of Object.keys(worst) as (keyof typeof worst)[])
+    worst[name] = Math.max(peaks.get(name)?.value ?? 0, (name === 'acceleration' ? 0.7 : kept) * worst[name]);
+  const known = (peaks.get('wind')?.count ?? 0) >= settledS && !peaks.get('offset')?.explanation;
+  // The vehicle has landed, or its sensors or its receiver have failed.
+  if (!known && winds.length > 0) release(history, timeS);
+  if (known) winds.unshift(plus(vectorOf(peaks.get('wind')), vectorOf(peaks.get('offset-rate'))));
+  winds.length = known ? Math.min(winds.length, windRows) : 0;
+  confirmSteps(history, timeS);
+  history.rowAtS = timeS;
+  history.peaks = new Map();
+  return peaks;
+}
+
+/** Takes a frame's residuals. Gives the peaks since the last row when a row is due. */
+export function remember(history: History, frame: Frame): Peaks | null {
+  const { timeS, samples, residuals } = frame;
   if (frame.rebooted) Object.assign(history, startHistory());
   for (const { sample } of samples)
     if (sample.airborne !== null) history.grounded = !sample.airborne && sample.airframe !== 'ground';
   if (history.grounded) return null;
-  const { peaks, winds, worst, steps } = history;
-  // A velocity from positions is too rough to show a step between two fixes, unless there is nothing better.
-  const sharp =
-    epoch?.fix?.velNorthMps !== null ||
-    !frame.residuals.some(({ name }) => name === 'sudden-free' || name === 'offset');
-  for (const [index, residual] of frame.residuals.entries()) {
-    const { name, value } = residual;
-    if (name !== 'band-power' && !subjects.includes(residual.subject ?? '')) continue;
-    if (name === 'wind' || name.startsWith('offset') || !(value < (peaks.get(name)?.value ?? Number.NaN)))
-      peaks.set(name, residual);
-    // The free fit is sharper, but has side lobes, which the aided one that follows it does not share.
-    const borneOut = name === 'sudden-free' && shareOf(vectorOf(frame.residuals[index + 1]), vectorOf(residual)) > 0.4;
-    if (borneOut || (name === 'velocity-change' && sharp)) takeStep(history, 'sudden', residual, timeS);
-    if (name === 'offset' && residual.explanation !== null) release(history, timeS + 5);
-    if (name === 'eased-aided') takeStep(history, 'eased', residual, timeS);
-    if (name !== 'slip' && name !== 'velocity-change') continue;
-    // A position that jumps against the held step is the fix returning from where the drift took it.
-    if (value > jumpMps && shareOf(vectorOf(residual), steps.sudden ?? steps.eased ?? noOffset) < 0)
-      release(history, timeS + 5);
-    if (name === 'slip' && value < jumpMps)
-      history.slip = plus(history.slip, plus(vectorOf(residual), history.slip, -1), smoothing(intervalS, 2.5));
+  for (let index = 0; index < residuals.length; index++) {
+    const residual = residuals[index];
+    const { name, value, subject } = residual;
+    if (!subjects.has(subject)) continue;
+    const stands = name === 'wind' || name === 'offset' || name === 'offset-rate';
+    if (stands || value >= (history.peaks.get(name)?.value ?? value)) history.peaks.set(name, residual);
+    take(history, residual, residuals[index + 1], frame);
   }
-  if (!epoch?.fix || timeS - history.rowAtS < rowIntervalS) return null;
-  const kept = 1 - smoothing(Math.min(timeS - history.rowAtS, worstMemoryS), worstMemoryS);
-  for (const name of ['satellites-lost', 'stated-error', 'altitude', 'shock'])
-    worst[name] = Math.max(peaks.get(name)?.value ?? 0, kept * (worst[name] ?? 0));
-  if (peaks.has('wind')) winds.unshift(plus(vectorOf(peaks.get('wind')), vectorOf(peaks.get('offset-rate'))));
-  winds.length = peaks.has('wind') ? Math.min(winds.length, windRows) : 0;
-  confirmSteps(history, timeS);
-  Object.assign(history, { rowAtS: timeS, peaks: new Map() });
-  return peaks;
+  return frame.epoch?.fix && timeS - history.rowAtS >= rowIntervalS ? closeRow(history, timeS) : null;
 }

@@ -65,9 +65,15 @@ export class Row {
     const states = this.#states;
     const weights = this.#weights;
     for (let other = 0, start = states[0] * n; other < n; other++) covariances[other] = weights[0] * p[start + other];
-    for (let term = 1; term < this.#count; term++) {
+    // Two terms at a time halve the writes.
+    for (let term = 1; term < this.#count; term += 2) {
+      const paired = term + 1 < this.#count;
       const weight = weights[term];
-      for (let other = 0, start = states[term] * n; other < n; other++) covariances[other] += weight * p[start + other];
+      const start = states[term] * n;
+      const nextWeight = paired ? weights[term + 1] : 0;
+      const nextStart = paired ? states[term + 1] * n : start;
+      for (let other = 0; other < n; other++)
+        covariances[other] = covariances[other] + weight * p[start + other] + nextWeight * p[nextStart + other];
     }
     let variance = 0;
     for (let term = 0; term < this.#count; term++) variance += weights[term] * covariances[states[term]];
@@ -80,9 +86,11 @@ export class Row {
     const covariances = this.#covariances;
     const variance = this.variance(estimate);
     for (let other = 0; other < n; other++) {
-      p[target * n + other] += covariances[other];
-      p[other * n + target] += covariances[other];
+      const value = p[target * n + other] + covariances[other];
+      p[target * n + other] = value;
+      p[other * n + target] = value;
     }
+    p[target * (n + 1)] += covariances[target];
     p[target * (n + 1)] += variance;
   }
 
@@ -94,6 +102,8 @@ export class Row {
     const inverse = 1 / Math.max(expected, (Math.abs(residual) * Math.sqrt(expected)) / outlier);
     for (let state = 0; state < n; state++) {
       const gain = covariances[state] * inverse;
+      // Without an IMU, its twelve states are tied to no other.
+      if (gain === 0) continue;
       x[state] += gain * residual;
       for (let other = 0; other <= state; other++) {
         const value = p[state * n + other] - gain * covariances[other];

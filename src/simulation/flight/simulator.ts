@@ -15,6 +15,21 @@ import { attackRecord, type FlightAttack } from './attacks.ts';
 import { Autopilot, type Waypoint } from './autopilot.ts';
 import { gnssErrors, type ImuGrade, imuGrades, Sensors } from './sensors.ts';
 
+/** How the wind departs from its mean. */
+export interface Weather {
+  /** Of the mean, and how long a gust lasts. */
+  gustShare: number;
+  gustS: number;
+  /** The mean grows with height to this power, as it does near the ground. */
+  shear: number;
+}
+
+const usualWeather: Weather = { gustShare: 0.2, gustS: 10, shear: 0 };
+
+export function drawWeather(random: Random): Weather {
+  return { gustShare: random.uniform(0.06, 0.22), gustS: random.uniform(3, 25), shear: random.uniform(0, 0.2) };
+}
+
 /** Whatever is not given is drawn from the seed: the airframe's drag and agility, the route, the wind, the lag. */
 export interface FlightOptions {
   seed?: number;
@@ -30,8 +45,9 @@ export interface FlightOptions {
   takeOffS?: number;
   heightM?: number;
   speedMps?: number;
-  /** The mean; gusts add a fifth of it. */
+  /** The mean. */
   windMps?: number;
+  weather?: Weather;
   imu?: ImuGrade;
   /** 20 or more, and a multiple of `gnssHz`. */
   imuHz?: number;
@@ -57,14 +73,19 @@ function circuit(random: Random, radiusM: number): Waypoint[] {
   });
 }
 
-function winds(random: Random, meanMps: number, stepS: number): () => Triple {
+/** Takes the height as a share of the flight's usual one. */
+function winds(random: Random, meanMps: number, weather: Weather, stepS: number): (height: number) => Triple {
   const towardsRad = random.uniform(0, 2 * Math.PI);
-  const [north, east, down] = [0.2, 0.2, 0.05].map((share) => new Wander(random, share * meanMps, 10, stepS));
-  return () => [
-    meanMps * Math.cos(towardsRad) + north.next(),
-    meanMps * Math.sin(towardsRad) + east.next(),
-    down.next(),
-  ];
+  const gustMps = weather.gustShare * meanMps;
+  const [north, east, down] = [1, 1, 0.25].map((share) => new Wander(random, share * gustMps, weather.gustS, stepS));
+  return (height) => {
+    const steadyMps = meanMps * height ** weather.shear;
+    return [
+      steadyMps * Math.cos(towardsRad) + north.next(),
+      steadyMps * Math.sin(towardsRad) + east.next(),
+      down.next(),
+    ];
+  };
 }
 
 function positionAt(origin: LatLon, northM: number, eastM: number, heightM: number): Position {
@@ -119,14 +140,19 @@ export function* simulateFlight(options: FlightOptions = {}): Generator<InputRec
   const speedMps = options.speedMps ?? (hovers ? random.uniform(5, 10) : random.uniform(16, 22));
   const lagSteps = Math.round((options.gnssLagS ?? random.uniform(0.05, 0.35)) * imuHz);
   const waypoints = options.waypoints ?? circuit(random, 25 * speedMps);
-  const nextWind = winds(random, options.windMps ?? random.uniform(1, 5), stepsPerSlow * stepS);
+  const nextWind = winds(
+    random,
+    options.windMps ?? random.uniform(1, 5),
+    options.weather ?? usualWeather,
+    stepsPerSlow * stepS,
+  );
   const fly = hovers ? multirotor(random) : fixedWing(random, speedMps);
   const sensors = new Sensors(random, imu, stepS, stepsPerSlow * stepS);
   const receive = receiver(random, origin, gnssErrorM, stepsPerFix * stepS);
 
   const courseRad = Math.atan2(waypoints[0].eastM, waypoints[0].northM);
   const autopilot = new Autopilot({ waypoints, heightM, speedMps, hovers, loop: !options.waypoints }, courseRad);
-  let windMps = nextWind();
+  let windMps = nextWind(1);
   const launchMps: Triple = [
     speedMps * Math.cos(courseRad) + windMps[0],
     speedMps * Math.sin(courseRad) + windMps[1],
@@ -153,7 +179,7 @@ export function* simulateFlight(options: FlightOptions = {}): Generator<InputRec
     const sample = newSample({ accelMps2: sensors.accel(body, before), gyroRadps: sensors.gyro(body) });
     const record = newInputRecord({ device, kind: 'vehicle', uptimeS, sample });
     if (step % stepsPerSlow === 0) {
-      windMps = nextWind();
+      windMps = nextWind(Math.max(1, -positionM[2]) / heightM);
       sample.magUt = sensors.mag(body);
       sample.baroAltitudeM = sensors.baro(body);
       sample.attitude = sensors.attitude(body);

@@ -145,13 +145,13 @@ export function cardFiles(trained: Trained, warnings: string[]): Record<string, 
     `# ${description.method} on ${description.featureSet} features`,
     '## Scores',
     scoreTable(trained),
-    `Each fold is judged at a threshold set on the other folds. ${voteSection(trained)}`,
+    `${trained.settings.threshold === undefined ? 'Each fold is judged at a threshold set on the other folds.' : 'The threshold was given.'} ${voteSection(trained)}`,
     Object.keys(plots)
       .map((name) => `![${name.replace('-', ' ')}](${name}.svg)`)
       .join('\n'),
     ...(warnings.length > 0 ? ['## Warnings', warnings.map((warning) => `- ${plain(warning)}`).join('\n')] : []),
     '## Highest clean scores',
-    'These set the threshold. Check that they are really clean.',
+    'These set the threshold, unless it was given. Check that they are really clean.',
     table(
       ['where', 'score'],
       peaks.map(({ row, score }) => [plain(dataset.describe(row)), score.toFixed(2)]),

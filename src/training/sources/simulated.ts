@@ -3,9 +3,11 @@ import type { InputRecord } from '../../domain/records.ts';
 import type { FeatureSet } from '../../features/feature-set.ts';
 import type { Waypoint } from '../../simulation/flight/autopilot.ts';
 import { imuGrades } from '../../simulation/flight/sensors.ts';
-import { simulateFlight } from '../../simulation/flight/simulator.ts';
+import { drawWeather, simulateFlight } from '../../simulation/flight/simulator.ts';
 import { type ProfileName, profiles } from '../../simulation/receiver/profiles.ts';
 import { simulateReceiver } from '../../simulation/receiver/receiver.ts';
+import { Wander } from '../../simulation/receiver/wander.ts';
+import { withRestlessFix } from './flight-feeds.ts';
 import type { RecordingSource } from './recordings.ts';
 
 const durationS = 300;
@@ -13,16 +15,21 @@ const yearMs = 365 * 86_400_000;
 const rawProfiles: ProfileName[] = ['ublox', 'geodetic', 'phone', 'septentrio'];
 const profilesBySet: Record<string, ProfileName[]> = { septentrio: ['septentrio'], observables: rawProfiles };
 
-/** Real airframes shake, and real links carry the accelerometer slowly or not at all. */
+/** Real airframes shake, real compasses are off, and real links carry the accelerometer slowly or not at all. */
 function* roughened(records: Iterable<InputRecord>, random: Random): Generator<InputRecord> {
   const shakeMps2 = random.uniform(0, 1.5);
-  const keptShare = random.pick([1, 1, 0.25, 0.1, 0]);
+  const keptShare = random.pick([1, 1, 1, 0.25, 0]);
+  // Vibration shifts an accelerometer's bias with the throttle.
+  const biasesMps2 = [0, 1].map(() => new Wander(random, 0.15 * shakeMps2, 400, 1));
+  const yawErrorDeg = random.normal(0, 6);
   const shaken = (value: number): number => random.normal(value, shakeMps2);
   for (const record of records) {
     const { sample } = record;
+    if (sample?.attitude?.yawDeg) sample.attitude.yawDeg += yawErrorDeg;
     if (sample?.accelMps2) {
-      const { x, y, z } = sample.accelMps2;
-      sample.accelMps2 = random.uniform() < keptShare ? { x: shaken(x), y: shaken(y), z: shaken(z) } : null;
+      const [{ x, y, z }, [forward, right]] = [sample.accelMps2, biasesMps2.map((bias) => bias.next())];
+      sample.accelMps2 =
+        random.uniform() < keptShare ? { x: shaken(x + forward), y: shaken(y + right), z: shaken(z) } : null;
     }
     yield record;
   }
@@ -34,6 +41,7 @@ function errands(random: Random): Waypoint[] {
   return Array.from({ length: 200 }, () => ({
     northM: random.normal(0, rangeM),
     eastM: random.normal(0, rangeM),
+    heightM: random.pick([undefined, random.uniform(8, 60)]),
     speedMps: random.uniform(2, 12),
     holdS: random.pick([undefined, undefined, 0, 5]),
   }));
@@ -44,10 +52,21 @@ function flight(seed: number, random: Random): Iterable<InputRecord> {
   const imu = random.pick(Object.values(imuGrades));
   const gnssHz = random.pick([1, 2, 5, 5, 5, 10]);
   const waypoints = airframe === 'multirotor' && random.uniform() < 0.6 ? errands(random) : undefined;
-  return roughened(
-    simulateFlight({ seed, airframe, waypoints, durationS, imu, imuHz: 20, gnssHz, windMps: random.uniform(0, 6) }),
+  const records = roughened(
+    simulateFlight({
+      seed,
+      airframe,
+      waypoints,
+      durationS,
+      imu,
+      imuHz: 20,
+      gnssHz,
+      windMps: random.uniform(0, 6),
+      weather: drawWeather(random),
+    }),
     random,
   );
+  return random.uniform() < 0.3 ? withRestlessFix([...records], random) : records;
 }
 
 function receiverOptions(set: FeatureSet, seed: number) {

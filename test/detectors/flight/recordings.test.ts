@@ -13,6 +13,8 @@ const detectors = [
   'signal-loss',
   'lr-trajectory',
   'link',
+  'inertial',
+  'cnn-lstm',
 ];
 const alertsIn = async (file) => (await watch(detectors, await readAll(recording(file)))).alerts;
 const flights = (kind) => recordingIndex().filter((entry) => entry.kind === kind && entry.file.startsWith('flights/'));
@@ -24,6 +26,12 @@ describeWith([recordings], 'the flight checks on real flights', () => {
     expect(alerts[0].uptimeS).toBeGreaterThan(375.7);
     expect(alerts[0].uptimeS).toBeLessThan(380.7);
     expect(alerts.at(-1)).toMatchObject({ state: 'firing', cause: 'spoofing' });
+  });
+
+  it('alarm on that hover with the published methods alone', async () => {
+    const records = await readAll(recording('attacks/px4-hover-spoofed.ulg.gz'));
+    const alarm = (await watch(['cnn-lstm', 'lr-trajectory'], records)).alerts.find(isAlarm);
+    expect(alarm).toMatchObject({ cause: 'spoofing', uptimeS: expect.toSatisfy((atS) => atS > 375.7 && atS < 385.7) });
   });
 
   it('alarm on the simulated ramp', async () => {

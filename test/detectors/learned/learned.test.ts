@@ -63,8 +63,13 @@ describe.each(['nmea', 'ublox', 'septentrio', 'phone'])('a receiver like %s', (p
 describe.each(['multirotor', 'fixedWing'])('a %s', (airframe) => {
   const records = [...simulateFlight({ airframe, seed: 5, durationS: 220 })];
 
-  it('is voted spoofed within 6 s of a 3 m/s drift, and until it ends', async () => {
-    const timesS = (await watch(injectFlight(records, drift({ startS: 120, endS: 170 })))).crossedS('cnn-lstm');
+  it.each([
+    ['the shipped model', 'models/cnn-lstm'],
+    ['a model of release 0.1', 'test/detectors/learned/vehicle-0.1'],
+  ])('is voted spoofed by %s within 6 s of a 3 m/s drift, and until it ends', async (_, folder) => {
+    const drifting = injectFlight(records, drift({ startS: 120, endS: 170 }));
+    const detectors = { 'cnn-lstm': { model: packageFile(folder) }, 'lr-trajectory': {} };
+    const timesS = (await watch(drifting, detectors)).crossedS('cnn-lstm');
     expect(timesS[0]).toBeGreaterThan(120);
     expect(timesS[0]).toBeLessThan(126);
     expect(timesS.at(-1)).toBeGreaterThan(168);
@@ -73,7 +78,7 @@ describe.each(['multirotor', 'fixedWing'])('a %s', (airframe) => {
 
   it('abstains through an outage, and is clear after it', async () => {
     const { votes } = await watch(injectFlight(records, outage({ startS: 100, endS: 130 })));
-    expect(votes.find(({ timeS }) => timeS > 110).abstains).toBe('no fixes in flight');
+    expect(votes.find(({ timeS }) => timeS > 110).abstains).toContain('needs the inertial filter');
     expect(votes.filter(crossed)).toEqual([]);
   });
 });

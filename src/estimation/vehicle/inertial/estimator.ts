@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { packageFile } from '../../../domain/package-files.ts';
 import type { Candidate, Frame } from '../../../domain/records.ts';
 import { type Adaptation, adapt, type Convnet, correctAir, loadConvnet } from '../../../navigation/inertial/convnet.ts';
@@ -19,6 +20,7 @@ type State = { stepper: Stepper | null; monitor: Monitor | null; adaptation: Ada
 type VelocityModel = Convnet | 'linear' | 'none';
 
 export const defaultVelocityModel = 'medium';
+export const shippedConvnets = 'models/convnet';
 const usualAccuracyM = 1.5;
 
 /** Where the vehicle is, `aheadS` after the last step. */
@@ -31,17 +33,19 @@ function locate(monitor: Monitor, stepAtS: number, aheadS: number, atFix: boolea
 }
 
 /** While the fix is excluded, the test that it failed stands, and the filter coasts and measures its error. */
-function addStanding({ filter, exclusion }: Monitor, frame: Frame): void {
+function addStanding({ filter, copies, exclusion }: Monitor, frame: Frame): void {
   const { x, noise, windKnownForS } = filter;
   const [north, east] = [x[at.wind] + x[at.gust], x[at.wind + 1] + x[at.gust + 1]];
   if (windKnownForS > 0)
     addHorizontal(frame, 'wind', north, east, Math.sqrt(noise.gust)).count = Math.floor(windKnownForS);
   addHorizontal(frame, 'acceleration', filter.accelerationsMps2[0], filter.accelerationsMps2[1], 1);
+  addResidual(frame, 'velocity-noise', Math.sqrt((copies[0]?.filter ?? filter).noise.fixVelocity), 1);
   if (exclusion === null) return;
   const { failed, explanation, residual, growth, shownM } = exclusion;
   addGated(frame, failed.check, lengthOf(failed.north, failed.east), failed.limit, failed.onsetS).explanation =
     explanation;
-  addHorizontal(frame, 'offset', residual.northM, residual.eastM, radiusOf(filter)).explanation = explanation;
+  const offset = addHorizontal(frame, 'offset', residual.northM, residual.eastM, radiusOf(filter));
+  Object.assign(offset, { explanation, onsetS: failed.onsetS });
   addHorizontal(frame, 'offset-rate', growth.northM, growth.eastM, 1);
   addResidual(frame, 'offset-shown', shownM, 1);
 }
@@ -88,10 +92,14 @@ function estimate(name: string, model: VelocityModel, state: State, frame: Frame
 }
 
 /** The inertial filter. It offers no candidates where the feed is too slow, and an empty list until it has started. */
-export function inertialFilter(velocityModel: string = defaultVelocityModel): Estimator {
-  const name = velocityModel === defaultVelocityModel ? 'inertial' : `inertial ${velocityModel}`;
+export function inertialFilter(
+  velocityModel: string = defaultVelocityModel,
+  folder: string = shippedConvnets,
+): Estimator {
   const plain = velocityModel === 'linear' || velocityModel === 'none';
-  const model = plain ? velocityModel : loadConvnet(packageFile('models', 'convnet', velocityModel));
+  const model = plain ? velocityModel : loadConvnet(resolve(packageFile(), folder, velocityModel));
+  const usual = velocityModel === defaultVelocityModel && folder === shippedConvnets;
+  const name = usual ? 'inertial' : `inertial ${typeof model === 'string' ? model : model.version}`;
   const start = (): State => ({ stepper: null, monitor: null, adaptation: null });
   return vehicleEstimator(name, start, (state, frame) => estimate(name, model, state, frame), [continuity, reception]);
 }

@@ -66,12 +66,8 @@ export function startMonitor(step: Step, fix: Fix) {
 function positionTest(filter: Filter, { northM, eastM }: Offset, onsetS: number, spreads: number): Innovation {
   const { x, noise } = filter;
   const jitterM = timingS * lengthOf(x[at.velocity], x[at.velocity + 1]);
-  const limit = Math.hypot(
-    leastLeapM,
-    jitterM,
-    spreads * spreadOf(filter, at.position),
-    4 * Math.sqrt(noise.fixPosition),
-  );
+  const filterM = spreads * spreadOf(filter, at.position);
+  const limit = Math.sqrt(leastLeapM ** 2 + jitterM ** 2 + filterM ** 2 + 16 * noise.fixPosition);
   return { check: 'position', north: northM, east: eastM, limit, onsetS };
 }
 
@@ -151,7 +147,7 @@ function testFix(monitor: Monitor, fix: Fix, frame: Frame, fixIntervalS: number)
 /** The filter itself may be what is wrong, as after a start with a bad compass. A forged fix never ends this way. */
 function isAstray({ exclusion, soundAtS }: Monitor, { timeS, attitude, magUt }: Step): boolean {
   if (exclusion === null) return timeS - soundAtS > astrayS;
-  // With nothing to give the heading, it is more likely that which has been drifting than the receiver.
+  // Where nothing gives the heading, that has more likely been drifting than the receiver.
   const waitS = exclusion.explanation === erratic && (attitude ?? magUt) === null ? 0 : longestFaultS;
   return exclusion.explanation !== null && exclusion.firstLeapM === 0 && timeS - exclusion.failed.onsetS > waitS;
 }

@@ -39,13 +39,27 @@ export const ratioOf = (given: Innovation | null): number =>
 
 /** Least squares of the shape, a constant and, if `sloped`, a line: a tilt error of the INS makes one, and is no drift. */
 function fitShape({ rows, filled, first }: CoastingCopy, column: number, shape: Shape, sloped: boolean): Fit | null {
-  const last = filled - columns.count;
+  const { count } = columns;
+  const { beforeS, riseS } = shape;
+  const last = filled - count;
   const onsetS = rows[last] - shape.afterS - shape.riseS;
-  let [n, t, s, tt, ts, ss] = [0, 0, 0, 0, 0, 0];
-  let [north, northT, northS, east, eastT, eastS, squares] = [0, 0, 0, 0, 0, 0, 0];
-  for (let row = last; row >= 0 && rows[row] >= onsetS - shape.beforeS; row -= columns.count) {
+  // Plain variables, since this loop is the hottest outside the filter.
+  let n = 0;
+  let t = 0;
+  let s = 0;
+  let tt = 0;
+  let ts = 0;
+  let ss = 0;
+  let north = 0;
+  let northT = 0;
+  let northS = 0;
+  let east = 0;
+  let eastT = 0;
+  let eastS = 0;
+  let squares = 0;
+  for (let row = last; row >= 0 && rows[row] >= onsetS - beforeS; row -= count) {
     const timeS = rows[row] - onsetS;
-    const share = clamp(timeS / shape.riseS, 0, 1);
+    const share = timeS <= 0 ? 0 : timeS >= riseS ? 1 : timeS / riseS;
     const northMps = rows[row + column];
     const eastMps = rows[row + column + 1];
     n++;
