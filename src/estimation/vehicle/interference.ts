@@ -1,5 +1,5 @@
 import type { Epoch, Frame } from '../../domain/records.ts';
-import { clamp } from '../../domain/statistics.ts';
+import { clamp, smoothing } from '../../domain/statistics.ts';
 import { isRaised } from '../../domain/votes.ts';
 import { residualOf } from '../estimator.ts';
 import { type FrontEnds, watchFrontEnds } from '../receiver/front-end.ts';
@@ -25,7 +25,7 @@ function start() {
   return {
     frontEnds: new Map() as FrontEnds,
     /** The last reading of power, where 1 is a sign, and the receiver's own last verdict. */
-    power: { ratio: 0, gauge: '', atS: never, quietAtS: never },
+    power: { ratio: 0, restlessness: 1, gauge: '', atS: never, quietAtS: never },
     flag: { raised: null as string | null, atS: never },
     /** Satellites, before any harm; null until the first fix. */
     usual: null as number | null,
@@ -53,11 +53,17 @@ function addHarm(state: State, frame: Frame, { fix, fixLost }: Epoch): number {
   return harm;
 }
 
-function readPower({ frontEnds, power, flag, attack }: State, frame: Frame, { health }: Epoch): void {
+function readPower({ frontEnds, power, flag, attack, harmedSinceS }: State, frame: Frame, { health }: Epoch): void {
   const { timeS } = frame;
   watchFrontEnds(frontEnds, frame, Math.min(timeS - power.atS, togetherS), attack ? 'harmed' : 'sound');
   const band = residualOf(frame, 'band-power');
-  if (band) Object.assign(power, { ratio: Math.max(0, band.value / signSigmas), gauge: band.subject, atS: timeS });
+  if (band) {
+    // Motors swing some readings beyond the gate, where the baseline does not learn them.
+    const weight = harmedSinceS === null && attack === null ? smoothing(Math.min(timeS - power.atS, 1), harmlessS) : 0;
+    const ratio = Math.max(0, band.value) / (signSigmas * Math.sqrt(Math.max(1, power.restlessness)));
+    power.restlessness += weight * (clamp(band.value, 0, signSigmas) ** 2 - power.restlessness);
+    Object.assign(power, { ratio, gauge: band.subject, atS: timeS });
+  }
   if (band && power.ratio < 1) power.quietAtS = timeS;
   if (!health || (health.jamming ?? health.spoofing) === null) return;
   flag.raised = isRaised(health.jamming) ? 'jamming' : null;
