@@ -49,7 +49,9 @@ export function absorb(baseline: Baseline, value: number, stepS: number, model: 
   const plain = ++baseline.readings > (model.plainReadings ?? Number.POSITIVE_INFINITY) ? 0 : 1 / baseline.readings;
   const weight = Math.max(plain, Math.min(smoothing(stepS, model.memoryS), 1 / leastMemoryReadings));
   const mostSquare =
-    baseline.readings > leastMemoryReadings ? 6 * baseline.variance + model.floor ** 2 / 20 : Number.POSITIVE_INFINITY;
+    baseline.readings > leastMemoryReadings
+      ? 6 * baseline.variance + (model.floor * model.floor) / 20
+      : Number.POSITIVE_INFINITY;
   baseline.mean += weight * residual;
   baseline.variance +=
     Math.max(plain, weight / (model.scatterMemory ?? 1)) *

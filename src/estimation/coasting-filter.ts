@@ -5,10 +5,13 @@ import { accumulate, alarmNats, gateSigmas, type SequentialTest } from './sequen
 import { changeOver, correct, propagate, startTrend, type Trend, type TrendModel, trendReadings } from './trend.ts';
 
 /** The innovations of the last readings, summed with a fading memory, and the usual scatter of that sum. */
-interface Horizon extends Baseline {
+interface Horizon {
   sumM: number;
   /** What innocent explanations could have added to it. */
   doubtM: number;
+  usual: Baseline;
+  /** The variance that its floor and its scatter give, and its spread with the doubt. */
+  varianceM2: number;
   spreadM: number;
 }
 
@@ -60,16 +63,27 @@ const never = Number.NEGATIVE_INFINITY;
 const lastingS = 20;
 /** For how long after its last step or change of rate a vague offset is shown beyond the gate. */
 const shownS = 30;
-const calmReadings = 60;
+const calmSamples = 25;
+/** The sums change slowly, so once their scatter is known it is sampled only this often. */
+const sampledEvery = 4;
 const scatter: BaselineModel = { memoryS: 600, floor: 0.5 };
 /** A trend that began across a reset of the clock is this far off, and more. */
 const kinkM = 30_000;
 
 export function startFilter(model: FilterModel): CoastingFilter {
-  const horizons = model.readings.map(() => ({ ...startBaseline(), sumM: 0, doubtM: 0, spreadM: 0 }));
-  const test = {
+  return {
     nats: 0,
     onsetS: 0,
+    trend: startTrend(model),
+    usualRate: 0,
+    usualAccel: 0,
+    horizons: model.readings.map(() => ({
+      sumM: 0,
+      doubtM: 0,
+      usual: startBaseline(),
+      varianceM2: -never,
+      spreadM: 0,
+    })),
     runM: 0,
     firstM: 0,
     calm: 0,
@@ -77,8 +91,9 @@ export function startFilter(model: FilterModel): CoastingFilter {
     glitchAtS: never,
     releasedAtS: never,
     returnedAtS: never,
+    residualM: 0,
+    spreadM: -never,
   };
-  return { trend: startTrend(model), usualRate: 0, usualAccel: 0, horizons, ...test, residualM: 0, spreadM: -never };
 }
 
 export function isReady({ trend }: CoastingFilter): boolean {
@@ -121,18 +136,13 @@ function release(filter: CoastingFilter, timeS: number, sudden: boolean): void {
 function measure(filter: CoastingFilter, innovationM: number, doubtM: number, stepS: number, model: FilterModel): void {
   const { horizons, trend } = filter;
   const youthM = Math.sqrt(trend.covariance[0]) * stepS;
-  const shortM = spreadOf(horizons[0], 0);
   for (let index = 0; index < horizons.length; index++) {
     const horizon = horizons[index];
-    const readings = model.readings[index];
-    horizon.sumM += innovationM - horizon.sumM / readings;
-    horizon.doubtM += doubtM - horizon.doubtM / readings;
-    horizon.mean = 0;
-    // Until a long sum has shown its scatter, it is taken for a random walk of the short one.
-    const unshownM = shortM * Math.sqrt((readings * readings) / shortReadings / (readings + horizon.readings));
-    const strayM = model.margins[index] * (index === 0 ? shortM : Math.max(unshownM, spreadOf(horizon, 0)));
-    horizon.spreadM = Math.sqrt(model.floorsM[index] ** 2 + strayM ** 2 + (horizon.doubtM + youthM) ** 2);
-    if (index > 0 && Math.abs(horizon.sumM) / horizon.spreadM <= Math.abs(filter.residualM) / filter.spreadM) continue;
+    const kept = 1 - 1 / model.readings[index];
+    horizon.sumM = kept * horizon.sumM + innovationM;
+    horizon.doubtM = kept * horizon.doubtM + doubtM;
+    horizon.spreadM = Math.sqrt(horizon.varianceM2 + (horizon.doubtM + youthM) * (horizon.doubtM + youthM));
+    if (index > 0 && Math.abs(horizon.sumM) * filter.spreadM <= Math.abs(filter.residualM) * horizon.spreadM) continue;
     filter.residualM = horizon.sumM;
     filter.spreadM = horizon.spreadM;
   }
@@ -171,17 +181,25 @@ function test(filter: CoastingFilter, innovationM: number, { timeS, stepS }: Rea
     release(filter, timeS, timeS - booked.onsetS > lastingS);
 }
 
-function learnScatter(filter: CoastingFilter, stepS: number, { floorsM }: FilterModel): void {
+function learnScatter(filter: CoastingFilter, stepS: number, { readings, floorsM, margins }: FilterModel): void {
   const [short] = filter.horizons;
-  const scatterM = spreadOf(short, 0);
+  const scatterM = spreadOf(short.usual, 0);
   // What an explanation allows for is not usual.
   if (short.doubtM > floorsM[0] + 2 * scatterM) return;
   // One wild start must not blind it for hours.
   filter.calm =
-    Math.abs(short.sumM) < scatterM / 5 && scatterM > floorsM[0] ? (filter.calm + 1) % (calmReadings + 1) : 0;
-  for (const horizon of filter.horizons) {
-    if (filter.calm === calmReadings) Object.assign(horizon, startBaseline(), { sumM: 0 });
-    absorb(horizon, horizon.sumM, stepS, scatter);
+    Math.abs(short.sumM) < scatterM / 5 && scatterM > floorsM[0] ? (filter.calm + 1) % (calmSamples + 1) : 0;
+  for (let index = 0; index < readings.length; index++) {
+    const horizon = filter.horizons[index];
+    if (filter.calm === calmSamples) Object.assign(horizon, { usual: startBaseline(), sumM: 0 });
+    const { usual } = horizon;
+    usual.mean = 0;
+    absorb(usual, horizon.sumM, stepS, scatter);
+    // Until a long sum has shown its scatter, it is taken for a random walk of the short one.
+    const unshown =
+      index === 0 ? 0 : Math.sqrt(readings[index] / shortReadings / (1 + (2 * usual.readings) / readings[index]));
+    const strayM = margins[index] * Math.max(unshown && unshown * scatterM, spreadOf(usual, 0));
+    horizon.varianceM2 = floorsM[index] * floorsM[index] + strayM * strayM;
   }
 }
 
@@ -206,7 +224,7 @@ export function update(filter: CoastingFilter, reading: Reading, model: FilterMo
   if (filter.held !== null) followOffset(filter.held, filter, reading);
   measure(filter, ready ? innovationM : 0, ready ? reading.doubtM : 0, stepS, model);
   const sigmas = Math.abs(filter.residualM) / filter.spreadM;
-  test(filter, ready ? innovationM : 0, reading, model);
+  if (sigmas > gateSigmas || filter.nats > 0) test(filter, ready ? innovationM : 0, reading, model);
   if (sigmas <= gateSigmas || !ready) {
     // The start of a pull is learned slowly.
     const limitM = trend.readings > 2 * trendReadings ? horizons[0].spreadM / 4 : -never;
@@ -217,7 +235,8 @@ export function update(filter: CoastingFilter, reading: Reading, model: FilterMo
       reading.noiseMps + reading.doubtM / stepS,
       model,
     );
-    if (ready) learnScatter(filter, stepS, model);
+    if (ready && (horizons[0].usual.readings < 30 || trend.readings % sampledEvery === 0))
+      learnScatter(filter, sampledEvery * stepS, model);
   }
   propagate(trend, stepS);
   // A young trend is all there is.

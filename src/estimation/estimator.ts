@@ -16,19 +16,14 @@ export interface Estimator<State = unknown> {
   estimate(state: State, frame: Frame): void;
 }
 
+export function blankResidual(name: string, value = 0, spread = 1): Residual {
+  const [bearingRad, onsetS, slowestRate] = [null, null, null];
+  return { name, value, spread, bearingRad, onsetS, slowestRate, subject: null, count: 0, explanation: null };
+}
+
 /** Adds a residual to the frame, unless its spread is still unknown, and gives it for the rest to be filled in. */
 export function addResidual(frame: Frame, name: string, value: number, spread: number): Residual {
-  const residual: Residual = {
-    name,
-    value,
-    spread,
-    bearingRad: null,
-    onsetS: null,
-    slowestRate: null,
-    subject: null,
-    count: 0,
-    explanation: null,
-  };
+  const residual = blankResidual(name, value, spread);
   if (spread !== Number.POSITIVE_INFINITY) frame.residuals.push(residual);
   return residual;
 }

@@ -40,12 +40,13 @@ export function natsOf(sigmas: number): number {
 
 /** The residual, in spreads, that gives this log-likelihood ratio. */
 export function sigmasOf(nats: number): number {
-  return Math.sqrt(Math.max(0, (freedom + gateSigmas ** 2) * Math.exp((2 * nats) / (freedom + 1)) - freedom));
+  return Math.sqrt(Math.max(0, (freedom + gateSigmas * gateSigmas) * Math.exp((2 * nats) / (freedom + 1)) - freedom));
 }
 
 /** Takes a residual in spreads; one below 0 counts as 0. The readings within one second count as one. */
 export function accumulate(test: SequentialTest, sigmas: number, timeS: number, stepS: number): number {
   if (test.nats === 0) test.onsetS = timeS;
+  if (test.nats === 0 && sigmas <= gateSigmas) return 0;
   const nats = natsOf(Math.max(0, sigmas));
   // A slow feed gives chance fewer tries, so each of its readings counts double.
   const gained = Math.min(nats * Math.min(stepS, 2), mostPerSecondNats * Math.min(stepS, 1));

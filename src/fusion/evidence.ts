@@ -100,11 +100,12 @@ export function holdEvidence(
   const { timeS, epoch } = frame;
   if (epoch !== null && (epoch.fixLost || epoch.signalsLost)) evidence.lostAtS = timeS;
   for (const { detector, votes } of ballots) {
-    if (rules.shadow.has(detector)) continue;
+    if (rules.shadow.size > 0 && rules.shadow.has(detector)) continue;
+    const heard = evidence.held.length > 0 && evidence.held.some(({ vote }) => vote.detector === detector);
     for (const vote of votes) {
       if (vote.abstains !== null) continue;
       const shows = vote.statistic > 0 && natsIn(vote) > chanceNats;
-      if (!shows && evidence.held.length === 0) continue;
+      if (!shows && !heard) continue;
       const held = evidence.held.find((each) => each.vote.check === vote.check && each.vote.detector === detector);
       // A check that falls back to a hint has begun to recover from what it showed.
       if (shows && !(held && standsAlone(held.vote) && !standsAlone(vote))) take(evidence, held, vote, timeS);

@@ -41,13 +41,13 @@ const leastWanderMps = 0.05;
 
 export function oscillatorOf({ horizons }: CoastingFilter, { site }: Frame, steered: boolean): FilterModel {
   if (steered) return phoneOscillator;
-  return !site.fixed ? movingOscillator : spreadOf(horizons[0], 0) < calmM ? calmOscillator : fixedOscillator;
+  return !site.fixed ? movingOscillator : spreadOf(horizons[0].usual, 0) < calmM ? calmOscillator : fixedOscillator;
 }
 
 /** How far the clock may have wandered in an outage. A frequency that walks at random gives the power 1.5 of the time. */
 export function holdoverM({ horizons }: CoastingFilter, lossS: number, spacingS: number): number {
   const horizonS = shortReadings * Math.max(1, spacingS);
-  const scatterM = Math.min(spreadOf(horizons[0], 0), 100 * horizonS);
+  const scatterM = Math.min(spreadOf(horizons[0].usual, 0), 100 * horizonS);
   return lossS * Math.max(leastWanderMps, scatterM / horizonS) * Math.max(1, lossS / (2 * horizonS)) ** 0.75;
 }
 

@@ -17,7 +17,7 @@ const staleS = 60;
 /** The power of one satellite in one group. */
 export interface Channel {
   satellite: string;
-  code: string;
+  slot: number;
   /** Among the epoch's signals; -1 while it is not tracked. */
   index: number;
   cn0DbHz: number;
@@ -67,9 +67,23 @@ export function nameOf({ system, band }: Group): string {
 }
 
 export function startGroup(band: Band, system: string): Group {
-  const tops = { topDbHz: 0, recentTopDbHz: 0, usualTop: startBaseline(), bestTopDbHz: 0 };
-  const common = { commonDb: 0, compared: 0, usualCommon: startBaseline(), bestCommonDb: 0 };
-  return { band, system, channels: [], tracked: 0, listed: 0, trackedAtS: 0, scatterDb: 0, ...tops, ...common };
+  return {
+    band,
+    system,
+    channels: [],
+    tracked: 0,
+    listed: 0,
+    trackedAtS: 0,
+    scatterDb: 0,
+    topDbHz: 0,
+    recentTopDbHz: 0,
+    usualTop: startBaseline(),
+    bestTopDbHz: 0,
+    commonDb: 0,
+    compared: 0,
+    usualCommon: startBaseline(),
+    bestCommonDb: 0,
+  };
 }
 
 function placeOf(groups: Group[], signal: Signal): number {
@@ -82,11 +96,11 @@ function placeOf(groups: Group[], signal: Signal): number {
   return place >= 0 ? place : groups.push(startGroup(band, system)) - 1;
 }
 
-function channelOf({ channels }: Group, { satellite, code }: Signal): Channel {
+function channelOf({ channels }: Group, { satellite }: Signal, slot: number): Channel {
   for (const channel of channels) if (channel.satellite === satellite) return channel;
   const usual = startBaseline();
 
-  channels.push({ satellite, code, index: -1, cn0DbHz: 0, seenAtS: 0, usual, bestDbHz: 0, rises: 0, falls: 0 });
+  channels.push({ satellite, slot, index: -1, cn0DbHz: 0, seenAtS: 0, usual, bestDbHz: 0, rises: 0, falls: 0 });
   return channels[channels.length - 1];
 }
 
@@ -106,21 +120,27 @@ function rank(group: Group, timeS: number): void {
   if (stale) group.channels = group.channels.filter(({ seenAtS }) => timeS - seenAtS <= forgetS);
 }
 
+const bySlot: (Channel | undefined)[] = [];
+
 /** Sorts an epoch's signals into their channels, one code per satellite. */
 export function readGroups({ groups, places }: Groups, signals: Signal[], slots: number[], timeS: number): void {
+  for (const slot of slots) bySlot[slot] = undefined;
   for (const group of groups) {
     group.tracked = group.listed = 0;
-    for (const channel of group.channels) channel.index = -1;
+    for (const channel of group.channels) {
+      channel.index = -1;
+      bySlot[channel.slot] = channel;
+    }
   }
   for (let index = 0; index < signals.length; index++) {
     const signal = signals[index];
     places[slots[index]] ??= placeOf(groups, signal);
+    if (places[slots[index]] < 0) continue;
     const group = groups[places[slots[index]]];
-    if (group === undefined) continue;
     group.listed++;
     if (signal.cn0DbHz === null || signal.cn0DbHz < readableFromDbHz) continue;
-    const channel = channelOf(group, signal);
-    if (channel.code !== signal.code) continue;
+    const channel = bySlot[slots[index]] ?? channelOf(group, signal, slots[index]);
+    if (channel.slot !== slots[index]) continue;
     if (timeS - channel.seenAtS > forgetS || group.trackedAtS - channel.seenAtS > staleS)
       channel.usual = startBaseline();
     channel.index = index;

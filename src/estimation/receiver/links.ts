@@ -90,29 +90,36 @@ export function isAway(stepS: number, { spacingS }: Shared): boolean {
 
 /** What no trend foresees of a range on a slow feed. */
 export function unforeseenM(stepS: number, { spacingS }: Shared): number {
-  return (ionosphereMps / 2) * (stepS - 1) + snapMps4 * stepS * (3 * spacingS) ** 3;
+  return (ionosphereMps / 2) * (stepS - 1) + snapMps4 * stepS * 27 * spacingS * spacingS * spacingS;
 }
 
 function rangeModelOf({ site }: Frame): FilterModel {
   return site.fixed ? fixedRange : movingRange;
 }
 
-function linkOf(links: Link[], signal: Signal, slot: number, frame: Frame): Link | null {
+function linkOf(links: Link[], present: Link[], signal: Signal, slot: number, frame: Frame): Link | null {
   const { satellite } = signal;
   const band = bandOf(signal);
-  if (links.some((link) => link.satellite === satellite && link.band === band)) return null;
-  const last = {
+  const isTwin = (link: Link): boolean => link.satellite === satellite && link.band === band;
+  if (present.findLast(isTwin) ?? links.find(isTwin)) return null;
+  links.push({
+    satellite,
+    band,
+    slot,
+    wavelengthM: wavelengthM(signal) ?? Number.NaN,
     seenAtS: Number.NEGATIVE_INFINITY,
     codeM: 0,
     carrierM: 0,
     rateMps: 0,
     sharedPhaseM: 0,
     sharedCodeM: 0,
+    range: startFilter(rangeModelOf(frame)),
+    divergence: startFilter(divergence),
+    index: -1,
+    cn0DbHz: 0,
+    stepsM: [Number.NaN, Number.NaN, Number.NaN],
     innovationM: 0,
-  };
-  const now = { index: -1, cn0DbHz: 0, stepsM: [Number.NaN, Number.NaN, Number.NaN] };
-  const filters = { range: startFilter(rangeModelOf(frame)), divergence: startFilter(divergence) };
-  links.push({ satellite, band, slot, wavelengthM: wavelengthM(signal) ?? Number.NaN, ...last, ...filters, ...now });
+  });
   return links[links.length - 1];
 }
 
@@ -133,7 +140,7 @@ export function readLinks(links: Link[], signals: Signal[], frame: Frame, shared
     const signal = signals[index];
     if (!isRanged(signal)) continue;
     const { pseudorangeM, carrierPhaseCycles, dopplerHz } = signal;
-    const link = bySlot[slots[index]] ?? linkOf(links, signal, slots[index], frame);
+    const link = bySlot[slots[index]] ?? linkOf(links, present, signal, slots[index], frame);
     if (link === null || link.seenAtS === timeS) continue;
     const stepS = timeS - link.seenAtS;
     // Some converters write 0 for what they lack.
@@ -220,7 +227,8 @@ function followChange(link: Link, shared: Shared, frame: Frame, stepS: number): 
     const followed = Math.abs(innovationM) > longestSlipM && Math.abs(divergenceM) < Math.abs(innovationM) / 2;
     link.innovationM = innovationM;
     if (Math.abs(innovationM) > slipM && !goesOn && !followed) {
-      [phaseM, source] = [expected, byDoppler];
+      phaseM = expected;
+      source = byDoppler;
       divergenceM += innovationM;
     }
   }

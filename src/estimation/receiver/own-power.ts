@@ -53,7 +53,7 @@ export function measureCommon(group: Group, uneven: Unevenness, lastAtS: number,
     uneven.missedDb += Math.min(Math.abs((lost ? 0 : channel.cn0DbHz) - expectedDbHz), 6);
     // A level that is not being learned goes stale.
     uneven.usualDb += Math.sqrt(
-      channel.usual.variance * Math.min(2, 1 + channel.usual.inhibitedS / own.memoryS) + 2 * own.floor ** 2,
+      channel.usual.variance * Math.min(2, 1 + channel.usual.inhibitedS / own.memoryS) + 2 * own.floor * own.floor,
     );
     uneven.signals++;
   }
@@ -86,6 +86,11 @@ export function isFlexPower(group: Group): boolean {
   );
 }
 
+function squareOf(sigmas: number): number {
+  const counted = clamp(sigmas, 0, mostSigmas);
+  return counted * counted;
+}
+
 /** Lets each channel learn, and writes its residual.  */
 export function followChannels(
   group: Group,
@@ -114,8 +119,8 @@ export function followChannels(
     channel.bestDbHz = Math.max(usualDbHz, usual.readings < 5 ? 0 : channel.bestDbHz - settingDbps * stepS);
     // Scatter alone keeps the best level about a spread above the usual one.
     const aboveDb = channel.cn0DbHz - Math.max(0, shiftDb) - Math.max(usualDbHz, channel.bestDbHz - spreadDb);
-    channel.rises += share * (clamp(aboveDb / spreadDb, 0, mostSigmas) ** 2 - channel.rises);
-    channel.falls += share * (clamp(-residualDb / spreadDb, 0, mostSigmas) ** 2 - channel.falls);
+    channel.rises += share * (squareOf(aboveDb / spreadDb) - channel.rises);
+    channel.falls += share * (squareOf(-residualDb / spreadDb) - channel.falls);
     out.values[index] = residualDb + shiftDb;
     out.spreads[index] = Math.min(spreadDb, mostSigmas);
   }

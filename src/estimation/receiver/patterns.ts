@@ -1,7 +1,7 @@
 // Powers that no real sky shows. But for the balance they need no past, and so see an attack from before the first record.
 import type { Frame, Signal } from '../../domain/records.ts';
 import { constellationNames } from '../../domain/signals.ts';
-import { median } from '../../domain/statistics.ts';
+import { median, quantile } from '../../domain/statistics.ts';
 import { addResidual } from '../estimator.ts';
 import { sigmasOf } from '../sequential-test.ts';
 import { type Group, trackedFromDbHz } from './groups.ts';
@@ -34,7 +34,7 @@ function clusterOf({ channels }: Group, signals: Signal[]): Cluster {
     if (index < 0 || cn0DbHz < floorDbHz) continue;
     satellites++;
     sum += cn0DbHz;
-    squares += cn0DbHz ** 2;
+    squares += cn0DbHz * cn0DbHz;
     low ||= (signals[index].elevationDeg ?? 90) < 15;
     high ||= (signals[index].elevationDeg ?? 0) > 50;
   }
@@ -93,16 +93,18 @@ const windowDbHz = 40;
 
 /** Adds `cn0-lone-gps`. Galileo shares the GPS carrier, so no antenna, filter or jammer favours one of them by much. */
 export function addLoneGps(groups: Group[], frame: Frame): void {
-  let [gps, galileo, othersDbHz] = [[] as number[], 0, limitDbHz];
+  let [gps, galileo, othersDbHz] = [0, 0, limitDbHz];
   for (const { system, channels } of groups) {
-    const levels = channels.filter(({ seenAtS }) => frame.timeS - seenAtS <= listedS).map(({ cn0DbHz }) => cn0DbHz);
-    if (system === 'G') gps = levels;
-    else othersDbHz = Math.max(othersDbHz, ...levels);
-    if (system === 'E') galileo = levels.length;
+    for (const { seenAtS, cn0DbHz } of channels) {
+      if (frame.timeS - seenAtS > listedS) continue;
+      if (system === 'G') values[gps++] = cn0DbHz;
+      else othersDbHz = Math.max(othersDbHz, cn0DbHz);
+      if (system === 'E') galileo++;
+    }
   }
-  if (gps.length < 2 || galileo < 3) return;
-  gps.sort((one, other) => other - one);
-  const leadDb = Math.max((gps[5] ?? 0) - othersDbHz, gps[1] - Math.max(othersDbHz, windowDbHz));
+  if (gps < 2 || galileo < 3) return;
+  const strongest = (place: number): number => (gps < place ? 0 : quantile(values, (gps - place) / (gps - 1), gps));
+  const leadDb = Math.max(strongest(6) - othersDbHz, strongest(2) - Math.max(othersDbHz, windowDbHz));
   addResidual(frame, 'cn0-lone-gps', leadDb, 3);
 }
 
@@ -111,7 +113,7 @@ export function addHorizon(groups: Group[], signals: Signal[], frame: Frame): vo
   let [lows, lowSum, highs, highSum] = [0, 0, 0, 0];
   for (const { system, channels } of groups) {
     for (const { index, cn0DbHz } of system === 'G' || system === 'E' ? channels : []) {
-      const elevationDeg = signals[index]?.elevationDeg ?? Number.NaN;
+      const elevationDeg = (index < 0 ? null : signals[index].elevationDeg) ?? Number.NaN;
       if (elevationDeg < 12) [lows, lowSum] = [lows + 1, lowSum + cn0DbHz];
       else if (elevationDeg > 45) [highs, highSum] = [highs + 1, highSum + cn0DbHz];
     }

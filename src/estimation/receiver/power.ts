@@ -1,5 +1,5 @@
-import { type Frame, newResidual, type Residual, type SignalResiduals } from '../../domain/records.ts';
-import { addResidual, type Estimator, isDue, nextSpacingS, noResiduals } from '../estimator.ts';
+import type { Frame, Residual, SignalResiduals } from '../../domain/records.ts';
+import { addResidual, blankResidual, type Estimator, isDue, nextSpacingS, noResiduals } from '../estimator.ts';
 import { gateSigmas } from '../sequential-test.ts';
 import {
   type BandState,
@@ -127,17 +127,16 @@ function addRise(state: PowerState, rise: Residual, timeS: number): void {
 function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: number): void {
   const { timeS, site, epoch } = frame;
   const model = site.fixed ? fixedModel : movingModel;
-  const [fall, rise, level] = ['cn0-fall', 'cn0-rise', 'cn0-level'].map((name) =>
-    newResidual({ name, value: 0, spread: 1 }),
-  );
+  const [fall, rise, level] = [blankResidual('cn0-fall'), blankResidual('cn0-rise'), blankResidual('cn0-level')];
   const lastAtS = state.trackedAtS;
   noteReturn(state, frame);
   if (timeS - state.regainedAtS < settlesS) return;
+  const deficitDb = deficitOf(state.groups);
   for (const band of state.bands) {
     const { uneven, groups } = band;
     uneven.missedDb = uneven.usualDb = uneven.signals = uneven.known = 0;
     for (const group of groups) measureCommon(group, uneven, lastAtS - band.departedS, epoch?.signalsPartial ?? false);
-    band.deficitDb = deficitOf(state.groups);
+    band.deficitDb = deficitDb;
     const changed = isAntennaChange(state, band, timeS);
     const flexed = groups.find((group) => site.fixed && !isHeld(band) && isFlexPower(group));
     if (flexed) followGroup(flexed, model, stepS, 'flex');

@@ -196,7 +196,14 @@ function compare(state: RangesState, frame: Frame, links: Link[], stepS: number,
     vagueM: 5 * state.partedM,
   };
   const codeDoubtM = code === null ? 0 : code.scatterM * (lossS > 0 ? 1 : 0.25 / Math.sqrt(code.count)) + outageM / 2;
-  const ofCode = { ...ofPhase, changeM: code?.valueM ?? 0, doubtM: codeDoubtM, source: byCode };
+  const ofCode = {
+    changeM: code?.valueM ?? 0,
+    doubtM: codeDoubtM,
+    stepS,
+    lossS,
+    source: byCode,
+    vagueM: ofPhase.vagueM,
+  };
   const resetS = removeReset(state, frame, links, ofPhase, code ? ofCode : undefined);
   // Trends that know nothing yet take in the clock's rate with their own.
   if (links.some(({ range }) => isReady(range))) followClock(oscillator, ofPhase, frame, model);
