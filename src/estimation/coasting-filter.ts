@@ -227,7 +227,7 @@ export function update(filter: CoastingFilter, reading: Reading, model: FilterMo
   if (sigmas > gateSigmas || filter.nats > 0) test(filter, ready ? innovationM : 0, reading, model);
   if (sigmas <= gateSigmas || !ready) {
     // The start of a pull is learned slowly.
-    const limitM = trend.readings > 2 * trendReadings ? horizons[0].spreadM / 4 : -never;
+    const limitM = trend.readings > 2 * trendReadings ? (horizons[0].spreadM * stepS) / 4 : -never;
     correct(
       trend,
       clamp(innovationM, -limitM, limitM) / stepS,

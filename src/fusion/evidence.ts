@@ -107,8 +107,8 @@ export function holdEvidence(
       const shows = vote.statistic > 0 && natsIn(vote) > chanceNats;
       if (!shows && !heard) continue;
       const held = evidence.held.find((each) => each.vote.check === vote.check && each.vote.detector === detector);
-      // A check that falls back to a hint has begun to recover from what it showed.
-      if (shows && !(held && standsAlone(held.vote) && !standsAlone(vote))) take(evidence, held, vote, timeS);
+      // A check whose evidence falls has begun to recover from what it showed.
+      if (shows && !(held?.counts && natsIn(vote) < natsIn(held.vote))) take(evidence, held, vote, timeS);
       else if (held) recover(evidence, held, vote, frame, rules);
     }
   }

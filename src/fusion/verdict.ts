@@ -77,10 +77,11 @@ function causeOf(vote: Vote, evidence: Held[], earlierAttack: Cause | null, rule
 
 /** Marks what shows an error beyond tolerance, or forgery in two families. It stays critical while it is in evidence. */
 function isCritical(counting: Held[], cause: Cause, rules: FusionRules): boolean {
-  const physical = counting.filter(({ vote }) => standsAlone(vote) && !rules.learned.has(vote.detector));
+  const physical = counting.filter(({ vote }) => crossed(vote) && !rules.learned.has(vote.detector));
   for (const held of physical) held.critical ||= held.vote.weight === 'decisive';
-  const families = new Set(physical.filter(({ vote }) => forges(vote.cause)).map(({ vote }) => familyOf(vote, rules)));
-  const critical = families.size >= 2 || counting.some((held) => held.critical);
+  const forged = physical.map(({ vote }) => vote).filter((vote) => forges(vote.cause));
+  const confirmed = forged.some(standsAlone) && new Set(forged.map((vote) => familyOf(vote, rules))).size >= 2;
+  const critical = confirmed || counting.some((held) => held.critical);
   if (critical && forges(cause)) for (const held of counting) held.critical ||= forges(held.vote.cause);
   return critical;
 }

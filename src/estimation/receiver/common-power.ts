@@ -112,12 +112,12 @@ export function compareBand(state: BandState, model: PowerModel, fall: Residual,
   if (state.groups.every(({ recentTopDbHz }) => recentTopDbHz < openSkyDbHz)) return [0, 0];
   let [count, sumDb, sumSpreadDb, plain, shown] = [0, 0, 0, 0, 0];
 
-  // An obstacle may take the same from a few satellites by chance.
-  const chance = isHeld(state) ? 0 : ((model.fewest / 2 + 0.5) / state.uneven.known) ** 2;
   // Amateur radio shares E6.
   const shared = state.band === 'E6' ? 3 : 1;
 
-  function offerFall(shiftDb: number, usualDb: number, signals: number): boolean {
+  function offerFall(shiftDb: number, usualDb: number, signals: number, known = signals): boolean {
+    // An obstacle may take the same from a few satellites by chance.
+    const chance = isHeld(state) ? 0 : ((model.fewest / 2 + 0.3) / known) ** 2;
     // Rain or a neighbour's radio may take the first decibel, and add no doubt about the rest.
     const share = Math.max(1 / 2, 1 + harmlessDb / Math.min(shiftDb, -harmlessDb));
     const spreadDb = (shared * Math.hypot(usualDb, doubtDb, chance * shiftDb)) / share;
@@ -144,7 +144,7 @@ export function compareBand(state: BandState, model: PowerModel, fall: Residual,
   if (
     count >= model.fewest - 1 &&
     (state.uneven.known >= model.fewest || state.evenS > 0) &&
-    offerFall(sumDb / count, sumSpreadDb / count, count)
+    offerFall(sumDb / count, sumSpreadDb / count, count, state.uneven.known)
   )
     fall.subject = state.band;
   return [plain, shown];

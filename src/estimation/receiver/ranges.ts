@@ -186,7 +186,8 @@ function compare(state: RangesState, frame: Frame, links: Link[], stepS: number,
   const { source } = shared;
   const model = oscillatorOf(oscillator, frame, isSteered(state));
   const code = source === byCode ? null : commonOf(links, ({ stepsM }) => stepsM[byCode] - stepsM[source]);
-  const outageM = holdoverM(oscillator, lossS, shared.spacingS) + unforeseenM(stepS, shared);
+  // On a slow feed, what the trends miss as satellites come and go passes for the clock.
+  const outageM = holdoverM(oscillator, lossS, shared.spacingS) + (lossS > 0 ? 1 : 8) * unforeseenM(stepS, shared);
   const ofPhase = {
     changeM: phase.valueM,
     doubtM: phase.scatterM * (site.fixed ? 0.5 : 0.6 + 3 / (phase.count - 3)) + outageM,
