@@ -113,6 +113,9 @@ export function holdEvidence(
     }
   }
   if (evidence.held.length === 0) return;
+    // Jamming is not over while a hint of it, such as a level far below the usual, still stands.
+  if (jammed && evidence.held.some(({ vote, crossedAtS }) => crossedAtS === timeS && vote.cause === 'jamming' && crossed(vote)))
+    for (const held of evidence.held) if (held.vote.cause === 'jamming') held.clearForS = Math.min(held.clearForS, rules.clearS);
   evidence.held = evidence.held.filter(({ vote, counts, latched, onsetS, crossedAtS, clearForS }) => {
     if (!counts) return timeS - crossedAtS <= (vote.weight === 'flag' ? rules.clearS : rules.supportS);
     const pauses = jammed && vote.aspect === 'signal' && frame.kind === 'receiver';

@@ -53,6 +53,8 @@ const healthyDbHz = 42;
 const openSkyDbHz = 33;
 /** The strongest satellites differ by this much from hour to hour. */
 const passingDb = 2.5;
+/** Receivers give up a signal at different levels. */
+const emptiedSpreadDb = 3;
 const recentS = 150;
 const harmlessDb = 1.2;
 /** How fast the sum of the common changes wanders by itself. */
@@ -150,14 +152,17 @@ export function compareBand(state: BandState, model: PowerModel, fall: Residual,
   return [plain, shown];
 }
 
-/** Offers the fall of a band that has vanished while its satellites go on in another, which no obstacle does. */
+/** Offers the fall of a band that has vanished while another has lost less than half as much, which no obstacle does. */
 export function compareEmptied({ band, groups }: BandState, other: BandState, model: PowerModel, fall: Residual): void {
-  if (groups.some(({ tracked }) => tracked >= 2)) return;
-  const goesOn = ({ system }: Group): boolean =>
-    other.groups.some((group) => group.system === system && group.tracked >= model.fewest);
-  const known = groups.filter((group) => group.usualTop.readings >= 10 && goesOn(group));
-  const lostDb = Math.max(0, ...known.map(({ recentTopDbHz }) => recentTopDbHz - trackedFromDbHz));
-  if (!offer(fall, -1, -lostDb, 2 * model.top.floor, 1)) return;
+  if (groups.some(({ tracked, topDbHz }) => tracked >= 2 && topDbHz > trackedFromDbHz + 2 * passingDb)) return;
+  let lostDb = 0;
+  for (const { system, usualTop, recentTopDbHz } of groups) {
+    const groupDb = recentTopDbHz - trackedFromDbHz;
+    const goesOn = (group: Group): boolean =>
+      group.system === system && group.tracked >= model.fewest && group.recentTopDbHz - group.topDbHz < groupDb / 2;
+    if (usualTop.readings >= 10 && other.groups.some(goesOn)) lostDb = Math.max(lostDb, groupDb);
+  }
+  if (!offer(fall, -1, -lostDb, emptiedSpreadDb, 1)) return;
   fall.subject = band;
   fall.explanation = 'emptied';
 }

@@ -152,7 +152,7 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
     }
     compareLevel(band, model, level);
   }
-  const intact = state.bands.find(({ departedS, uneven }) => departedS === 0 && uneven.signals >= 5);
+  const intact = state.bands.find(({ uneven }) => uneven.signals >= 5);
   if (intact && !epoch?.signalsPartial && timeS - state.regainedAtS > reacquiresS)
     for (const band of state.bands) compareEmptied(band, intact, model, fall);
   addRise(state, rise, timeS);

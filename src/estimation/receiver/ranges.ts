@@ -53,7 +53,8 @@ export interface RangesState {
   codeNoiseM: number;
   stepped: boolean;
   /** How far satellites have parted while the clock holds an offset. What they share is then not the clock alone. */
-  partedM: number;
+    partedM: number;
+  partedAtS: number;
   /** While it searches for its first fix, a receiver sets its clock as it likes. Some feeds say neither. */
   searching: boolean | null;
 }
@@ -64,6 +65,9 @@ const settlingS = 45;
 const phone = { codeNoiseM: 1, stepM: 30 };
 /** What a good fix claims for its time. A worse one may jump by several times what it claims. */
 const goodAccuracyS = 3e-8;
+/** Reflections do not part two satellites by this much. A capture that does goes on after the receiver has relocked. */
+const forgedPartingM = 100;
+const muddledS = 600;
 const never = Number.NEGATIVE_INFINITY;
 
 function start(): RangesState {
@@ -78,7 +82,8 @@ function start(): RangesState {
     biasS: null,
     codeNoiseM: 0,
     stepped: false,
-    partedM: 0,
+        partedM: 0,
+    partedAtS: never,
     searching: null,
   };
 }
@@ -184,7 +189,10 @@ function compare(state: RangesState, frame: Frame, links: Link[], stepS: number,
   const phase = commonPhase(state, links, stepS);
   if (phase === null) return false;
   const { source } = shared;
-  const model = oscillatorOf(oscillator, frame, isSteered(state));
+  const usual = oscillatorOf(oscillator, frame, isSteered(state));
+  // Once satellites have parted, a forged motion cannot be told from the true one, and both pass for a pull.
+  const muddled = !site.fixed && timeS - state.partedAtS < muddledS && !oscillator.held?.rateMps;
+  const model = muddled ? { ...usual, stepsOnly: true } : usual;
   const code = source === byCode ? null : commonOf(links, ({ stepsM }) => stepsM[byCode] - stepsM[source]);
   // On a slow feed, what the trends miss as satellites come and go passes for the clock.
   const outageM = holdoverM(oscillator, lossS, shared.spacingS) + (lossS > 0 ? 1 : 8) * unforeseenM(stepS, shared);
@@ -249,7 +257,9 @@ function readRanges(state: RangesState, frame: Frame, { signals }: Epoch, stepS:
     writeResidual(link.divergence, link.index, frame.codeM);
   }
   const holding = state.oscillator.held ?? state.divergence.held;
-  state.partedM = Math.max(holding ? state.partedM : 0, addParting(present, frame));
+    const partedM = addParting(present, frame);
+  state.partedM = Math.max(holding ? state.partedM : 0, partedM);
+  if (partedM > forgedPartingM) state.partedAtS = timeS;
 }
 
 /** For a feed without ranges. The receiver's own solution has taken the motion out. */
