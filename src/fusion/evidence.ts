@@ -113,9 +113,15 @@ export function holdEvidence(
     }
   }
   if (evidence.held.length === 0) return;
-    // Jamming is not over while a hint of it, such as a level far below the usual, still stands.
-  if (jammed && evidence.held.some(({ vote, crossedAtS }) => crossedAtS === timeS && vote.cause === 'jamming' && crossed(vote)))
-    for (const held of evidence.held) if (held.vote.cause === 'jamming') held.clearForS = Math.min(held.clearForS, rules.clearS);
+  const standing = evidence.held.filter(({ vote, crossedAtS }) => crossedAtS === timeS && crossed(vote));
+  const isLearned = ({ vote }: Held): boolean => rules.learned.has(vote.detector);
+  // A model cannot see the true signals return, so it leaves the proof to a physical check that sees the forgery too.
+  if (standing.some((held) => !isLearned(held) && standsAlone(held.vote) && forges(held.vote.cause)))
+    for (const held of evidence.held) held.latched &&= !isLearned(held);
+  // Jamming is not over while a hint of it, such as a level far below the usual, still stands.
+  if (jammed && standing.some(({ vote }) => vote.cause === 'jamming'))
+    for (const held of evidence.held)
+      if (held.vote.cause === 'jamming') held.clearForS = Math.min(held.clearForS, rules.clearS);
   evidence.held = evidence.held.filter(({ vote, counts, latched, onsetS, crossedAtS, clearForS }) => {
     if (!counts) return timeS - crossedAtS <= (vote.weight === 'flag' ? rules.clearS : rules.supportS);
     const pauses = jammed && vote.aspect === 'signal' && frame.kind === 'receiver';

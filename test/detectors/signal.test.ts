@@ -66,7 +66,7 @@ describe('jamming', () => {
   it('is caught when it empties one band and spares another', async () => {
     const oneBand = during(150, 400, () => ({ fadeDb: ({ code }) => (code[0] === '1' ? 0 : 40) }));
     const line = (await alertsOf(distortAll(receiver('ublox'), oneBand), fixed)).find(isAlarm);
-    expect(line.summary).toContain('another band is unharmed');
+    expect(line.summary).toContain('another band goes on');
   });
 });
 

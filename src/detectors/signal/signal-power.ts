@@ -24,7 +24,7 @@ function checks({ changeDb }: { changeDb: number }): ResidualCheck[] {
       least,
       finding: ({ explanation, subject, count, value }) =>
         explanation === 'emptied'
-          ? `all ${subject} signals are lost while another band is unharmed`
+          ? `all ${subject} signals are lost while another band goes on`
           : `${count} ${subject} signals fell evenly by ${spellDb(value)}`,
       qualify(vote, { subject }) {
         if (subject?.endsWith('E6')) vote.weight = 'supporting';

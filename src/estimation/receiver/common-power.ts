@@ -88,10 +88,10 @@ function riseOf(group: Group, model: PowerModel, deficitDb: number): number {
   const { band, topDbHz, bestTopDbHz, recentTopDbHz } = group;
   const ofTopDb = Math.max(bestTopDbHz - passingDb, band === 'L1' ? healthyDbHz : 0) - recentTopDbHz;
   const ofCommonDb = group.bestCommonDb - group.usualCommon.mean;
-  const takenDb = Math.max(0, 2 * ofTopDb, 1.5 * ofCommonDb - model.rise.floor, 2 * deficitDb - 1);
+  const takenDb = Math.max(0, 2 * ofTopDb, 1.5 * ofCommonDb - model.rise.floor, 3 * deficitDb - 1.5);
   // How much comes back is not known well, so then only a sky that is stronger than ever counts.
   return takenDb > passingDb
-    ? Math.min(shiftOf(group), topDbHz - Math.max(bestTopDbHz, healthyDbHz + passingDb) - 1)
+    ? Math.min(shiftOf(group), topDbHz - Math.max(bestTopDbHz, healthyDbHz + passingDb) - passingDb)
     : shiftOf(group) - takenDb;
 }
 
@@ -189,7 +189,8 @@ export function followGroup(group: Group, model: PowerModel, stepS: number, chan
 
   if (change !== null || usualCommon.readings === 0) {
     adopt(usualCommon, group.commonDb);
-    group.recentTopDbHz = topDbHz;
+    // Snow slides off in stages, so what it had taken is remembered beyond the first.
+    if (change !== 'recovery') group.recentTopDbHz = topDbHz;
   }
   if (change === 'antenna' && model === fixedModel) {
     adopt(usualTop, topDbHz);

@@ -53,7 +53,7 @@ export interface RangesState {
   codeNoiseM: number;
   stepped: boolean;
   /** How far satellites have parted while the clock holds an offset. What they share is then not the clock alone. */
-    partedM: number;
+  partedM: number;
   partedAtS: number;
   /** While it searches for its first fix, a receiver sets its clock as it likes. Some feeds say neither. */
   searching: boolean | null;
@@ -82,7 +82,7 @@ function start(): RangesState {
     biasS: null,
     codeNoiseM: 0,
     stepped: false,
-        partedM: 0,
+    partedM: 0,
     partedAtS: never,
     searching: null,
   };
@@ -257,7 +257,7 @@ function readRanges(state: RangesState, frame: Frame, { signals }: Epoch, stepS:
     writeResidual(link.divergence, link.index, frame.codeM);
   }
   const holding = state.oscillator.held ?? state.divergence.held;
-    const partedM = addParting(present, frame);
+  const partedM = addParting(present, frame);
   state.partedM = Math.max(holding ? state.partedM : 0, partedM);
   if (partedM > forgedPartingM) state.partedAtS = timeS;
 }

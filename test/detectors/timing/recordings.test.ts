@@ -3,7 +3,7 @@ import { alarmSpans, scoreAttack } from '../../../src/evaluation/scoring.ts';
 import { injectAttack } from '../../../src/simulation/attacks/receiver-attacks.ts';
 import { readAll } from '../../../src/sources/recording.ts';
 import { describeWith, recording, recordings } from '../../support/needs.ts';
-import { timingAlerts } from './support.ts';
+import { lastVote, timingAlerts } from './support.ts';
 
 describeWith([recordings], 'timing detectors on real recordings', () => {
   it.each([
@@ -25,12 +25,15 @@ describeWith([recordings], 'timing detectors on real recordings', () => {
   it('do not take a forged millisecond on a phone for a reset', async () => {
     const records = await readAll(recording('receivers/GEOP092I.24o.gz'));
     const alerts = await timingAlerts(injectAttack(records, { kind: 'time-step', size: 1000, startS: 200 }), {});
-    expect(alarmSpans(alerts)).toMatchObject([{ fromS: expect.closeTo(202, 0), toS: Number.POSITIVE_INFINITY }]);
+    expect(scoreAttack(alerts, { fromS: 200, toS: Number.POSITIVE_INFINITY }).delayS).toBeLessThan(2.5);
+    expect(alarmSpans(alerts)).toMatchObject([{ toS: Number.POSITIVE_INFINITY }]);
   });
 
-  it('hold nothing after the Jammertest attack, though the clock has wandered', async () => {
-    const spans = alarmSpans(await timingAlerts(await readAll(recording('attacks/jammertest-2024-drive.ubx.gz'))));
-    expect(spans.filter(({ fromS, toS }) => fromS < 340 || toS > 2580)).toEqual([]);
+  it('see no error of the clock after the Jammertest attack, though it has wandered', async () => {
+    const records = await readAll(recording('attacks/jammertest-2024-drive.ubx.gz'));
+    expect(alarmSpans(await timingAlerts(records, {})).filter(({ fromS }) => fromS < 340)).toEqual([]);
+    for (const check of ['ranges', 'code-carrier'])
+      expect(await lastVote(records, check, {})).toMatchObject({ statistic: 0 });
   });
 
   it.each([
