@@ -8,7 +8,7 @@ export type History = ReturnType<typeof startHistory>;
 export type Peaks = Map<string, Residual>;
 
 /** A step of velocity, as the way that it adds in a second. */
-interface HeldStep extends Offset, Record<'sigmas' | 'onsetS' | 'manoeuvreMps2', number> {
+export interface HeldStep extends Offset, Record<'sigmas' | 'onsetS' | 'manoeuvreMps2', number> {
   /** The most spreads that the inertial filter's own test gave it, and whether that had an innocent explanation. */
   testedSigmas: number;
   explained: boolean;
