@@ -27,7 +27,7 @@ function placeOf(clock: RangeClock, { satellite, code }: Signal): number {
 /** The clock that is being wound. Trading lists with it leaves the garbage collector nothing that outlives an epoch. */
 const next = startRangeClock();
 
-/** Takes an epoch that came `stepS` after the last one with ranges. False if it has none. */
+/** Takes an epoch that came `stepS` after the last one with ranges, or NaN if that is not known. False if it has none. */
 export function windRangeClock(clock: RangeClock, signals: Signal[], stepS: number): boolean {
   let count = 0;
   for (const signal of signals) {

@@ -176,7 +176,10 @@ function followClaim(line: Timeline, record: InputRecord, epoch: Epoch, arrivalS
   if (claimedS === null) line.guessed = true;
   else rememberEpoch(line.order, claimedS, epoch, arrivalKnown);
   const sinceRangesS = line.timeS - line.rangesAtS;
-  if (sinceRangesS > 0 && windRangeClock(line.ranges, epoch.signals, sinceRangesS)) line.rangesAtS = line.timeS;
+  // On a slow feed an odd step may be seconds wrong, and rates taken from it would prove every later step wrong too.
+  const doubtful = line.intervalS > 2 && Math.abs(sinceRangesS - line.intervalS) >= 0.25;
+  if (sinceRangesS > 0 && windRangeClock(line.ranges, epoch.signals, doubtful ? Number.NaN : sinceRangesS))
+    line.rangesAtS = line.timeS;
   return true;
 }
 

@@ -9,12 +9,12 @@ import { noisesMps } from './links.ts';
 
 const shared = { accel: 0.3, jerk: 0, readings: [shortReadings, 25, 100], margins: [2, 4, 5] };
 /** A crystal that has been calm for an hour is still thrown by the next draught, hence the margins. */
-export const fixedOscillator: FilterModel = { ...shared, memoryS: 40, floorsM: [3, 4.5, 6] };
+export const fixedOscillator: FilterModel = { ...shared, memoryS: 40, floorsM: [3, 4.5, 6], margins: [3, 6, 7] };
 /** An oven's or a steered clock is followed for longer, which shows slower pulls. */
 const calmOscillator: FilterModel = { ...shared, memoryS: 150, floorsM: [3, 4, 5] };
 const calmM = 0.25;
 /** Without orbits, a part of any manoeuvre passes for the clock. */
-const movingOscillator: FilterModel = { ...shared, memoryS: 35, floorsM: [10, 30, 60] };
+const movingOscillator: FilterModel = { ...shared, memoryS: 35, floorsM: [10, 30, 60], margins: [3, 6, 7] };
 /** A phone's crystal warms whenever its processor works. */
 const phoneOscillator: FilterModel = { ...shared, memoryS: 20, floorsM: [14, 100, 300] };
 /** The ionosphere and multipath part all codes from their carriers by a few metres. */

@@ -1,5 +1,5 @@
 // The C/N0 that a band's signals share, against its last minutes and its last hours.
-import type { Residual } from '../../domain/records.ts';
+import type { Residual, Signal } from '../../domain/records.ts';
 import type { Band } from '../../domain/signals.ts';
 import { clamp, smoothing } from '../../domain/statistics.ts';
 import { adopt, type BaselineModel, learn, spreadOf } from '../baseline.ts';
@@ -153,11 +153,19 @@ export function compareBand(state: BandState, model: PowerModel, fall: Residual,
 }
 
 /** Offers the fall of a band that has vanished while another has lost less than half as much, which no obstacle does. */
-export function compareEmptied({ band, groups }: BandState, other: BandState, model: PowerModel, fall: Residual): void {
+export function compareEmptied(
+  { band, groups }: BandState,
+  other: BandState,
+  signals: Signal[],
+  model: PowerModel,
+  fall: Residual,
+): void {
   if (groups.some(({ tracked, topDbHz }) => tracked >= 2 && topDbHz > trackedFromDbHz + 2 * passingDb)) return;
+  // A receiver with a mask reports nothing weaker, so its signals need not have fallen further.
+  const weakestDbHz = Math.min(...signals.map(({ cn0DbHz }) => cn0DbHz ?? Number.POSITIVE_INFINITY));
   let lostDb = 0;
   for (const { system, usualTop, recentTopDbHz } of groups) {
-    const groupDb = recentTopDbHz - trackedFromDbHz;
+    const groupDb = recentTopDbHz - Math.max(trackedFromDbHz, weakestDbHz - emptiedSpreadDb);
     const goesOn = (group: Group): boolean =>
       group.system === system && group.tracked >= model.fewest && group.recentTopDbHz - group.topDbHz < groupDb / 2;
     if (usualTop.readings >= 10 && other.groups.some(goesOn)) lostDb = Math.max(lostDb, groupDb);

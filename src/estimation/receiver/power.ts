@@ -154,7 +154,7 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
   }
   const intact = state.bands.find(({ uneven }) => uneven.signals >= 5);
   if (intact && !epoch?.signalsPartial && timeS - state.regainedAtS > reacquiresS)
-    for (const band of state.bands) compareEmptied(band, intact, model, fall);
+    for (const band of state.bands) compareEmptied(band, intact, epoch?.signals ?? [], model, fall);
   addRise(state, rise, timeS);
   state.harmed = level.value < -level.spread || fall.value < -gateSigmas * fall.spread;
   for (const residual of [fall, rise, level]) if (residual.count > 0) frame.residuals.push(residual);
