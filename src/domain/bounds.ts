@@ -129,7 +129,7 @@ function boundNavigation(navigation: Navigation): void {
 
 /** Takes from a record each value that no device can have measured, and gives their number. */
 export function dropImpossibleValues(record: InputRecord): number {
-  const { epoch, sample, navigation, clockOffset } = record;
+  const { epoch, sample, navigation, clockOffset, peer, contradiction } = record;
   dropped = 0;
   record.gnssTimeMs = within(record.gnssTimeMs, 0, lastTimeMs);
   record.receivedAtMs = within(record.receivedAtMs, 0, lastTimeMs);
@@ -143,5 +143,11 @@ export function dropImpossibleValues(record: InputRecord): number {
     clockOffset.uncertaintyS = within(clockOffset.uncertaintyS, 0, 1e3);
     record.clockOffset = whole(clockOffset, Math.abs(clockOffset.offsetS) <= mostOffsetS);
   }
+  if (peer !== null) {
+    peer.position = position(peer.position);
+    for (const signal of peer.signals) boundSignal(signal);
+    record.peer = whole(peer, peer.gnssTimeMs >= 0 && peer.gnssTimeMs <= lastTimeMs);
+  }
+  if (contradiction !== null) record.contradiction = whole(contradiction, Math.abs(contradiction.needs) <= 1e6);
   return dropped;
 }
