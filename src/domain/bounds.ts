@@ -148,6 +148,6 @@ export function dropImpossibleValues(record: InputRecord): number {
     for (const signal of peer.signals) boundSignal(signal);
     record.peer = whole(peer, peer.gnssTimeMs >= 0 && peer.gnssTimeMs <= lastTimeMs);
   }
-  if (contradiction !== null) record.contradiction = whole(contradiction, Math.abs(contradiction.needs) <= 1e6);
+  if (contradiction !== null) contradiction.needs = within(contradiction.needs, -1e6, 1e6);
   return dropped;
 }
