@@ -1,4 +1,15 @@
-import type { Ephemeris, Epoch, Fix, InputRecord, Navigation, Position, Sample, Signal, Vector3 } from './records.ts';
+import type {
+  Ephemeris,
+  Epoch,
+  Fix,
+  InputRecord,
+  Navigation,
+  Position,
+  Sample,
+  Signal,
+  Spectrum,
+  Vector3,
+} from './records.ts';
 
 // Each limit is far beyond what a device can measure, and small enough for sums of squares to stay exact enough.
 
@@ -64,6 +75,10 @@ function boundSignal(signal: Signal): void {
   signal.carrierMultipathCorrectionCycles = upTo(signal.carrierMultipathCorrectionCycles, 10);
 }
 
+function isSpectrum({ centreHz, spanHz, levelsQuarterDb: levels }: Spectrum): boolean {
+  return spanHz > 0 && spanHz < centreHz && centreHz < 1e10 && levels.length > 1 && levels.length <= 4096;
+}
+
 function boundEpoch(epoch: Epoch): void {
   epoch.fix = boundFix(epoch.fix);
   epoch.otherFix = boundFix(epoch.otherFix);
@@ -81,6 +96,7 @@ function boundEpoch(epoch: Epoch): void {
     frontEnd.agcDb = upTo(frontEnd.agcDb, 200);
     frontEnd.noiseLevel = within(frontEnd.noiseLevel, 0, 1e6);
     frontEnd.jammingIndicator = within(frontEnd.jammingIndicator, 0, 255);
+    frontEnd.spectrum &&= whole(frontEnd.spectrum, isSpectrum(frontEnd.spectrum));
   }
 }
 

@@ -1,3 +1,4 @@
+import { isAlarm } from '../domain/alerts.ts';
 import type { Judged } from '../domain/outputs.ts';
 import {
   type Alert,
@@ -12,7 +13,7 @@ import { crossed, forges, isAttack } from '../domain/votes.ts';
 import { alertId } from './alert-id.ts';
 import { type Evidence, type Held, holdEvidence, natsIn, standsAlone, startEvidence } from './evidence.ts';
 import type { FusionRules } from './rules.ts';
-import { summarize, summarizeEnd } from './summary.ts';
+import { summarize, summarizeEnd, summarizeRecovery } from './summary.ts';
 import { judgeEvidence, type Verdict } from './verdict.ts';
 
 export interface AlertingState {
@@ -66,11 +67,12 @@ function figuresOf(state: AlertingState, device: string, verdict: Verdict): Figu
     2 * weightOrder.indexOf(vote.weight) +
     Number(vote.cause !== verdict.cause);
   const shown = state.evidence.held.filter(({ vote, counts }) => counts || crossed(vote));
-  const evidence = shown
-    .sort((one, other) => rank(one) - rank(other) || natsIn(other.vote) - natsIn(one.vote))
-    .map(({ vote }) => vote);
+  shown.sort((one, other) => rank(one) - rank(other) || natsIn(other.vote) - natsIn(one.vote));
+  const evidence = shown.map(({ vote }) => vote);
+  // A finding is in the present tense, and a check that has cleared no longer makes it.
+  const standing = shown.filter(({ clearForS, latched }) => clearForS === 0 || latched).map(({ vote }) => vote);
   return {
-    summary: summarize(device, verdict, evidence),
+    summary: standing.length > 0 ? summarize(device, verdict, standing) : summarizeRecovery(device, verdict),
     evidence,
     timeErrorS: errorOf(evidence, 'time', 'error', null),
     peakTimeErrorS: state.peakTimeErrorS,
@@ -165,14 +167,21 @@ export function updateAlert(state: AlertingState, judged: Judged, rules: FusionR
     revision: open ? open.revision + 1 : 0,
     state: 'firing',
     devices: [frame.device],
+    kind: frame.kind,
     site: frame.site.name,
     labels: frame.site.labels,
-    onsetS: open && open.severity !== 'info' && open.cause !== 'silent' ? open.onsetS : onsetOf(held),
+    onsetS: onsetAfter(open, verdict, held),
     ...figuresOf(state, frame.device, verdict),
     missingDetectors: missingDetectorsOf(judged).filter((detector) => !rules.shadow.has(detector)),
   });
 
   return state.open;
+}
+
+/** An alarm keeps its onset. A warning hands its own on only to the same cause. */
+function onsetAfter(open: Alert | null, verdict: Verdict, evidence: Held[]): number {
+  if (open === null || open.severity === 'info' || open.cause === 'silent') return onsetOf(evidence);
+  return isAlarm(open) || open.cause === verdict.cause ? open.onsetS : verdict.onsetS;
 }
 
 /** A vendor's flag or a silent link may have stood for hours before anything happened. */

@@ -88,6 +88,8 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
     missingDetectors: missingDetectorsOf(judged),
     epoch: state.epoch,
     trustedPosition: state.track.position,
+    trustedUncertaintyM: state.track.uncertaintyM ?? null,
+    trustedSource: state.track.source ?? null,
     time,
     navigation: homeOf({ site: frame.site, trustedPosition: state.track.position }) ? takeNews(state.news) : [],
   });

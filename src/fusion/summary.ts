@@ -12,6 +12,8 @@ export const headlines: Record<Cause, string> = {
   id_clash: 'Shared id',
 };
 
+const unconfirmed = 'Unconfirmed receiver warning';
+
 function findingOf({ finding, detector, check, statistic, threshold, unit }: Vote): string {
   return (
     finding ?? `${detector} ${check} is at ${statistic.toPrecision(3)} ${unit} against ${threshold.toPrecision(3)}`
@@ -31,9 +33,14 @@ function twoFindings([strongest, ...others]: Vote[]): string[] {
 export function summarize(device: string, { cause, severity }: Verdict, evidence: Vote[]): string {
   const findings = twoFindings(evidence).join('; ');
   if (evidence[0].check === 'wrong-clock') return `A second clock of ${device} is in doubt: ${findings}.`;
-  if (severity === 'info') return `Unconfirmed receiver warning on ${device}: ${findings}.`;
+  if (severity === 'info') return `${unconfirmed} on ${device}: ${findings}.`;
   const open = (cause === 'position_fault' || cause === 'time_fault') && !evidence.some((vote) => vote.explained);
   return `${headlines[cause]} on ${device}: ${findings}${open ? '; the evidence does not tell a fault from an attack' : ''}.`;
+}
+
+export function summarizeRecovery(device: string, { cause, severity }: Verdict): string {
+  const headline = severity === 'info' ? unconfirmed : headlines[cause];
+  return `${headline} on ${device}: its checks have cleared, and it ends if they stay clear.`;
 }
 
 export function summarizeEnd(device: string, cause: Cause, durationS: number, accepted: boolean): string {

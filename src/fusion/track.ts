@@ -20,6 +20,8 @@ type Estimate = Omit<Candidate, 'uncertaintyM'> & Pick<TrackPoint, 'uncertaintyM
 export interface TrackState {
   /** The last trusted position. */
   position: Position | null;
+  uncertaintyM?: number | null;
+  source?: TrackSource;
   revision: number;
   timeS: number;
   /** Between fixes. */
@@ -107,6 +109,8 @@ function emit(state: TrackState, frame: Frame, estimate: Estimate, points: Track
     newTrackPoint({ device, revision, timeS, uptimeS, latitudeDeg, longitudeDeg, altitudeM, uncertaintyM, source }),
   );
   state.position = { latitudeDeg, longitudeDeg, altitudeM };
+  state.uncertaintyM = uncertaintyM;
+  state.source = source;
   state.timeS = timeS;
   if (source === 'gnss') state.gnssAtS = timeS;
 }

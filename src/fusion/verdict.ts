@@ -8,6 +8,8 @@ export interface Verdict {
   severity: Severity;
   cause: Cause;
   affects: Aspect[];
+  /** Of the evidence for this cause. */
+  onsetS: number;
 }
 
 /** The first that the evidence supports names the alert. */
@@ -89,17 +91,16 @@ function isCritical(counting: Held[], cause: Cause, rules: FusionRules): boolean
 /** What the evidence adds up to; null when it calls for no alert. */
 export function judgeEvidence(evidence: Held[], earlierAttack: Cause | null, rules: FusionRules): Verdict | null {
   const counting = countingOf(evidence, rules);
-  const named = (counting.length > 0 ? counting : evidence.filter(({ vote }) => vote.weight === 'flag')).map(
-    ({ vote }) => vote,
-  );
+  const named = counting.length > 0 ? counting : evidence.filter(({ vote }) => vote.weight === 'flag');
   if (named.length === 0) return null;
-  const causes = named.map((vote) =>
+  const causes = named.map(({ vote }) =>
     counting.length > 0 ? causeOf(vote, evidence, earlierAttack, rules) : vote.cause,
   );
   const cause = causeOrder.find((each) => causes.includes(each)) as Cause;
   return {
     severity: counting.length === 0 ? 'info' : isCritical(counting, cause, rules) ? 'critical' : 'warning',
     cause,
-    affects: aspects.filter((aspect) => named.some((vote) => vote.aspect === aspect)),
+    affects: aspects.filter((aspect) => named.some(({ vote }) => vote.aspect === aspect)),
+    onsetS: Math.min(...named.filter((_, index) => causes[index] === cause).map((held) => held.onsetS)),
   };
 }

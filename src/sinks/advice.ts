@@ -1,15 +1,39 @@
-import type { Alert, Cause } from '../domain/records.ts';
+import type { Alert, Cause, DeviceKind } from '../domain/records.ts';
+import { measureOf } from './measures.ts';
+
+/** `mixed` is for an incident with devices of both kinds. */
+type ByKind = Record<DeviceKind | 'mixed', string>;
+
+const withoutGnss: ByKind = {
+  receiver: 'Put clocks that follow it in holdover',
+  vehicle: 'Change to a mode without GNSS, and do not use return-to-home',
+  mixed: 'Put clocks in holdover, and steer vehicles without GNSS',
+};
+const backups: ByKind = {
+  receiver: 'holdover or another source',
+  vehicle: 'navigation without GNSS',
+  mixed: 'holdover or backup navigation',
+};
+const losses: ByKind = {
+  receiver: 'Check the sky view, the antenna and its cable',
+  vehicle: 'Be ready to steer without GNSS, and move to open sky',
+  mixed: 'Check the sky view and the antennas',
+};
 
 /** The first step for the person paged. docs/runbook.md has the rest. */
-const firstSteps: Record<Cause, string> = {
-  spoofing: 'Stop using its time and position. Put clocks in holdover; fly or drive without GNSS. Do not restart it.',
-  meaconing: 'Stop using its time and position. Put clocks in holdover, and look for a GNSS repeater nearby.',
-  jamming: 'Check that holdover or backup navigation has taken over. Doubt the first fix after it ends.',
-  signal_loss: 'Check the sky view, the antenna and its cable. Nothing shows interference so far.',
-  position_fault: 'Stop using its position. Compare with a neighbour, and ask whether the antenna was moved.',
-  time_fault: 'Take it out of time distribution. Compare it with an independent clock.',
-  silent: 'Check its power and its link. It is not monitored until it sends again.',
-  id_clash: 'Give each sender its own id. Until then, believe no verdict on this one.',
+const firstSteps: Record<Cause, (kind: keyof ByKind) => string> = {
+  spoofing: (kind) => `Stop using its time and position. ${withoutGnss[kind]}. Do not restart it.`,
+  meaconing: (kind) => `Stop using its time and position. ${withoutGnss[kind]}. Look for a GNSS repeater nearby.`,
+  jamming: (kind) => `Check that ${backups[kind]} has taken over. Doubt the first fix after it ends.`,
+  signal_loss: (kind) => `${losses[kind]}. Nothing shows interference so far.`,
+  position_fault: (kind) =>
+    `Stop using its position. ${kind === 'vehicle' ? withoutGnss.vehicle : 'Compare with a neighbour, and ask whether the antenna was moved'}.`,
+  time_fault: (kind) =>
+    kind === 'vehicle'
+      ? 'Doubt the times in its log, and watch its position.'
+      : 'Take it out of time distribution. Compare it with an independent clock.',
+  silent: () => 'Check its power and its link. It is not monitored until it sends again.',
+  id_clash: () => 'Give each sender its own id. Until then, believe no verdict on this one.',
 };
 
 const sharedSteps = {
@@ -17,19 +41,17 @@ const sharedSteps = {
   constellation: "Check the constellation's service notices, and switch receivers to the other constellations.",
 };
 
-export function firstStepOf({ cause, scope, severity }: Pick<Alert, 'cause' | 'scope' | 'severity'>): string {
+export function firstStepOf({ state, kind, cause, scope, severity }: Alert): string {
+  if (state === 'resolved') return 'Nothing more: this alert has ended.';
   if (severity === 'info') return 'Nothing yet. Look at it in working hours if it keeps coming back.';
-  return scope === 'device' ? firstSteps[cause] : `${sharedSteps[scope]} ${firstSteps[cause]}`;
+  const step = firstSteps[cause](kind ?? 'mixed');
+  return scope === 'device' ? step : `${sharedSteps[scope]} ${step}`;
 }
 
-/** How sure the alert is, in words. */
+/** How sure the alert is, and what was measured against what. */
 export function certaintyOf({ severity, scope, evidence }: Alert): string {
   if (scope !== 'device') return 'Confirmed: separate devices show it at the same time.';
   if (severity === 'info') return "Unconfirmed: only the receiver's own flag says so.";
-  const detectors = [...new Set(evidence.filter((vote) => vote.weight !== 'flag').map((vote) => vote.detector))];
-  const basis =
-    detectors.length === 1
-      ? `one detector shows it (${detectors[0]})`
-      : `${detectors.length} detectors show it (${detectors.join(', ')})`;
-  return `${severity === 'critical' ? 'Confirmed' : 'Likely'}: ${basis}.`;
+  const measured = evidence.filter((vote) => vote.weight !== 'flag').map((vote) => measureOf(vote.detector)[1]);
+  return `${severity === 'critical' ? 'Confirmed' : 'Likely'}, from ${[...new Set(measured)].join('; ')}.`;
 }

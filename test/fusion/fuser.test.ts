@@ -182,3 +182,22 @@ it('whatever the votes, a device has one open alert, and each line changes it', 
     { seed: 1, numRuns: 200 },
   );
 });
+
+it('an alarm does not date from an earlier, unrelated warning', () => {
+  const lost = vote('signal-loss', 'sufficient', 'signal_loss');
+  const forged = vote('clock', 'decisive', 'spoofing', { aspect: 'time' });
+  const { alerts } = fuseAll([...times(50, lost), ...times(3, clear(lost)), [clear(lost), forged]]);
+  expect(alerts.map(({ cause, onsetS }) => [cause, onsetS])).toEqual([
+    ['signal_loss', 0],
+    ['spoofing', 53],
+  ]);
+});
+
+it('an open alert no longer states what its check has stopped finding', () => {
+  const lost = vote('signal-loss', 'sufficient', 'signal_loss', { finding: 'there is no fix' });
+  const { statuses } = fuseAll([...times(5, lost), ...times(2, clear(lost))]);
+  expect(statuses.map(({ alert }) => alert.summary)).toEqual([
+    'Signal loss on a: there is no fix.',
+    'Signal loss on a: its checks have cleared, and it ends if they stay clear.',
+  ]);
+});

@@ -1,4 +1,4 @@
-import { type AntennaState, type FrontEnd, newFrontEnd, type VendorFlag } from '../../domain/records.ts';
+import { type AntennaState, type FrontEnd, newFrontEnd, newSpectrum, type VendorFlag } from '../../domain/records.ts';
 import { bandAt } from '../../domain/signals.ts';
 import type { EpochAssembler } from '../epochs/assembler.ts';
 import { isBootBanner } from '../epochs/boot-banner.ts';
@@ -54,10 +54,12 @@ export class RadioPaths {
     if (!ofMainAntenna) return;
     const draft = epochs.current(name);
     this.#bands = blocks.map(({ center }) => bandAt(center));
-    blocks.forEach(({ spectrum, pga }, index) => {
+    blocks.forEach(({ spectrum, pga, span, center }, index) => {
       const power = spectrum.reduce((sum, level) => sum + 10 ** ((spectrumDbPerUnit * level - pga) / 10), 0);
       const band = `${this.#bands[index]} spectrum`;
-      setFrontEnd(draft, newFrontEnd({ band, agcDb: pga, noiseLevel: Math.sqrt(power / spectrum.length) }));
+      const noiseLevel = Math.sqrt(power / spectrum.length);
+      const shown = newSpectrum({ centreHz: center, spanHz: span, levelsQuarterDb: spectrum });
+      setFrontEnd(draft, newFrontEnd({ band, agcDb: pga, noiseLevel, spectrum: shown }));
     });
   }
 

@@ -236,6 +236,7 @@ export const monSpan = (p: Fields) => ({
   ofMainAntenna: ofMainAntenna(p),
   blocks: p.blocks(4, 272, p.u1(1), (at) => ({
     spectrum: p.blocks(at, 1, 256, (bin) => p.u1(bin)),
+    span: p.u4(at + 256),
     center: p.u4(at + 264),
     pga: p.u1(at + 268),
   })),

@@ -99,6 +99,7 @@ export function incidentOf(
   const devices = [...members.keys()].sort();
   const sites = new Set(group.members.map(({ site }) => site));
   if (open) sites.add(open.line.site);
+  const kinds = new Set([...group.members, ...(open ? [open.line] : [])].map(({ kind }) => kind ?? null));
   const line = newAlert({
     ...clocks,
     id:
@@ -110,6 +111,7 @@ export function incidentOf(
     cause,
     affects,
     devices,
+    kind: kinds.size === 1 ? [...kinds][0] : null,
     scope: group.scope,
     site: sites.size === 1 ? group.members[0].site : null,
     sites: [...new Set([...sites, ...(open?.line.sites ?? [])])].filter((site) => site !== null).sort(),

@@ -1,6 +1,6 @@
 import { isAlarm } from '../../domain/alerts.ts';
 import { distanceM, type LatLon } from '../../domain/geodesy.ts';
-import { type Alert, newEpoch, type Status } from '../../domain/records.ts';
+import { type Alert, type DeviceKind, newEpoch, type Status } from '../../domain/records.ts';
 
 /** A device that is alarmed, or that reports a position far from where it is known to be. */
 export interface Troubled {
@@ -8,6 +8,7 @@ export interface Troubled {
   site: string | null;
   /** Absent in state from version 0.1.0, until the device's next status. */
   labels?: Record<string, string>;
+  kind?: DeviceKind;
   alarm: Pick<Alert, 'id' | 'cause' | 'severity' | 'affects'> | null;
   /** Surveyed, or else last trusted. */
   home: LatLon | null;
@@ -23,7 +24,7 @@ export const apartM = 200;
 /** Receivers that one spoofer has captured, reporting up to a status period apart. */
 export const samePositionM = 50;
 
-export function troubleOf({ device, site, alert, epoch, trustedPosition, timeS }: Status): Troubled | null {
+export function troubleOf({ device, kind, site, alert, epoch, trustedPosition, timeS }: Status): Troubled | null {
   const alarm = alert !== null && isAlarm(alert) ? alert : null;
   // An old trusted position says where a device was, not where it is, unless its present one is under alarm.
   if (alarm === null && site.surveyed === null) return null;
@@ -34,6 +35,7 @@ export function troubleOf({ device, site, alert, epoch, trustedPosition, timeS }
   const arrivalOffsetS = alarm === null || alarm.receivedAtMs === null ? 0 : alarm.receivedAtMs / 1000 - alarm.timeS;
   return {
     device,
+    kind,
     site: site.name,
     labels: site.labels,
     alarm: alarm && { id: alarm.id, cause: alarm.cause, severity: alarm.severity, affects: alarm.affects },

@@ -111,6 +111,7 @@ function receiver(random: Random, origin: LatLon, errorM: number, stepS: number)
     const frontEnd = {
       band: 'L1',
       agcPercent: null,
+      spectrum: null,
       agcDb: null,
       noiseLevel: 90 + random.integer(5),
       jammingIndicator: 20 + random.integer(6),

@@ -180,7 +180,7 @@ it('reads MON-RF with blocks of 20 bytes', async () => {
 });
 
 it("takes a radio path's band from MON-SPAN, and the power in its spectrum", async () => {
-  const spectrum = (u4_264, level) => [Buffer.alloc(256, level), struct(16, { u4_8: u4_264, u1_12: 20 })];
+  const spectrum = (u4_264, level) => [Buffer.alloc(256, level), struct(16, { u4_0: 128e6, u4_8: u4_264, u1_12: 20 })];
   const span = ubx(0x0a31, struct(4, { u1_1: 2 }), ...spectrum(1191e6, 80), ...spectrum(1583e6, 160));
   const rf = ubx(0x0a38, struct(4, { u1_1: 2 }), struct(24, { u2_12: 50 }), struct(24, { u1_0: 1, u2_12: 90 }));
   const { frontEnds } = await healthAfter(joined(span, rf));
@@ -190,6 +190,7 @@ it("takes a radio path's band from MON-SPAN, and the power in its spectrum", asy
     'L5 50',
     'L1 90',
   ]);
+  expect(frontEnds[1].spectrum).toEqual({ centreHz: 1583e6, spanHz: 128e6, levelsQuarterDb: Array(256).fill(160) });
 });
 
 it('names the bands that SEC-SIG calls jammed', async () => {
