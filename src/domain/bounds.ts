@@ -76,7 +76,8 @@ function boundSignal(signal: Signal): void {
 }
 
 function isSpectrum({ centreHz, spanHz, levelsQuarterDb: levels }: Spectrum): boolean {
-  return spanHz > 0 && spanHz < centreHz && centreHz < 1e10 && levels.length > 1 && levels.length <= 4096;
+  const inBand = [centreHz, spanHz].every((frequencyHz) => frequencyHz >= 0 && frequencyHz < 1e10);
+  return inBand && levels.length <= 4096 && levels.every((level) => Math.abs(level) <= 1000);
 }
 
 function boundEpoch(epoch: Epoch): void {
