@@ -82,7 +82,7 @@ export async function printResiduals(
   const set = options.features === undefined ? null : featureSetNamed(options.features);
   const { header, rowsOf } = set ? featureLayout(set) : residualLayout;
   const readers = set
-    ? [{ estimators: set.estimators ?? [] }]
+    ? [{ estimators: set.estimators ?? [], outlasting: false }]
     : await Promise.all(topology.detectors.map(compileDetector));
   const prepare = driver(newPreparation(readers).operator);
   const stamper = new Stamper('', loadInventory(topology, options).siteOf);

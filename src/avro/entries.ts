@@ -1,5 +1,6 @@
 import { dropImpossibleValues } from '../domain/bounds.ts';
 import { messageOf } from '../domain/errors.ts';
+import { plannedWorkProblem } from '../domain/planned-work.ts';
 import type { InputRecord, Position } from '../domain/records.ts';
 import type { AvroTopic, InputTopic, TopicRecords } from '../kafka/topics.ts';
 import type { Message } from '../kafka/transport.ts';
@@ -23,7 +24,8 @@ function isOffEarth(position: Position | null | undefined): boolean {
 }
 
 /** What Avro cannot say about a record from outside. */
-export function inputProblem({ device, session, sequence, epoch, site, peer }: InputRecord): string | null {
+export function inputProblem(record: InputRecord): string | null {
+  const { device, session, sequence, epoch, site, peer } = record;
   if (device === '' || device.length > maxNameLength) return `device must have 1 to ${maxNameLength} characters`;
   if (session.length > maxNameLength) return `session must have at most ${maxNameLength} characters`;
   if (sequence < 0) return 'sequence must not be negative';
@@ -32,7 +34,7 @@ export function inputProblem({ device, session, sequence, epoch, site, peer }: I
   if (isOffEarth(epoch?.fix) || isOffEarth(site?.surveyed)) return 'a latitude or longitude is out of range';
   if (site !== null && (site.timeToleranceS <= 0 || (site.positionToleranceM ?? 1) <= 0))
     return 'a tolerance must be above 0';
-  return null;
+  return plannedWorkProblem(record);
 }
 
 function inputOf(wire: Wire, topic: InputTopic, key: string, value: Buffer | null): InputRecord {

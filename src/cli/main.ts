@@ -12,6 +12,7 @@ import { addDoctor } from './commands/doctor.ts';
 import { addEvaluate } from './commands/evaluate.ts';
 import { addInject } from './commands/inject.ts';
 import { addKafka } from './commands/kafka.ts';
+import { addPlannedWork } from './commands/planned-work.ts';
 import { addResiduals } from './commands/residuals.ts';
 import { addScan } from './commands/scan.ts';
 import { addTrain } from './commands/train.ts';
@@ -36,6 +37,7 @@ for (const add of [
   addDecode,
   addResiduals,
   addKafka,
+  addPlannedWork,
   addInject,
   addEvaluate,
   addTrain,

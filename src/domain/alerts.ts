@@ -1,4 +1,4 @@
-import type { Alert, Vote } from './records.ts';
+import type { Alert, MaintenanceWindow, Vote } from './records.ts';
 import { formatTime } from './time.ts';
 import { causeName, isAttack } from './votes.ts';
 
@@ -22,6 +22,10 @@ function evidenceJson(vote: Vote): Record<string, unknown> {
     error,
     peakError,
   };
+}
+
+function windowJson({ fromMs, toMs, by, reason }: MaintenanceWindow): Record<string, unknown> {
+  return { from: formatTime(fromMs), to: formatTime(toMs), by, reason };
 }
 
 /** An alert line as every JSON output writes it. */
@@ -51,5 +55,8 @@ export function alertJson(alert: Alert): Record<string, unknown> {
     peakPositionErrorM: alert.peakPositionErrorM,
     evidence: alert.evidence.map(evidenceJson),
     missingDetectors: alert.missingDetectors,
+    accepted: alert.accepted ?? null,
+    maintenance: alert.maintenance ? windowJson(alert.maintenance) : null,
+    movedM: alert.movedM ?? null,
   };
 }

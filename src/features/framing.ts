@@ -1,5 +1,6 @@
 import { type Frame, type InputRecord, newSite, type Signal } from '../domain/records.ts';
-import { advance, startTimeline, type Timeline } from './timeline.ts';
+import { followSchedule, type Schedule } from './schedule.ts';
+import { advance, elapsedOf, startTimeline, type Timeline } from './timeline.ts';
 
 export interface FramingState extends Pick<Frame, 'site' | 'samples' | 'navigation' | 'clockOffsets'> {
   /** Every frame gets this one string, so that the stages' maps need not hash and compare a new one each time. */
@@ -12,6 +13,7 @@ export interface FramingState extends Pick<Frame, 'site' | 'samples' | 'navigati
   slots: Map<number, number>;
   peers?: Frame['peers'];
   contradictions?: Frame['contradictions'];
+  schedule?: Schedule;
 }
 
 /** Several times what a receiver of all constellations and bands meets in a day. */
@@ -64,6 +66,10 @@ function slotOf(slots: Map<number, number>, { satellite, code }: Signal): number
 function closeFrame(state: FramingState, record: InputRecord): Frame {
   const line = state.timeline;
   state.device ??= record.device;
+  const wasInWindow = !!state.schedule?.current;
+  if (record.control === 'maintenance' || state.site.maintenance?.length > 0)
+    state.schedule ??= { commanded: [], spent: [], current: null, endS: 0 };
+  const maintenance = state.schedule ? followSchedule(state.schedule, record, state.site, elapsedOf(line)) : null;
   const frame: Frame = {
     device: state.device,
     kind: record.kind,
@@ -96,6 +102,9 @@ function closeFrame(state: FramingState, record: InputRecord): Frame {
     peers: state.peers ?? null,
     contradictions: state.contradictions ?? null,
     failures: null,
+    note: record.note ?? null,
+    maintenance,
+    afterMaintenance: wasInWindow && maintenance === null,
   };
   line.claimedJumpS = 0;
   line.rebooted = false;

@@ -68,6 +68,11 @@ export function startTimeline(): Timeline {
   };
 }
 
+/** Unlike `timeS`, it goes on while the device is silent. */
+export function elapsedOf({ timeS, backlogS }: Timeline): number {
+  return timeS + backlogS;
+}
+
 /** With announced leap seconds taken out, so that they are no jump. */
 function claimedSecondsOf({ gnssTimeMs }: InputRecord, epoch: Epoch): number | null {
   return gnssTimeMs === null ? epoch.timeOfDayS : gnssTimeMs / 1000 + leapSecondsAt(gnssTimeMs);

@@ -6,6 +6,7 @@ import {
   type Cause,
   type Frame,
   newAlert,
+  newNote,
   type Vote,
   type Weight,
 } from '../domain/records.ts';
@@ -84,7 +85,8 @@ function figuresOf(state: AlertingState, device: string, verdict: Verdict): Figu
 /** The open alert's last line, with its figures as they are now. */
 export function currentAlert(state: AlertingState): Alert | null {
   const { open } = state;
-  return open && { ...open, ...figuresOf(state, open.devices[0], open) };
+  if (open === null || open.cause === 'maintenance') return open;
+  return { ...open, ...figuresOf(state, open.devices[0], open) };
 }
 
 /** Whether an error has grown so much that the last line misleads. */
@@ -101,7 +103,7 @@ function hasOtherReason({ evidence, open }: AlertingState): boolean {
   return told && !evidence.held.some(({ vote }) => vote.detector === 'signal-loss');
 }
 
-function clocksOf({
+export function clocksOf({
   gnssTimeMs,
   uptimeS,
   receivedAtMs,
@@ -110,11 +112,12 @@ function clocksOf({
   return { gnssTimeMs, uptimeS, receivedAtMs, timeS };
 }
 
-function resolve(state: AlertingState, open: Alert, frame: Frame): Alert {
+export function resolve(state: AlertingState, open: Alert, frame: Frame): Alert {
   const { peakTimeErrorS, peakPositionErrorM } = state;
   state.open = null;
   state.attack = null;
-  const summary = summarizeEnd(frame.device, open.cause, frame.timeS - open.onsetS, frame.control === 'accept');
+  const accepted = frame.control === 'accept' ? (frame.note ?? newNote()) : null;
+  const summary = summarizeEnd(frame.device, open.cause, frame.timeS - open.onsetS, accepted);
   const errors = { timeErrorS: null, positionErrorM: null, peakTimeErrorS, peakPositionErrorM };
   return {
     ...open,
@@ -124,6 +127,7 @@ function resolve(state: AlertingState, open: Alert, frame: Frame): Alert {
     state: 'resolved',
     summary,
     missingDetectors: [],
+    accepted,
   };
 }
 

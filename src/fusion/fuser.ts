@@ -3,6 +3,7 @@ import type { AspectTrust, Epoch, Vote } from '../domain/records.ts';
 import { homeOf } from '../site/consensus.ts';
 import { type NavigationNews, noteNavigation, takeNews } from '../site/navigation-news.ts';
 import { type AlertingState, currentAlert, missingDetectorsOf, startAlerting, updateAlert } from './alerting.ts';
+import { addPlannedLines, type BeforeWork } from './planned-work.ts';
 import {
   hasOutgrown,
   noteSensitivity,
@@ -28,6 +29,8 @@ export interface FuserState {
   news?: NavigationNews;
   /** As the last status gave it. */
   protectionS?: number | null;
+  /** During a maintenance window. */
+  beforeWork?: BeforeWork;
 }
 
 export function startFuser(): FuserState {
@@ -50,7 +53,9 @@ function sameTrust(one: AspectTrust, other: AspectTrust | null): boolean {
 /** Adds the alert line, status and track points of one judged frame to `outputs`. */
 export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outputs: Outputs): void {
   const { frame } = judged;
-  const line = updateAlert(state.alerting, judged, rules);
+  const linesBefore = outputs.alerts.length;
+  addPlannedLines(state, judged, rules, outputs.alerts);
+  const line = frame.maintenance ? null : updateAlert(state.alerting, judged, rules);
   if (line !== null) outputs.alerts.push(line);
   noteChecks(state.checkedAtS, judged, rules);
   state.sensitivity ??= startSensitivity();
@@ -66,7 +71,7 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
 
   const due = frame.timeS - state.statusAtS >= rules.statusS || frame.control !== null;
   const changed = !sameTrust(trust, state.trust) || hasOutgrown(state.protectionS ?? null, sensitivity, judged, rules);
-  if (!due && line === null && !changed) return;
+  if (!due && outputs.alerts.length === linesBefore && !changed) return;
   const time = frame.kind === 'receiver' ? timeIntegrityOf(sensitivity, state.alerting, judged, rules) : null;
   state.protectionS = time?.protectionS;
   state.epoch = frame.epoch ?? state.epoch;

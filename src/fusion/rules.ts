@@ -30,4 +30,6 @@ export interface FusionRules extends Settings<typeof fusionParameters> {
   learned: ReadonlySet<string>;
   /** Names of the detectors that vote into the status and metrics only. */
   shadow: ReadonlySet<string>;
+  /** Names of the detectors that keep their baselines through a maintenance window. */
+  outlasting: ReadonlySet<string>;
 }

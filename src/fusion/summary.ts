@@ -1,4 +1,4 @@
-import type { Cause, Vote } from '../domain/records.ts';
+import type { Cause, Note, Vote } from '../domain/records.ts';
 import type { Verdict } from './verdict.ts';
 
 export const headlines: Record<Cause, string> = {
@@ -10,6 +10,7 @@ export const headlines: Record<Cause, string> = {
   time_fault: 'Wrong time',
   silent: 'No data',
   id_clash: 'Shared id',
+  maintenance: 'Maintenance',
 };
 
 const unconfirmed = 'Unconfirmed receiver warning';
@@ -43,9 +44,11 @@ export function summarizeRecovery(device: string, { cause, severity }: Verdict):
   return `${headline} on ${device}: its checks have cleared, and it ends if they stay clear.`;
 }
 
-export function summarizeEnd(device: string, cause: Cause, durationS: number, accepted: boolean): string {
-  const reason = accepted
-    ? 'an operator accepted its present state, and it is relearning'
-    : 'its checks have recovered';
+export function describeAcceptance({ by, reason }: Note): string {
+  return `${by ?? 'an operator'} accepted its present state${reason === null ? '' : ` (${reason})`}, and it is relearning`;
+}
+
+export function summarizeEnd(device: string, cause: Cause, durationS: number, accepted: Note | null): string {
+  const reason = accepted ? describeAcceptance(accepted) : 'its checks have recovered';
   return `${headlines[cause]} on ${device} ended after ${Math.round(durationS)} s: ${reason}.`;
 }

@@ -42,6 +42,7 @@ export function trustOf(
   const oldestS = frame.timeS - freshIntervals * Math.max(1, frame.intervalS);
 
   function of(aspect: Aspect, atS: number): Trust {
+    if (frame.maintenance) return 'untrusted';
     if (open !== null && open.severity !== 'info') {
       const shown = evidence.held.some(({ vote }) => vote.aspect === aspect && standsAlone(vote));
       if (open.cause === 'silent') return 'unknown';

@@ -70,7 +70,7 @@ export class Presence implements StatefulStage {
       if (timeOut) record.session = '';
       const seen = known ?? this.expect(key);
       if (record.control === 'silence') seen.sending = false;
-      else if (record.control !== 'accept') {
+      else if (record.control !== 'accept' && record.control !== 'maintenance') {
         seen.heardTo = offset + 1;
         seen.sending = record.control !== 'end';
         seen.quietS = 0;

@@ -34,6 +34,7 @@ const firstSteps: Record<Cause, (kind: keyof ByKind) => string> = {
       : 'Take it out of time distribution. Compare it with an independent clock.',
   silent: () => 'Check its power and its link. It is not monitored until it sends again.',
   id_clash: () => 'Give each sender its own id. Until then, believe no verdict on this one.',
+  maintenance: () => 'Nothing. It is untrusted and pages nobody until the window ends.',
 };
 
 const sharedSteps = {
@@ -43,13 +44,15 @@ const sharedSteps = {
 
 export function firstStepOf({ state, kind, cause, scope, severity }: Alert): string {
   if (state === 'resolved') return 'Nothing more: this alert has ended.';
-  if (severity === 'info') return 'Nothing yet. Look at it in working hours if it keeps coming back.';
+  if (severity === 'info' && cause !== 'maintenance')
+    return 'Nothing yet. Look at it in working hours if it keeps coming back.';
   const step = firstSteps[cause](kind ?? 'mixed');
   return scope === 'device' ? step : `${sharedSteps[scope]} ${step}`;
 }
 
 /** How sure the alert is, and what was measured against what. */
-export function certaintyOf({ severity, scope, evidence }: Alert): string {
+export function certaintyOf({ severity, scope, evidence, cause }: Alert): string {
+  if (cause === 'maintenance') return 'Planned: an operator has announced it.';
   if (scope !== 'device') return 'Confirmed: separate devices show it at the same time.';
   if (severity === 'info') return "Unconfirmed: only the receiver's own flag says so.";
   const measured = evidence.filter((vote) => vote.weight !== 'flag').map((vote) => measureOf(vote.detector)[1]);

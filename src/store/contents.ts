@@ -64,7 +64,7 @@ export function readContents(database: Database): Contents | null {
   if (database.rows("SELECT 1 FROM pragma_integrity_check WHERE integrity_check <> 'ok' LIMIT 1").length > 0)
     return null;
   // That check does not cover the names of columns. This throws for one that nothing below reads.
-  database.rows('SELECT key, device, known FROM snapshots, accept_requests LIMIT 0');
+  database.rows('SELECT key, request, known FROM snapshots, requests LIMIT 0');
   const needed = `WHERE id IN (${openIds} UNION ${undeliveredIds})`;
   const { damaged, ...contents } = contentsOf((table) =>
     database.rows(`SELECT ${selections[table]} FROM ${table} ${table === 'alert_lines' ? needed : ''} ORDER BY rowid`),

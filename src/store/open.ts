@@ -15,7 +15,7 @@ export interface Opened {
   afterFirstCommit(): void;
 }
 
-/** The only other writer is `fixwatch accept`, with one row. */
+/** The only other writer is an operator's request, with one row. */
 const patienceMs = 2000;
 
 const isDamage = (error: unknown): boolean =>

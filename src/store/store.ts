@@ -148,7 +148,7 @@ export class Store {
   #write(): void {
     const database = this.#database;
     // A request from before a restart must not close a later alert.
-    if (!this.#hasCommitted) database.exec(`${createTables} DELETE FROM accept_requests`);
+    if (!this.#hasCommitted) database.exec(`${createTables} DELETE FROM requests`);
     for (const { line, sinks } of this.#lines) {
       const position = insertLine(database, line);
       if (position === null) continue;

@@ -12,7 +12,7 @@ export const databaseFileOf = (folder: string): string => join(folder, 'state.db
 
 /**
  * `alert_lines` is the log. A sink's place in it is the set of lines that it has yet to take, and not one position,
- * because alarms overtake other lines. `snapshots.key` and `accept_requests.device` hold JSON strings.
+ * because alarms overtake other lines. `snapshots.key` and `requests.request` hold JSON.
  */
 export const createTables = `
   CREATE TABLE IF NOT EXISTS snapshots (key TEXT NOT NULL UNIQUE, snapshot BLOB NOT NULL);
@@ -26,7 +26,7 @@ export const createTables = `
     UNIQUE (id, revision)
   );
   CREATE TABLE IF NOT EXISTS undelivered (position INTEGER NOT NULL, sink TEXT NOT NULL, UNIQUE (position, sink));
-  CREATE TABLE IF NOT EXISTS accept_requests (device TEXT NOT NULL, known INTEGER);
+  CREATE TABLE IF NOT EXISTS requests (request TEXT NOT NULL, known INTEGER);
   PRAGMA user_version = ${version};
   PRAGMA application_id = ${applicationId + version};`;
 

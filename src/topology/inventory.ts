@@ -1,8 +1,23 @@
 import * as z from 'zod';
 import { wellFormed } from '../domain/names.ts';
-import { newPosition, newSite, type Site } from '../domain/records.ts';
+import { maxWindows, windowProblem } from '../domain/planned-work.ts';
+import { newMaintenanceWindow, newPosition, newSite, type Site } from '../domain/records.ts';
+import { parseTime } from '../domain/time.ts';
 import { readYaml, typedName } from '../domain/yaml-file.ts';
 import type { Topology } from './topology.ts';
+
+const time = z
+  .string({ error: 'write it as 2026-01-31T12:00:00Z' })
+  .transform(parseTime)
+  .refine(Number.isFinite, { error: 'write it as 2026-01-31T12:00:00Z', abort: true });
+
+const maintenanceWindow = z
+  .strictObject({ from: time, to: time, by: typedName.optional(), reason: typedName.optional() })
+  .transform(({ from, to, by, reason }) => newMaintenanceWindow({ fromMs: from, toMs: to, by, reason }))
+  .superRefine((window, context) => {
+    const problem = windowProblem(window);
+    if (problem !== null) context.addIssue(problem);
+  });
 
 const entry = z.strictObject({
   site: typedName.optional(),
@@ -20,6 +35,10 @@ const entry = z.strictObject({
   holdoverS: z.number().positive().optional(),
   positionToleranceM: z.number().positive().optional(),
   labels: z.record(z.string().regex(/^[a-zA-Z][a-zA-Z0-9_]*$/), typedName).optional(),
+  maintenance: z
+    .array(maintenanceWindow, { error: 'give a list of windows' })
+    .max(maxWindows / 2)
+    .nullish(),
 });
 
 const inventoryFile = z.strictObject({
@@ -86,6 +105,7 @@ export function loadInventory(topology: Pick<Topology, 'inventory' | 'fixed'>, o
       holdoverS,
       positionToleranceM,
       labels: { ...defaults.labels, ...own.labels },
+      maintenance: [...(defaults.maintenance ?? []), ...(own.maintenance ?? [])],
     });
   }
   const peers = peersByDevice([...entries.keys()], siteOf);

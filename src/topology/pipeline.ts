@@ -1,4 +1,5 @@
 import { connect, map, type Observable, type OperatorFunction, Subject, zip } from 'rxjs';
+import { outlastsMaintenance } from '../detectors/outlasting.ts';
 import type { Judged, Outputs } from '../domain/outputs.ts';
 import type { Ballot, Frame, InputRecord } from '../domain/records.ts';
 import type { Estimator } from '../estimation/estimator.ts';
@@ -62,11 +63,13 @@ export function fusionRulesOf({ fusion, detectors }: Topology): FusionRules {
     ...fusion,
     learned: names((entry) => entry.definition.learned === true),
     shadow: names((entry) => entry.shadow),
+    outlasting: names((entry) => outlastsMaintenance(entry.definition)),
   };
 }
 
 export interface CompiledDetector {
   estimators: readonly Estimator[];
+  outlasting: boolean;
   /** Gives a stage with no device seen yet. */
   newStage(): DetectorStage;
 }
@@ -77,6 +80,7 @@ export async function compileDetector({ name, definition, settings }: DetectorEn
   const fingerprint = JSON.stringify([definition.name, definition.stateVersion, detector.fingerprint ?? null]);
   return {
     estimators: detector.estimators ?? [],
+    outlasting: outlastsMaintenance(definition),
     newStage: () => detectorStage(name, definition, detector, fingerprint),
   };
 }
@@ -87,9 +91,11 @@ export interface Preparation {
   operator: OperatorFunction<InputRecord[], Frame[]>;
 }
 
-export function newPreparation(detectors: Pick<CompiledDetector, 'estimators'>[]): Preparation {
+export function newPreparation(detectors: Pick<CompiledDetector, 'estimators' | 'outlasting'>[]): Preparation {
   const prepare = prepareStage();
-  const estimators = inOrder(detectors.flatMap((detector) => detector.estimators)).map(estimatorStage);
+  const neededBy = (some: typeof detectors): Estimator[] => inOrder(some.flatMap((detector) => detector.estimators));
+  const kept = new Set(neededBy(detectors.filter(({ outlasting }) => outlasting)).map(({ name }) => name));
+  const estimators = neededBy(detectors).map((estimator) => estimatorStage(estimator, kept.has(estimator.name)));
   return {
     stages: [prepare, ...estimators],
     operator: (records) =>

@@ -1,5 +1,6 @@
 import { concatMap, filter, from, map, type OperatorFunction, reduce } from 'rxjs';
 import type { Detector, DetectorDefinition, Passage } from '../detectors/detector.ts';
+import { outlastsMaintenance } from '../detectors/outlasting.ts';
 import { messageOf } from '../domain/errors.ts';
 import { type Judged, noOutputs, type Outputs } from '../domain/outputs.ts';
 import type { Ballot, Frame, InputRecord } from '../domain/records.ts';
@@ -43,13 +44,17 @@ export function prepareStage(): Stage<InputRecord[], Frame[]> {
   return { name: 'prepare', fingerprint: '1', states, operator };
 }
 
-export function estimatorStage(estimator: Estimator): Stage<Frame[], Frame[]> {
+function relearns({ control, afterMaintenance }: Frame, outlasting: boolean): boolean {
+  return control === 'accept' || (afterMaintenance && !outlasting);
+}
+
+export function estimatorStage(estimator: Estimator, outlasting = false): Stage<Frame[], Frame[]> {
   const { name, kinds, stateVersion, start } = estimator;
   const states = new Map<string, unknown>();
   const operator = map((frames: Frame[]): Frame[] => {
     for (const frame of frames) {
       if (!kinds.includes(frame.kind)) continue;
-      if (frame.control === 'accept') states.delete(frame.device);
+      if (relearns(frame, outlasting)) states.delete(frame.device);
       try {
         estimator.estimate(stateOf(states, frame.device, start), frame);
       } catch (error) {
@@ -79,6 +84,7 @@ export function detectorStage(
   const [forReceivers, forVehicles] = [definition.kinds.includes('receiver'), definition.kinds.includes('vehicle')];
 
   const needed = inOrder(detector.estimators ?? []);
+  const outlasting = outlastsMaintenance(definition);
 
   function failureOf({ failures }: Frame): string | null {
     const failed = failures && needed.find((estimator) => estimator.name in failures);
@@ -87,8 +93,8 @@ export function detectorStage(
 
   function enter(frame: Frame, place: number): Passage | null {
     if (!(frame.kind === 'receiver' ? forReceivers : forVehicles)) return null;
-    const { device, control } = frame;
-    if (control === 'accept') states.delete(device);
+    const { device } = frame;
+    if (relearns(frame, outlasting)) states.delete(device);
     return { device, frame, place, state: stateOf(states, device, start).own, values: null, failure: failureOf(frame) };
   }
 

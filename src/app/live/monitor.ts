@@ -1,13 +1,14 @@
 import { isAlarm } from '../../domain/alerts.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { noOutputs, type Outputs } from '../../domain/outputs.ts';
+import type { Request } from '../../domain/planned-work.ts';
 import { type Alert, type InputRecord, newInputRecord, type Status } from '../../domain/records.ts';
 import { consensusStage } from '../../runtime/consensus-stage.ts';
 import { correlateStage } from '../../runtime/correlate-stage.ts';
 import { openAlertOf, reconcile } from '../../runtime/open-alerts.ts';
 import { Presence } from '../../runtime/presence.ts';
 import { retire, runsOf } from '../../runtime/retirement.ts';
-import { answerRequests } from '../../store/accept-requests.ts';
+import { answerRequests } from '../../store/requests.ts';
 import { fleetKey } from '../../store/saved-state.ts';
 import { Store } from '../../store/store.ts';
 import { compileTopology } from '../../topology/pipeline.ts';
@@ -104,12 +105,13 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
     for (const line of alerts) onAlert?.(line);
   }
 
-  function accept(device: string): boolean {
+  function grant(request: Request): boolean {
+    const { device } = request;
     if (!presence.states.has(device)) return false;
     const kind = known.get(device)?.status.kind;
-    // Also where it closes no alert, since it drops the baselines.
+    // Also where it gives no line, as for a window that lies ahead.
     store?.noteChange(device, true);
-    const { alerts } = process([newInputRecord({ device, kind, control: 'accept', receivedAtMs: Date.now() })]);
+    const { alerts } = process([newInputRecord({ ...request, kind, receivedAtMs: Date.now() })]);
     for (const line of alerts) onAlert?.(line);
     return true;
   }
@@ -136,9 +138,9 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
     process(presence.timeOuts(tickS, { silentS: null, retireS: fleet.retireS }));
     store?.tick(tickS);
     try {
-      store?.use((database) => answerRequests(database, accept));
+      store?.use((database) => answerRequests(database, grant));
     } catch (error) {
-      if (!requestsFailed) warn(`cannot take accept requests: ${messageOf(error)}`);
+      if (!requestsFailed) warn(`cannot take requests: ${messageOf(error)}`);
       requestsFailed = true;
     }
   }, 1000 * tickS).unref();

@@ -9,7 +9,7 @@ import {
   withTopologyOption,
 } from '../options.ts';
 
-function withBrokers(command: Command): Command {
+export function withBrokers(command: Command): Command {
   return command
     .addOption(
       new Option('--brokers <host:port,...>', 'where Kafka is; by default as the topology says').env(
@@ -29,14 +29,14 @@ function withServing(command: Command, what: string): Command {
     .option('--host <address>', 'where to serve them (default: loopback)');
 }
 
-function timeMs(text: string): number {
+export function timeMs(text: string): number {
   const parsed = parseTime(text);
   if (Number.isNaN(parsed)) throw new InvalidArgumentError('Write it as 2026-01-31T12:00:00Z.');
   return parsed;
 }
 
 /** A request that waits for a broker would keep the process alive. */
-async function exitWith(status: number | undefined): Promise<void> {
+export async function exitWith(status: number | undefined): Promise<void> {
   for (const stream of [process.stdout, process.stderr]) await new Promise((resolve) => stream.write('', resolve));
   process.exit(status ?? 0);
 }
@@ -98,23 +98,6 @@ function addRun(program: Command): void {
   );
 }
 
-function addAccept(program: Command): void {
-  const command = program
-    .command('accept')
-    .description("close a device's alert and relearn it, after a change that you know to be genuine")
-    .argument('<device>', 'its id')
-    .option('--state <folder>', 'the state folder of the `watch` to tell, if it is not the default')
-    .action(async (device, options) => {
-      await (await import('../../app/live/accept.ts')).accept(device, options);
-      await exitWith(0);
-    });
-  withExample(
-    withBrokers(withTopologyOption(command)),
-    'fixwatch accept roof',
-    'fixwatch accept --brokers kafka:9092 roof',
-  );
-}
-
 function addReplay(program: Command): void {
   const command = program
     .command('replay')
@@ -131,5 +114,5 @@ function addReplay(program: Command): void {
 }
 
 export function addKafka(program: Command): void {
-  for (const add of [addTopics, addIngest, addRun, addAccept, addReplay]) add(program);
+  for (const add of [addTopics, addIngest, addRun, addReplay]) add(program);
 }

@@ -1,5 +1,6 @@
 import { FixwatchError, messageOf } from '../../domain/errors.ts';
 import { readSchemas } from '../../domain/package-files.ts';
+import { plannedWorkProblem } from '../../domain/planned-work.ts';
 import { constructors, type InputRecord, type Signal } from '../../domain/records.ts';
 import type { FieldType } from '../../domain/schema.ts';
 import { parseTime } from '../../domain/time.ts';
@@ -108,6 +109,8 @@ export function recordFromJson(value: unknown, impliedDevice: string): InputReco
   const fix = record.epoch?.fix;
   if (fix && Math.abs(fix.latitudeDeg) > 90)
     throw new FixwatchError('bad-input', '"latitudeDeg" must be from -90 to 90');
+  const problem = plannedWorkProblem(record);
+  if (problem !== null) throw new FixwatchError('bad-input', problem);
   return record;
 }
 

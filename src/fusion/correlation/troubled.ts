@@ -25,6 +25,7 @@ export const apartM = 200;
 export const samePositionM = 50;
 
 export function troubleOf({ device, kind, site, alert, epoch, trustedPosition, timeS }: Status): Troubled | null {
+  if (alert?.cause === 'maintenance') return null;
   const alarm = alert !== null && isAlarm(alert) ? alert : null;
   // An old trusted position says where a device was, not where it is, unless its present one is under alarm.
   if (alarm === null && site.surveyed === null) return null;

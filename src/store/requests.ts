@@ -1,17 +1,18 @@
-// `fixwatch accept` reaches a running `watch` through its database: no port is opened, and only those who could
-// rewrite its state anyway can ask.
+// `accept` and `maintenance` reach a running `watch` through its database: no port is opened, and only those who
+// could rewrite its state anyway can ask.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FixwatchError, messageOf } from '../domain/errors.ts';
+import type { Request } from '../domain/planned-work.ts';
 import { Database } from './database.ts';
 import { databaseFileOf } from './tables.ts';
 
 const patienceMs = 20_000;
 
-/** `accept` says whether it knows the device. */
-export function answerRequests(database: Database, accept: (device: string) => boolean): void {
-  const asked = 'SELECT rowid AS request, device FROM accept_requests WHERE known IS NULL';
-  for (const { request, device } of database.rows<{ request: number; device: string }>(asked)) {
-    database.run('UPDATE accept_requests SET known = ? WHERE rowid = ?', Number(accept(JSON.parse(device))), request);
+/** `grant` says whether it knows the device. */
+export function answerRequests(database: Database, grant: (request: Request) => boolean): void {
+  const asked = 'SELECT rowid AS row, request FROM requests WHERE known IS NULL';
+  for (const { row, request } of database.rows<{ row: number; request: string }>(asked)) {
+    database.run('UPDATE requests SET known = ? WHERE rowid = ?', Number(grant(JSON.parse(request))), row);
   }
 }
 
@@ -36,18 +37,18 @@ export function hasSaved(folder: string, device: string): Promise<boolean> {
 }
 
 /** False when the `watch` of that folder does not know the device. */
-export function askToAccept(folder: string, device: string): Promise<boolean> {
+export function askWatch(folder: string, request: Request): Promise<boolean> {
   return withDatabase(folder, async (database) => {
-    const request = database.run('INSERT INTO accept_requests (device) VALUES (?)', JSON.stringify(device));
+    const row = database.run('INSERT INTO requests (request) VALUES (?)', JSON.stringify(request));
     try {
       for (const startMs = performance.now(); performance.now() - startMs < patienceMs; await sleep(100)) {
-        const answered = 'SELECT known FROM accept_requests WHERE rowid = ? AND known IS NOT NULL';
-        const [answer] = database.rows<{ known: number }>(answered, request);
+        const answered = 'SELECT known FROM requests WHERE rowid = ? AND known IS NOT NULL';
+        const [answer] = database.rows<{ known: number }>(answered, row);
         if (answer !== undefined) return answer.known === 1;
       }
-      throw new FixwatchError('unavailable', `the watch of ${folder} does not answer; nothing was accepted`);
+      throw new FixwatchError('unavailable', `the watch of ${folder} does not answer; nothing has changed`);
     } finally {
-      database.run('DELETE FROM accept_requests WHERE rowid = ?', request);
+      database.run('DELETE FROM requests WHERE rowid = ?', row);
     }
   });
 }

@@ -1,5 +1,6 @@
 import { entriesOf } from '../../avro/entries.ts';
 import { FixwatchError } from '../../domain/errors.ts';
+import type { Request } from '../../domain/planned-work.ts';
 import { newInputRecord } from '../../domain/records.ts';
 import { partitionGuard } from '../../kafka/partition-counts.ts';
 import { inputTopicOf } from '../../kafka/topics.ts';
@@ -7,8 +8,9 @@ import type { Message } from '../../kafka/transport.ts';
 import type { Topology } from '../../topology/topology.ts';
 import { commandPatienceS, connect, type KafkaOptions } from './connect.ts';
 
-/** Writes an `accept` into the device's own stream, so that it acts in order and again on every replay. */
-export async function acceptOnKafka(device: string, topology: Topology, options: KafkaOptions): Promise<void> {
+/** Writes a request into the device's own stream, so that it acts in order and again on every replay. */
+export async function askKafka(request: Request, topology: Topology, options: KafkaOptions): Promise<void> {
+  const { device } = request;
   const { transport, channel, wire } = await connect(topology, options, commandPatienceS);
   const key = Buffer.from(device);
   // A status has the partition number of its device's input, whichever partitioner put that there.
@@ -27,6 +29,6 @@ export async function acceptOnKafka(device: string, topology: Topology, options:
   const topic = inputTopicOf(kind);
   await partitionGuard(transport, channel)([topic]);
   await wire.publish([topic]);
-  const value = wire.encode(topic, newInputRecord({ device, kind, control: 'accept', receivedAtMs: Date.now() }));
+  const value = wire.encode(topic, newInputRecord({ ...request, kind, receivedAtMs: Date.now() }));
   await channel.write([{ topic, partition: latest?.partition, key: device, value }]);
 }
