@@ -6,6 +6,7 @@ import type { Parameters } from '../src/domain/parameters.ts';
 import { table } from '../src/domain/table.ts';
 import { fusionParameters } from '../src/fusion/rules.ts';
 import { fleetParameters } from '../src/topology/sections/fleet.ts';
+import { historyParameters } from '../src/topology/sections/history.ts';
 
 export const referenceFile: string = packageFile('docs/reference.md');
 const marker = '<!-- Everything below is written by `npm run reference`. -->';
@@ -36,6 +37,7 @@ export function referencePage(): string {
     ...builtInDetectors.flatMap((detector) => rowsOf(`detectors.${detector.name}`, detector.parameters)),
     ...rowsOf('fusion', fusionParameters),
     ...rowsOf('fleet', fleetParameters),
+    ...rowsOf('history', historyParameters),
   ];
   const tables = [
     '## Detectors',

@@ -5,7 +5,7 @@ import { packageFile } from '../src/domain/package-files.ts';
 
 const order =
   `domain formats inference navigation estimation site features detectors fusion topology sources kafka avro store
-  sinks runtime console
+  sinks export history runtime console
   simulation training evaluation app cli`.split(/\s+/);
 const layerOf = (path) => order.indexOf(path.split('/')[0]);
 

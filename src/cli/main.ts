@@ -10,6 +10,7 @@ import { addDecode } from './commands/decode.ts';
 import { addDemo } from './commands/demo.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addEvaluate } from './commands/evaluate.ts';
+import { addHistory } from './commands/history.ts';
 import { addInject } from './commands/inject.ts';
 import { addKafka } from './commands/kafka.ts';
 import { addPlannedWork } from './commands/planned-work.ts';
@@ -32,6 +33,7 @@ const program = new Command('fixwatch')
 for (const add of [
   addScan,
   addWatch,
+  addHistory,
   addDemo,
   addDoctor,
   addDecode,

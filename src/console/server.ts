@@ -11,6 +11,7 @@ export interface Reply {
   status: number;
   type: string;
   body: string | Buffer;
+  headers?: Record<string, string>;
 }
 
 export interface Route {
@@ -62,11 +63,16 @@ async function replyTo(request: IncomingMessage, routes: Map<string, Route>, tok
   return route.answer(url.searchParams);
 }
 
-async function send({ status, type, body }: Reply, request: IncomingMessage, response: ServerResponse): Promise<void> {
+async function send(
+  { status, type, body, headers }: Reply,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
   const packs = body.length >= minCompressedBytes && /\bgzip\b/.test(request.headers['accept-encoding'] ?? '');
   const bytes = packs ? await compress(body, { level: constants.Z_BEST_SPEED }) : body;
   response.writeHead(status, {
     ...commonHeaders,
+    ...headers,
     'content-type': type,
     ...(packs && { 'content-encoding': 'gzip' }),
     ...(status === 401 && { 'www-authenticate': 'Basic realm="fixwatch", charset="UTF-8"' }),

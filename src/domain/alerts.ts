@@ -1,10 +1,15 @@
 import type { Alert, MaintenanceWindow, Vote } from './records.ts';
-import { formatTime } from './time.ts';
+import { formatTime, isDated } from './time.ts';
 import { causeName, isAttack } from './votes.ts';
 
 /** Detections and false alarms are both counted in these. */
 export function isAlarm({ state, severity, cause }: Pick<Alert, 'state' | 'severity' | 'cause'>): boolean {
   return state === 'firing' && (severity === 'critical' || (severity === 'warning' && isAttack(cause)));
+}
+
+/** The lines of version 0.1.0 have only their record's clocks. */
+export function utcOfLine({ utcMs, receivedAtMs, gnssTimeMs }: Alert): number | null {
+  return utcMs ?? receivedAtMs ?? (isDated(gnssTimeMs) ? gnssTimeMs : null);
 }
 
 function evidenceJson(vote: Vote): Record<string, unknown> {
@@ -38,6 +43,7 @@ export function alertJson(alert: Alert): Record<string, unknown> {
     cause: causeName(alert.cause),
     affects: alert.affects,
     devices: alert.devices,
+    utc: formatTime(utcOfLine(alert)),
     gnssTime: formatTime(alert.gnssTimeMs),
     uptimeS: alert.uptimeS,
     receivedAt: formatTime(alert.receivedAtMs),
@@ -48,6 +54,9 @@ export function alertJson(alert: Alert): Record<string, unknown> {
     sites: alert.sites ?? [],
     labels: alert.labels,
     area: alert.area,
+    position: alert.position
+      ? { latitudeDeg: alert.position.latitudeDeg, longitudeDeg: alert.position.longitudeDeg }
+      : null,
     summary: alert.summary,
     timeErrorS: alert.timeErrorS,
     peakTimeErrorS: alert.peakTimeErrorS,

@@ -24,6 +24,7 @@ export const schemaFiles: readonly string[] = [
   'staging',
   'alerts',
   'status',
+  'history',
   'tracks',
   'dead-letters',
 ];

@@ -6,6 +6,14 @@ export const beidouOffsetS = 14;
 /** Messages come out of order by up to this much. */
 export const reorderS = 3;
 
+/** A clock that has not been set counts from 1970 or 1980. */
+export const firstDateMs: number = Date.UTC(1990, 0);
+const lastDateMs = Date.UTC(2200, 0);
+
+export function isDated(utcMs: number | null): utcMs is number {
+  return utcMs !== null && utcMs >= firstDateMs && utcMs < lastDateMs;
+}
+
 /** The value that equals `value` modulo `period` and lies nearest to `near`. */
 export function unwrap(value: number, period: number, near: number): number {
   return value + period * Math.round((near - value) / period);

@@ -1,5 +1,5 @@
 import type { Judged, Outputs } from '../domain/outputs.ts';
-import type { AspectTrust, Epoch, Vote } from '../domain/records.ts';
+import type { AspectTrust, Epoch, Status, Vote } from '../domain/records.ts';
 import { homeOf } from '../site/consensus.ts';
 import { type NavigationNews, noteNavigation, takeNews } from '../site/navigation-news.ts';
 import { type AlertingState, currentAlert, missingDetectorsOf, startAlerting, updateAlert } from './alerting.ts';
@@ -13,8 +13,10 @@ import {
   timeIntegrityOf,
 } from './protection.ts';
 import type { FusionRules } from './rules.ts';
+import { addSegments, type Segmenter, startSegmenter } from './segments.ts';
 import { extendTrack, startTrack, type TrackState } from './track.ts';
-import { type CheckedAt, noteChecks, trustOf } from './trust.ts';
+import { type CheckedAt, noteChecks, sameTrust, trustOf } from './trust.ts';
+import { startUtcClock, type UtcClock, utcOf } from './utc.ts';
 
 export interface FuserState {
   alerting: AlertingState;
@@ -31,6 +33,8 @@ export interface FuserState {
   protectionS?: number | null;
   /** During a maintenance window. */
   beforeWork?: BeforeWork;
+  utc?: UtcClock;
+  segments?: Segmenter;
 }
 
 export function startFuser(): FuserState {
@@ -46,10 +50,6 @@ export function startFuser(): FuserState {
   };
 }
 
-function sameTrust(one: AspectTrust, other: AspectTrust | null): boolean {
-  return one.position === other?.position && one.time === other.time && one.signal === other.signal;
-}
-
 /** Adds the alert line, status and track points of one judged frame to `outputs`. */
 export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outputs: Outputs): void {
   const { frame } = judged;
@@ -63,6 +63,10 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
   noteSensitivity(sensitivity, judged, rules);
   const trust = trustOf(state.alerting, state.checkedAtS, judged, rules, smallestStepOf(sensitivity, judged, rules));
   extendTrack(state.track, judged, state.alerting.open, trust, outputs.tracks);
+  state.utc ??= startUtcClock();
+  const utcMs = utcOf(state.utc, frame, state.alerting.open);
+  for (let index = linesBefore; index < outputs.alerts.length; index++)
+    Object.assign(outputs.alerts[index], { utcMs, position: frame.site.surveyed ?? state.track.position });
   // Keeping every epoch's signals until the next would have the garbage collector move them all.
   if (frame.epoch?.signals.length === 0) state.epoch = frame.epoch;
   if (frame.control === null || state.heardAtMs === null) state.heardAtMs = frame.receivedAtMs;
@@ -77,7 +81,7 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
   state.epoch = frame.epoch ?? state.epoch;
   state.trust = trust;
   state.statusAtS = frame.timeS;
-  outputs.statuses.push({
+  const status: Status = {
     device: frame.device,
     kind: frame.kind,
     site: frame.site,
@@ -97,5 +101,11 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
     trustedSource: state.track.source ?? null,
     time,
     navigation: homeOf({ site: frame.site, trustedPosition: state.track.position }) ? takeNews(state.news) : [],
-  });
+    utcMs,
+    segment: null,
+    endedSegment: null,
+  };
+  state.segments ??= startSegmenter();
+  addSegments(state.segments, status, rules);
+  outputs.statuses.push(status);
 }

@@ -1,6 +1,6 @@
 import { isAlarm } from '../domain/alerts.ts';
 import type { Judged } from '../domain/outputs.ts';
-import type { Aspect, AspectTrust, Site, Trust } from '../domain/records.ts';
+import type { Aspect, AspectTrust, Site, Status, Trust, Vote } from '../domain/records.ts';
 import { forges } from '../domain/votes.ts';
 import type { AlertingState } from './alerting.ts';
 import { standsAlone } from './evidence.ts';
@@ -12,12 +12,29 @@ export type CheckedAt = Record<Aspect, number>;
 /** Feeds spread their messages over a few epochs, so a check may skip some. */
 const freshIntervals = 3;
 
+/** Transport, and the difference between two hosts' clocks. */
+const slackS = 2;
+
+/** For how long a status can be believed. `statusS` is how often an unchanged one is repeated. */
+export function lifetimeS({ intervalS }: Pick<Status, 'intervalS'>, statusS: number): number {
+  return statusS + freshIntervals * Math.max(1, intervalS) + slackS;
+}
+
+export function sameTrust(one: AspectTrust, other: AspectTrust | null): boolean {
+  return one.position === other?.position && one.time === other.time && one.signal === other.signal;
+}
+
+/** That records arrive says nothing about what is in them. */
+export function isJudgement({ abstains, cause }: Vote): boolean {
+  return abstains === null && cause !== 'silent' && cause !== 'id_clash';
+}
+
 export function noteChecks(checkedAtS: CheckedAt, { frame, ballots }: Judged, rules: FusionRules): void {
   for (const { detector, votes } of ballots) {
     if (rules.shadow.has(detector)) continue;
-    for (const { abstains, aspect, cause } of votes) {
-      // That records arrive says nothing about what is in them.
-      if (abstains !== null || cause === 'silent' || cause === 'id_clash') continue;
+    for (const vote of votes) {
+      if (!isJudgement(vote)) continue;
+      const { aspect } = vote;
       if (aspect === 'signal') checkedAtS.signal = frame.timeS;
       else if (aspect === 'time') checkedAtS.time = frame.timeS;
       else checkedAtS.position = frame.timeS;

@@ -37,6 +37,11 @@ export class KafkaChannel implements Channel {
     return this.#link.problem;
   }
 
+  async exists(topic: Topic): Promise<boolean> {
+    const { topicMetadata } = await this.#link.retrying((cluster) => cluster.metadata());
+    return topicMetadata.some((each) => each.topic === this.#prefix + topic);
+  }
+
   async places<T extends Topic>(topic: T): Promise<Place<T>[]> {
     const leaders = await this.#link.retrying(async (cluster) => {
       if (this.#counts.has(topic)) await cluster.refreshMetadata();

@@ -5,6 +5,7 @@ import type {
   Frame,
   FuseInput,
   InputRecord,
+  Segment,
   Status,
   TrackPoint,
 } from '../domain/records.ts';
@@ -19,6 +20,7 @@ export interface TopicRecords {
   sightings: Status;
   tracks: TrackPoint;
   alerts: Alert;
+  history: Segment;
   'dead-letters': DeadLetter;
 }
 
@@ -35,6 +37,7 @@ export const recordNames: Record<AvroTopic, string> = {
   sightings: 'Status',
   tracks: 'TrackPoint',
   alerts: 'Alert',
+  history: 'Segment',
   'dead-letters': 'DeadLetter',
 };
 
@@ -61,6 +64,7 @@ export const layouts: Record<Topic, TopicLayout> = {
   sightings: { single: true, keepDays: 7 },
   tracks: { keepDays: 7 },
   alerts: { single: true, keepDays: 90 },
+  history: { keepDays: 90 },
   'dead-letters': { single: true, keepDays: 14 },
   state: { keepDays: null },
   schemas: { single: true, keepDays: null },

@@ -38,6 +38,7 @@ export interface Outgoing {
 export interface Channel {
   /** Why calls are failing now, or null. */
   readonly problem: string | null;
+  exists(topic: Topic): Promise<boolean>;
   /** As they are now. */
   places<T extends Topic>(topic: T): Promise<Place<T>[]>;
   /** `at` is a time in UTC milliseconds, or one of the partition's ends. */

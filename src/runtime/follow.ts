@@ -17,7 +17,7 @@ type Followed = Cursor<'status' | 'alerts' | 'tracks'> & { openedAt: number; end
 /** People watch this, so a larger batch is worth more than a few milliseconds. */
 const gatherMs = 200;
 
-function latestPerKey(messages: Message[]): Message[] {
+export function latestPerKey(messages: Message[]): Message[] {
   return [...new Map(messages.map((message) => [String(message.key), message])).values()];
 }
 

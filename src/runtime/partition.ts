@@ -17,6 +17,8 @@ export interface PartitionContext {
   reader: Channel;
   saveS: number;
   maxDevices: number;
+  /** Topics that the cluster lacks, and without which monitoring goes on. */
+  absentTopics?: Set<AvroTopic>;
   observe: Observe;
   notify(text: string): void;
   countReject(source: string, reason: string, count: number): void;
@@ -129,7 +131,7 @@ export class Partition implements Out {
 
   emit<T extends AvroTopic>(topic: T, key: string, record: TopicRecords[T] | null, byKey = false): void {
     // Alert lines go out again: under a changed topology, a replay may find one that the first run did not.
-    if (this.replaying && topic !== 'alerts') return;
+    if ((this.replaying && topic !== 'alerts') || this.#context.absentTopics?.has(topic)) return;
     try {
       this.#outgoing.push({
         topic,

@@ -8,6 +8,7 @@ import {
   type Trust,
 } from '../domain/records.ts';
 import { coarsenessOf, describeTime } from '../fusion/time-wording.ts';
+import { lifetimeS } from '../fusion/trust.ts';
 import { History } from './history.ts';
 
 export interface Member {
@@ -33,8 +34,6 @@ export const aspects: readonly Aspect[] = ['position', 'time', 'signal'];
 
 /** Ten minutes of statuses. */
 const historyRows = 120;
-/** Transport, and the difference between two hosts' clocks. */
-const slackS = 2;
 const stale = (trust: Trust): Trust => (trust === 'trusted' ? 'unknown' : trust);
 
 /** The latest word on every device, and how far it can still be believed. */
@@ -63,7 +62,7 @@ export class Fleet {
   }
 
   isStale(member: Member): boolean {
-    return !(this.ageS(member) <= this.#statusS + 3 * Math.max(1, member.status.intervalS) + slackS);
+    return !(this.ageS(member) <= lifetimeS(member.status, this.#statusS));
   }
 
   /** Trust lapses with age; distrust does not. */

@@ -72,6 +72,11 @@ export function readContents(database: Database): Contents | null {
   return damaged.size === 0 ? contents : null;
 }
 
+export function readLatestLines(database: Database): Alert[] {
+  const latest = `SELECT ${selections.alert_lines} FROM alert_lines ORDER BY position DESC LIMIT 1000`;
+  return database.rows<Row>(latest).flatMap((row) => lineOf(row) ?? []);
+}
+
 function readableRows(database: Database, table: Table): (Row | null)[] {
   const rows: (Row | null)[] = [];
   const next = `SELECT ${selections[table]} FROM ${table} WHERE rowid > ? ORDER BY rowid LIMIT 1`;

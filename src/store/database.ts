@@ -1,10 +1,21 @@
+import { existsSync, renameSync } from 'node:fs';
 import Connection from 'libsql';
 
 type Value = string | number | Buffer | null;
 
+const maxStatements = 100;
+
 /** SQLite's primary result code, such as `SQLITE_BUSY`. */
 export function resultCodeOf(error: unknown): string {
   return /^SQLITE_[A-Z]+/.exec((error as { code?: string } | null)?.code ?? '')?.[0] ?? '';
+}
+
+export function isDamage(error: unknown): boolean {
+  return ['SQLITE_CORRUPT', 'SQLITE_NOTADB'].includes(resultCodeOf(error));
+}
+
+export function moveDatabase(from: string, to: string): void {
+  for (const suffix of ['', '-wal', '-shm']) if (existsSync(from + suffix)) renameSync(from + suffix, to + suffix);
 }
 
 /** One SQLite connection. Blobs come back as `ArrayBuffer`, and text ends at a NUL, so names are stored as JSON. */
@@ -31,6 +42,13 @@ export class Database {
     return this.#statement(sql).all(values) as Row[];
   }
 
+  /** For many rows, which come several times faster as one JSON text. A real number keeps 15 digits. */
+  tuples<Row extends unknown[]>(columns: number, sql: string, ...values: Value[]): Row[] {
+    const names = Array.from({ length: columns }, (_, index) => `c${index}`).join();
+    const whole = `WITH tuples(${names}) AS (${sql}) SELECT json_group_array(json_array(${names})) AS json FROM tuples`;
+    return JSON.parse(this.rows<{ json: string }>(whole, ...values)[0].json);
+  }
+
   pragma(name: string): unknown {
     return Object.values(this.rows<object>(`PRAGMA ${name}`)[0])[0];
   }
@@ -55,6 +73,8 @@ export class Database {
 
   #statement(sql: string): Connection.Statement<[Value[]]> {
     const statement = this.#statements.get(sql) ?? this.#connection.prepare<[Value[]]>(sql);
+    // Questions to the history are each their own text.
+    if (this.#statements.size >= maxStatements) this.#statements.clear();
     this.#statements.set(sql, statement);
     return statement;
   }

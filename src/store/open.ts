@@ -1,7 +1,7 @@
-import { closeSync, existsSync, openSync, renameSync } from 'node:fs';
+import { closeSync, existsSync, openSync } from 'node:fs';
 import { FixwatchError, problemOf } from '../domain/errors.ts';
 import { type Contents, readContents, salvageContents } from './contents.ts';
-import { Database, resultCodeOf } from './database.ts';
+import { Database, isDamage, moveDatabase, resultCodeOf } from './database.ts';
 import { readFirstRelease, removeFirstRelease } from './first-release.ts';
 import { mendHeader } from './header.ts';
 import { databaseFileOf, refuseNewer } from './tables.ts';
@@ -18,8 +18,8 @@ export interface Opened {
 /** The only other writer is an operator's request, with one row. */
 const patienceMs = 2000;
 
-const isDamage = (error: unknown): boolean =>
-  ['SQLITE_CORRUPT', 'SQLITE_NOTADB', 'SQLITE_ERROR'].includes(resultCodeOf(error));
+/** A table or a column whose name is damaged is reported as missing. */
+const isUnreadable = (error: unknown): boolean => isDamage(error) || resultCodeOf(error) === 'SQLITE_ERROR';
 
 function connect(file: string): Database {
   // Snapshots hold positions, and SQLite gives its other files the mode of this one.
@@ -29,17 +29,13 @@ function connect(file: string): Database {
     shared.exec('PRAGMA schema_version');
     return shared;
   } catch (error) {
-    if (isDamage(error)) return shared;
+    if (isUnreadable(error)) return shared;
     shared.close();
   }
   // A full disk has no room for the index through which processes share the write-ahead log.
   const alone = new Database(file, patienceMs);
   alone.exec('PRAGMA locking_mode = EXCLUSIVE');
   return alone;
-}
-
-function move(from: string, to: string): void {
-  for (const suffix of ['', '-wal', '-shm']) if (existsSync(from + suffix)) renameSync(from + suffix, to + suffix);
 }
 
 function salvage(file: string): Contents {
@@ -59,7 +55,7 @@ function read(database: Database, file: string): Contents | 'empty' | 'damaged' 
     if (database.rows('SELECT 1 FROM sqlite_schema').length === 0) return 'empty';
     return readContents(database) ?? 'damaged';
   } catch (error) {
-    if (isDamage(error)) return 'damaged';
+    if (isUnreadable(error)) return 'damaged';
     throw error;
   }
 }
@@ -69,7 +65,7 @@ function open(folder: string, warn: (message: string) => void): Opened {
   // It has this name until a new database holds what was salvaged, so that a crash meanwhile loses nothing.
   const salvaging = `${file}.salvaging`;
   function afterFirstCommit(): void {
-    move(salvaging, `${file}.damaged`);
+    moveDatabase(salvaging, `${file}.damaged`);
     removeFirstRelease(folder);
   }
   if (existsSync(file)) mendHeader(file);
@@ -82,7 +78,7 @@ function open(folder: string, warn: (message: string) => void): Opened {
   if (found !== 'damaged') return { database, contents: found, imported: false, afterFirstCommit };
   database.close();
   const contents = salvage(file);
-  move(file, salvaging);
+  moveDatabase(file, salvaging);
   warn(`${file} is damaged and was set aside; a device whose state is lost starts without its baselines`);
   return { database: connect(file), contents, imported: true, afterFirstCommit };
 }

@@ -1,6 +1,6 @@
 import { messageOf } from '../domain/errors.ts';
 import type { Alert } from '../domain/records.ts';
-import type { Contents } from './contents.ts';
+import { type Contents, readLatestLines } from './contents.ts';
 import type { Database } from './database.ts';
 import { holdFolder } from './lock.ts';
 import { type Opened, openDatabase } from './open.ts';
@@ -66,6 +66,13 @@ export class Store {
     }
     if (imported) this.#lines = [...contents.lines];
     return contents.lines.splice(0);
+  }
+
+  /** Those that a crash may have kept from the history, which is written after the log. */
+  latestLines(): Alert[] {
+    const lines: Alert[] = [];
+    this.use((database) => lines.push(...readLatestLines(database)));
+    return lines;
   }
 
   /** The key is saved when its turn comes or, if `urgent`, with the next commit. */

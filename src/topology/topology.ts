@@ -9,6 +9,7 @@ import type { Parameters, Settings } from '../domain/parameters.ts';
 import { readYaml, shapeOf, validate } from '../domain/yaml-file.ts';
 import { fusionParameters } from '../fusion/rules.ts';
 import { fleetSection } from './sections/fleet.ts';
+import { historySection } from './sections/history.ts';
 import { kafkaSection } from './sections/kafka.ts';
 import { sinksSection } from './sections/sinks.ts';
 import { sourcesSection } from './sections/sources.ts';
@@ -28,6 +29,7 @@ const topologyFile = z.strictObject({
   only: z.array(z.string(), { error: 'give a list of detectors, such as [clock, site]' }).optional(),
   fusion: z.strictObject(shapeOf(fusionParameters)).prefault({}),
   fleet: fleetSection,
+  history: historySection,
   sinks: sinksSection,
   kafka: kafkaSection,
 });

@@ -2,11 +2,14 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FixwatchError } from '../../domain/errors.ts';
 import { partitionGuard, recordPartitionCounts } from '../../kafka/partition-counts.ts';
-import { inputTopics } from '../../kafka/topics.ts';
+import { type AvroTopic, inputTopics } from '../../kafka/topics.ts';
 import { Follower } from '../../runtime/follow.ts';
+import { HistoryFollower } from '../../runtime/history-view.ts';
 import type { Observe } from '../../runtime/task.ts';
 import { Worker } from '../../runtime/worker.ts';
+import { holdFolder } from '../../store/lock.ts';
 import { loadTopology } from '../../topology/topology.ts';
+import { openHistory } from '../history/open.ts';
 import { openReporter, type Reporter } from '../live/reporter.ts';
 import { serviceSignal } from '../stop-signal.ts';
 import { printAlert } from '../terminal.ts';
@@ -19,6 +22,7 @@ export interface RunOptions extends KafkaOptions {
   port?: number;
   host?: string;
   json?: boolean;
+  state?: string;
 }
 
 /** To save and hand over, within the 30 s that Kubernetes allows. What is left undone is replayed. */
@@ -43,7 +47,13 @@ export async function run(options: RunOptions): Promise<void> {
   const { transport, channel } = connection;
   const workers: Worker[] = [];
   let follower: Follower | null = null;
+  let historyFollower: HistoryFollower | undefined;
   let started = false;
+  const hasConsole = stages.includes('console');
+  if (options.state !== undefined && !hasConsole)
+    throw new FixwatchError('bad-argument', '--state keeps the history of the `console` stage; add that to --stage');
+  const release = options.state === undefined ? undefined : await holdFolder(options.state);
+  const history = hasConsole ? openHistory(topology, options.state, options.port) : undefined;
 
   const first = (reasons: (string | null | undefined)[]): string | null => reasons.find(Boolean) ?? null;
   const lagOf = (group: string, source: Worker | Follower | null) =>
@@ -57,7 +67,8 @@ export async function run(options: RunOptions): Promise<void> {
     port: options.port,
     host: options.host,
     sinks: false,
-    seesFleet: stages.includes('console'),
+    seesFleet: hasConsole,
+    history,
     probes: {
       stuck: () => first(workers.map((worker) => worker.stuck())),
       unready: () =>
@@ -67,6 +78,7 @@ export async function run(options: RunOptions): Promise<void> {
           follower?.unready(),
           ...workers.map((worker) => worker.unready()),
         ]),
+      historyUnready: () => first([started ? null : 'starting', follower?.unready(), historyFollower?.unready()]),
       lag: () => [...workers.flatMap((worker) => lagOf(worker.role.group, worker)), ...lagOf('console', follower)],
     },
   });
@@ -81,6 +93,7 @@ export async function run(options: RunOptions): Promise<void> {
     reader: channel,
     saveS: topology.fleet.saveS,
     maxDevices: topology.kafka.maxDevices,
+    absentTopics: new Set<AvroTopic>(),
     observe,
     countReject: reporter.countReject,
     stop,
@@ -89,11 +102,11 @@ export async function run(options: RunOptions): Promise<void> {
   for (const stage of stages) {
     for (const role of await rolesOf(stage, topology, reporter.deliveries)) workers.push(new Worker(role, context));
   }
-  if (stages.includes('console') && reporter.url !== null) follower = consoleFollower(connection, reporter, abandon);
+  if (history !== undefined) follower = consoleFollower(connection, reporter, abandon);
   if (workers.length === 0 && follower === null) {
     throw new FixwatchError(
       'bad-argument',
-      'nothing to do: `console` needs --port, and `notify` needs sinks in the topology',
+      'nothing to do: `console` needs --port or --state, and `notify` needs sinks in the topology',
     );
   }
 
@@ -101,14 +114,22 @@ export async function run(options: RunOptions): Promise<void> {
   async function keepGuarding(): Promise<void> {
     for (; !stop.aborted; await sleep(guardEveryMs)) await guard(inputTopics);
   }
-  await unlessAbandoned(
-    recordPartitionCounts(transport, channel).then(() => guard(inputTopics)),
-    stop,
-  );
+  async function checkTopics(): Promise<void> {
+    await recordPartitionCounts(transport, channel);
+    await guard(inputTopics);
+    const name = transport.fullName('history');
+    if (!(await channel.exists('history'))) {
+      context.absentTopics.add('history');
+      connection.notify(`there is no topic ${name}, so past trust is not kept; run \`fixwatch topics\`, and restart`);
+    } else if (history)
+      historyFollower = new HistoryFollower(history.store, transport.open(abandon), connection.wire, name);
+  }
+  await unlessAbandoned(checkTopics(), stop);
   started = true;
   if (!stop.aborted) {
     const work = [...workers.map((worker) => worker.run()), follower?.run(stop), unlessAbandoned(keepGuarding(), stop)];
-    await unlessAbandoned(Promise.all(work), abandon);
+    await unlessAbandoned(Promise.all([...work, historyFollower?.run(stop)]), abandon);
   }
   await reporter.close();
+  release?.();
 }

@@ -12,10 +12,11 @@ import { answerRequests } from '../../store/requests.ts';
 import { fleetKey } from '../../store/saved-state.ts';
 import { Store } from '../../store/store.ts';
 import { compileTopology } from '../../topology/pipeline.ts';
+import { openHistory } from '../history/open.ts';
 import { printProblem } from '../terminal.ts';
 import { openReporter, type Reporter, type ReporterOptions } from './reporter.ts';
 
-export interface MonitorOptions extends Omit<ReporterOptions, 'store'> {
+export interface MonitorOptions extends Omit<ReporterOptions, 'store' | 'history'> {
   stateFolder?: string;
   /** Lines that no call of `process` returns, such as those of an accepted or a retired device. */
   onAlert?(line: Alert): void;
@@ -48,7 +49,8 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
   const { fleet } = topology;
   const pipeline = (await compileTopology(topology))();
   const store = stateFolder === undefined ? undefined : await Store.open(stateFolder, fleet.saveS, warn);
-  const reporter = await openReporter({ ...options, store });
+  const history = openHistory(topology, stateFolder, options.port);
+  const reporter = await openReporter({ ...options, store, history });
   const sinks = reporter.deliveries.map(({ name }) => name);
   const presence = new Presence(pipeline.stages);
   const correlation = correlateStage(fleet);
@@ -127,6 +129,7 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
     for (const { devices } of open.filter(({ scope }) => scope === 'device')) presence.expect(devices[0]);
     from.append(open, []);
     from.commit();
+    history?.take({ alerts: from.latestLines() });
     reporter.resend(logged);
     reporter.restore({ statuses: [...known.values()].map(({ status }) => status), alerts: open });
     announce(closing);

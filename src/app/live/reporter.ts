@@ -1,12 +1,14 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Registry } from 'prom-client';
+import { historyRoutes } from '../../console/history-routes.ts';
 import { routesOf } from '../../console/routes.ts';
 import { serve } from '../../console/server.ts';
 import { alertJson } from '../../domain/alerts.ts';
 import type { Outputs } from '../../domain/outputs.ts';
 import type { Alert, Status } from '../../domain/records.ts';
 import { coarsenessOf } from '../../fusion/time-wording.ts';
+import type { LiveHistory } from '../../history/live-history.ts';
 import { AlertBook } from '../../sinks/alert-book.ts';
 import { Delivery, type DeliveryLog } from '../../sinks/alerts/delivery.ts';
 import { Outbox } from '../../sinks/alerts/outbox.ts';
@@ -30,6 +32,8 @@ export interface Probes {
   stuck?(): string | null;
   /** Why its answers are not current yet, or null. */
   unready?(): string | null;
+  /** Why the history is not whole yet, or null. */
+  historyUnready?(): string | null;
   lag?(): PartitionLag[];
 }
 
@@ -40,6 +44,8 @@ export interface ReporterOptions {
   host?: string;
   /** Where sinks keep what they could not deliver yet. */
   store?: Store;
+  /** It gets all that is published or restored, and is closed with the reporter. */
+  history?: LiveHistory;
   /** False when the caller keeps the queues, and feeds the deliveries itself. */
   sinks?: boolean;
   /** False when no statuses will come, so that an empty fleet is not taken for a quiet one. */
@@ -90,7 +96,7 @@ function linkBases({ sinks: { links } }: Topology, ownUrl: string | undefined): 
 }
 
 export async function openReporter(options: ReporterOptions): Promise<Reporter> {
-  const { topology, port, host, store, probes = {}, registry = new Registry() } = options;
+  const { topology, port, host, store, history, probes = {}, registry = new Registry() } = options;
   const fleet = new Fleet(topology.fusion.statusS);
   const book = new AlertBook();
   const deliveries: Delivery[] = [];
@@ -116,14 +122,17 @@ export async function openReporter(options: ReporterOptions): Promise<Reporter> 
       blind,
       unready() && `This view is not current: ${unready()}`,
       store?.problem ? `State is not being saved: ${store.problem}` : null,
+      history?.store.problem ? `History is not being written: ${history.store.problem}` : null,
       ...deliveries.map(({ name, trouble }) => trouble && `Alerts are not reaching the sink ${name}: ${trouble}`),
     ].filter((warning) => warning !== null);
   const routes = routesOf({ fleet, book, registry, stuck, unready, blind, warnings });
+  for (const route of historyRoutes(history, () => blind ?? probes.historyUnready?.() ?? null)) routes.set(...route);
   const server = port === undefined ? null : await serve(routes, port, host);
 
   async function close(): Promise<void> {
     await Promise.all(outboxes.map((outbox) => outbox.close()));
     await Promise.all([server?.close(), ...deliveries.map((delivery) => delivery.stopped())]);
+    await history?.close();
   }
 
   try {
@@ -171,11 +180,13 @@ export async function openReporter(options: ReporterOptions): Promise<Reporter> 
     stages,
     publish({ judged = [], alerts = [], statuses = [] }: Partial<Outputs>): void {
       work.countFrames(judged);
+      history?.take({ alerts, statuses });
       alerts.forEach(announce);
       statuses.forEach(show);
       statuses.forEach(advise);
     },
     restore({ statuses = [], alerts = [] }): void {
+      history?.take({ alerts, statuses });
       const lines = [...alerts, ...statuses.flatMap((status) => status.alert ?? [])];
       for (const line of lines) book.take(line);
       statuses.forEach(show);

@@ -4,6 +4,7 @@ import {
   type Aspect,
   type Cause,
   newAlert,
+  newPosition,
   newVote,
   type Status,
   type Vote,
@@ -18,13 +19,13 @@ export interface Incident {
   members: Map<string, LatLon | null>;
 }
 
-export type LineClocks = Pick<Status, 'gnssTimeMs' | 'uptimeS' | 'receivedAtMs' | 'timeS'>;
+export type LineClocks = Pick<Status, 'gnssTimeMs' | 'uptimeS' | 'receivedAtMs' | 'timeS' | 'utcMs'>;
 
 const aspects: readonly Aspect[] = ['position', 'time', 'signal'];
 const maxNamedSites = 5;
 
-export function clocksOf({ gnssTimeMs, uptimeS, receivedAtMs, timeS }: LineClocks): LineClocks {
-  return { gnssTimeMs, uptimeS, receivedAtMs, timeS };
+export function clocksOf({ gnssTimeMs, uptimeS, receivedAtMs, timeS, utcMs = null }: LineClocks): LineClocks {
+  return { gnssTimeMs, uptimeS, receivedAtMs, timeS, utcMs };
 }
 
 function causeOf({ members, sharing }: Group): Cause {
@@ -121,6 +122,7 @@ export function incidentOf(
     summary: '',
     evidence: evidenceOf(group, cause, affects[0] ?? 'signal', minDevices),
   });
+  line.position = line.area && newPosition(line.area);
   line.summary = summarize(line);
   return { line, members };
 }

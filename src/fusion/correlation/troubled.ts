@@ -59,6 +59,8 @@ export function sightingsOf(statuses: Status[], lines: Alert[]): Status[] {
       ...status,
       alert: status.alert && { ...status.alert, summary: '', evidence: [] },
       votes: [],
+      segment: null,
+      endedSegment: null,
       epoch: status.epoch && newEpoch({ fix: status.epoch.fix }),
     }));
 }

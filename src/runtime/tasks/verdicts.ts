@@ -4,7 +4,7 @@ import { sightingsOf } from '../../fusion/correlation/troubled.ts';
 import type { AvroTopic } from '../../kafka/topics.ts';
 import type { Out } from '../task.ts';
 
-export const verdictTopics: AvroTopic[] = ['alerts', 'status', 'sightings', 'tracks'];
+export const verdictTopics: AvroTopic[] = ['alerts', 'status', 'sightings', 'tracks', 'history'];
 
 export function emitAlerts(alerts: Alert[], out: Out): void {
   for (const line of alerts) out.emit('alerts', line.scope === 'device' ? line.devices[0] : line.id, line);
@@ -15,6 +15,7 @@ export function emitVerdicts({ judged, alerts, statuses, tracks }: Outputs, out:
   emitAlerts(alerts, out);
   if (out.replaying) return;
   for (const status of statuses) out.emit('status', status.device, status);
+  for (const { device, endedSegment } of statuses) if (endedSegment) out.emit('history', device, endedSegment);
   for (const sighting of sightingsOf(statuses, alerts)) out.emit('sightings', sighting.device, sighting);
   // A receiver's track would only repeat its input; its trusted position is in its status.
   const vehicles = new Set(judged.filter(({ frame }) => frame.kind === 'vehicle').map(({ frame }) => frame.device));

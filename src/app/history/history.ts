@@ -1,0 +1,100 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { alertJson } from '../../domain/alerts.ts';
+import { FixwatchError } from '../../domain/errors.ts';
+import { table } from '../../domain/table.ts';
+import { answers, openHistoryFile, type Question, unreadable } from '../../history/answers.ts';
+import { linesOf } from '../../history/lines.ts';
+import { parseQuery, type Query, type QueryText } from '../../history/query.ts';
+import { reportOf, shareNames } from '../../history/report.ts';
+import { spellPercent } from '../../history/report-page.ts';
+import { dictionaryOf, historyFileOf } from '../../history/tables.ts';
+import { aspects } from '../../sinks/fleet.ts';
+import type { Database } from '../../store/database.ts';
+import { loadTopology } from '../../topology/topology.ts';
+import type { KafkaOptions } from '../kafka/connect.ts';
+import { stateRoot } from '../live/state-folder.ts';
+import { formatFor, openOutput } from '../output-file.ts';
+import { print, printable, printProblem } from '../terminal.ts';
+import { describePastLine } from './past-line.ts';
+
+export interface HistoryCommand extends KafkaOptions, QueryText {
+  state?: string;
+  json?: boolean;
+  trust?: boolean;
+  series?: boolean;
+  report?: string;
+  map?: string;
+}
+
+export const mapFormats = { geojson: 'geojson', json: 'geojson', kml: 'kml' } as const;
+
+function defaultFolder(): string {
+  const root = stateRoot();
+  const folders = (existsSync(root) ? readdirSync(root) : [])
+    .map((name) => join(root, name))
+    .filter((folder) => existsSync(historyFileOf(folder)));
+  if (folders.length === 1) return folders[0];
+  throw new FixwatchError(
+    'bad-argument',
+    folders.length === 0
+      ? 'no watch of this user has kept a history; give its --state folder, or --brokers for Kafka'
+      : `several watches have kept a history; choose one with --state: ${folders.join(', ')}`,
+  );
+}
+
+async function printLines(database: Database, query: Query, json: boolean): Promise<void> {
+  let count = 0;
+  for (const lines of linesOf(database, query)) {
+    count += lines.length;
+    await print(lines.map((line) => `${json ? JSON.stringify(alertJson(line)) : describePastLine(line)}\n`).join(''));
+  }
+  if (count > 0 || json) return;
+  const devices = [...dictionaryOf<string>(database, 'devices').values()];
+  const unknown = query.device !== undefined && devices.length > 0 && !devices.includes(query.device);
+  printProblem(
+    'history',
+    unknown ? `it has no device "${query.device}"; --trust lists their ids` : 'no alert line fits',
+  );
+}
+
+function trustTable(database: Database, query: Query): string {
+  const rows = reportOf(database, query)
+    .standings.filter(({ record }) => record === 'device')
+    .map(({ device, site, percent, incidents }) => [
+      printable(device ?? ''),
+      site && printable(site),
+      ...aspects.map((aspect) => shareNames.map((share) => spellPercent(percent[aspect][share])).join(' / ')),
+      incidents,
+    ]);
+  return `Percent of the period ${shareNames.join(' / ')}:\n\n${table(['device', 'site', ...aspects, 'incidents'], rows)}\n`;
+}
+
+export async function history(options: HistoryCommand): Promise<void> {
+  const { state, json = false, trust, series, report, map } = options;
+  const query = parseQuery(options, '--');
+  if (series && query.device === undefined) throw new FixwatchError('bad-argument', '--series needs --device');
+  const files: [what: string, path: string, Question][] = [];
+  if (report !== undefined)
+    files.push(['the report', report, formatFor('--report', report, { html: 'html', csv: 'csv' } as const)]);
+  if (map !== undefined) files.push(['the map', map, formatFor('--map', map, mapFormats)]);
+  const onlyLines = files.length === 0 && !trust && !series;
+
+  const topology = loadTopology(options.topology);
+  const onKafka = state === undefined && (options.brokers ?? topology.kafka.brokers) !== undefined;
+  const file = onKafka ? null : historyFileOf(state ?? defaultFolder());
+  try {
+    const topics = onlyLines ? (['alerts'] as const) : (['alerts', 'history', 'status'] as const);
+    const database =
+      file === null
+        ? await (await import('./kafka-view.ts')).viewOfKafka(topology, options, [...topics], query, series === true)
+        : openHistoryFile(file);
+    database.exec('BEGIN');
+    for (const [what, path, question] of files) openOutput(what, path)(answers[question](database, query));
+    if (onlyLines) await printLines(database, query, json);
+    if (trust) await print(json ? answers.trust(database, query) : trustTable(database, query));
+    if (series) await print(answers.series(database, query));
+  } catch (error) {
+    throw unreadable(file ?? 'the view', error);
+  }
+}

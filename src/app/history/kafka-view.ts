@@ -1,0 +1,39 @@
+import { HistoryStore } from '../../history/history-store.ts';
+import type { Query } from '../../history/query.ts';
+import { dayMs } from '../../history/tables.ts';
+import { addMessages, type ViewTopic } from '../../runtime/history-view.ts';
+import type { Database } from '../../store/database.ts';
+import type { Topology } from '../../topology/topology.ts';
+import { commandPatienceS, connect, type KafkaOptions } from '../kafka/connect.ts';
+import { wholeHistory } from './open.ts';
+
+/** Builds in memory the part of the view that one query needs. */
+export async function viewOfKafka(
+  topology: Topology,
+  options: KafkaOptions,
+  topics: ViewTopic[],
+  { device, fromMs, toMs }: Query,
+  needsSeries: boolean,
+): Promise<Database> {
+  const { channel, wire } = await connect(topology, options, commandPatienceS);
+  // The report looks up the time error of the days that its period cuts.
+  const isAtAnEnd = (timeMs: number): boolean =>
+    [fromMs, toMs].some((endMs) => endMs && Math.abs(timeMs - endMs) < dayMs);
+  const store = new HistoryStore({
+    ...wholeHistory,
+    keepsSeries: (segment) => needsSeries || (segment.timeErrorS !== null && isAtAnEnd(segment.fromMs)),
+  });
+  const key = device === undefined ? null : Buffer.from(device);
+  for (const topic of topics) {
+    for (const place of await channel.places(topic)) {
+      // Kafka gets a segment after its time, give or take the hosts' clocks.
+      const at = topic === 'history' && fromMs !== undefined ? Math.max(0, Math.floor(fromMs - dayMs)) : 'start';
+      for await (const messages of channel.read({ ...place, offset: await channel.offsetOf(place, at) })) {
+        const own = key === null || topic === 'alerts' ? messages : messages.filter((each) => each.key?.equals(key));
+        await addMessages(store, wire, topic, own);
+        store.commitIfFull();
+      }
+    }
+  }
+  return store.finish();
+}

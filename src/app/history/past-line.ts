@@ -1,0 +1,10 @@
+import { utcOfLine } from '../../domain/alerts.ts';
+import type { Alert } from '../../domain/records.ts';
+import { formatTime } from '../../domain/time.ts';
+import { printable } from '../terminal.ts';
+
+export function describePastLine(line: Alert): string {
+  const when = formatTime(utcOfLine(line))?.replace('T', ' ').slice(0, 19) ?? 'no date';
+  const level = line.state === 'resolved' ? 'resolved' : line.severity.toUpperCase();
+  return printable(`${when.padEnd(19)}  ${level.padEnd(8)}  ${line.summary}`);
+}

@@ -1,0 +1,49 @@
+// Things on a map, whatever the format that they are written in.
+import { type LatLon, wrapDeg } from '../domain/geodesy.ts';
+import { formatTime } from '../domain/time.ts';
+import type { Value } from './text.ts';
+
+export interface Place extends LatLon {
+  /** Above mean sea level. */
+  altitudeM?: number | null;
+  utcMs?: number | null;
+}
+
+export interface Feature {
+  shape: 'point' | 'track' | 'polygon';
+  name: string;
+  /** As `#rrggbb`. */
+  colour: string;
+  /** A polygon's go round anticlockwise, and end with the first. */
+  places: Place[];
+  /** The period of a polygon. */
+  during?: [fromMs: number, toMs: number];
+  properties: Record<string, Value>;
+}
+
+/** A file is its head, its features with `between` them, and its tail. */
+export interface MapFormat {
+  mediaType: string;
+  head(title: string): string;
+  feature(feature: Feature): string;
+  between: string;
+  tail: string;
+}
+
+export const colours = { red: '#d7263d', orange: '#f49d37', green: '#2e933c', grey: '#8d8d8d', blue: '#1f6feb' };
+
+/** To a millimetre, and without an exponent. */
+export function degreesOf({ longitudeDeg, latitudeDeg }: LatLon): [longitude: string, latitude: string] {
+  const text = (angleDeg: number): string => angleDeg.toFixed(8).replace(/\.?0+$/, '');
+  return [text(Math.abs(longitudeDeg) > 180 ? wrapDeg(longitudeDeg) : longitudeDeg), text(latitudeDeg)];
+}
+
+/** Null unless each place has one. */
+export function timesOf(places: Place[]): string[] | null {
+  const times = places.map(({ utcMs }) => formatTime(utcMs ?? null));
+  return times.includes(null) ? null : (times as string[]);
+}
+
+export function documentOf(format: MapFormat, title: string, features: Feature[]): string {
+  return format.head(title) + features.map(format.feature).join(format.between) + format.tail;
+}

@@ -1,0 +1,122 @@
+// Lines and segments into rows. A repeat changes nothing and the order does not matter, so any replay gives the same.
+import { isAlarm, utcOfLine } from '../domain/alerts.ts';
+import type { Alert, Segment } from '../domain/records.ts';
+import type { Database } from '../store/database.ts';
+import { cellOf } from './grid.ts';
+import { pack } from './packing.ts';
+import { type Condition, dayMs, dayOf, listOf } from './tables.ts';
+
+interface Span {
+  /** Day, device, condition, column and row. */
+  key: number[];
+  fromMs: number;
+  toMs: number;
+  /** -1 for none. */
+  timeErrorS: number;
+}
+
+const sameKey = 'day = ? AND device = ? AND condition = ? AND cell_column = ? AND cell_row = ?';
+
+function rankOf(line: Alert): number {
+  if (line.state === 'resolved') return -1;
+  return Number(line.severity !== 'info') + Number(isAlarm(line)) + Number(line.severity === 'critical');
+}
+
+/** A line without any date stands at `storedAtMs`. */
+export function insertLine(database: Database, line: Alert, storedAtMs: number): void {
+  const atMs = utcOfLine(line) ?? storedAtMs;
+  const place = line.position ?? line.area;
+  database.run(
+    'INSERT OR IGNORE INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+    line.id,
+    line.revision,
+    atMs,
+    line.timeS,
+    Math.round(atMs - 1000 * (line.timeS - line.onsetS)),
+    Number(line.state === 'resolved'),
+    rankOf(line),
+    line.cause,
+    listOf(line.devices),
+    listOf([line.site ?? [], line.sites ?? []].flat()),
+    place?.latitudeDeg ?? null,
+    place?.longitudeDeg ?? null,
+    JSON.stringify(line),
+  );
+}
+
+/** Joins it with those that it touches. */
+function insertSpan(database: Database, { key, fromMs, toMs, timeErrorS }: Span): void {
+  // Spans of one key do not overlap, so only the last that starts before this one can reach it.
+  const touching = `${sameKey} AND from_ms <= ? AND to_ms >= ?
+    AND from_ms >= coalesce((SELECT max(from_ms) FROM spans WHERE ${sameKey} AND from_ms <= ?), ?)`;
+  const others = database.rows<{ from_ms: number; to_ms: number; time_error_s: number | null }>(
+    `DELETE FROM spans WHERE ${touching} RETURNING from_ms, to_ms, time_error_s`,
+    ...[...key, toMs, fromMs, ...key, fromMs, fromMs],
+  );
+  for (const other of others) {
+    fromMs = Math.min(fromMs, other.from_ms);
+    toMs = Math.max(toMs, other.to_ms);
+    timeErrorS = Math.max(timeErrorS, other.time_error_s ?? -1);
+  }
+  database.run('INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, -1))', ...key, fromMs, toMs, timeErrorS);
+}
+
+function conditionOf({ kind, site, trust, cause, severity, ratios }: Segment): Condition {
+  const { position, time, signal } = trust;
+  return { kind, site, trust: { position, time, signal }, cause, severity, detectors: Object.keys(ratios).sort() };
+}
+
+/** Call it in a transaction. */
+export function insertSegments(
+  database: Database,
+  segments: Iterable<Segment>,
+  keepsSeries = (_: Segment): boolean => true,
+): void {
+  const ids = new Map<string, number>();
+  function idOf(table: 'devices' | 'conditions', value: unknown): number {
+    const json = JSON.stringify(value);
+    const id =
+      ids.get(json) ??
+      database.rows<{ id: number }>(`SELECT id FROM ${table} WHERE json = ?`, json)[0]?.id ??
+      database.run(`INSERT INTO ${table} (json) VALUES (?)`, json);
+    ids.set(json, id);
+    return id;
+  }
+
+  const growing = new Map<number, Span>();
+  function addSpan(device: number, span: Span): void {
+    const last = growing.get(device);
+    if (last?.toMs === span.fromMs && last.key.every((part, index) => part === span.key[index])) {
+      last.toMs = span.toMs;
+      last.timeErrorS = Math.max(last.timeErrorS, span.timeErrorS);
+      return;
+    }
+    if (last !== undefined) insertSpan(database, last);
+    growing.set(device, span);
+  }
+
+  const upsert = `INSERT INTO series VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+    SET (to_ms, condition, time_error_s, measures) = (excluded.to_ms, excluded.condition, excluded.time_error_s, excluded.measures)
+    WHERE excluded.to_ms >= to_ms`;
+  for (const segment of segments) {
+    const [fromMs, toMs] = [Math.round(segment.fromMs), Math.round(segment.toMs)];
+    // A segment from a topic could claim any length.
+    if (!(toMs >= fromMs && toMs - fromMs <= dayMs && Math.abs(fromMs) < 1e15)) continue;
+    const described = conditionOf(segment);
+    const [device, condition] = [idOf('devices', segment.device), idOf('conditions', described)];
+    const cell = segment.position === null ? [-1, -1] : cellOf(segment.position);
+    if (![...cell, segment.timeS].every(Number.isFinite)) continue;
+    for (let day = dayOf(fromMs); day <= dayOf(Math.max(fromMs, toMs - 1)); day++) {
+      addSpan(device, {
+        key: [day, device, condition, ...cell],
+        fromMs: Math.max(fromMs, day * dayMs),
+        toMs: Math.min(toMs, (day + 1) * dayMs),
+        timeErrorS: segment.timeErrorS ?? -1,
+      });
+    }
+    if (!keepsSeries(segment)) continue;
+    const key = [dayOf(fromMs), device, fromMs, Math.round(1000 * segment.timeS)];
+    database.run(upsert, ...key, toMs, condition, segment.timeErrorS, pack(segment, described.detectors));
+  }
+  for (const span of growing.values()) insertSpan(database, span);
+}
