@@ -1,6 +1,5 @@
 import { closeSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { printProblem } from './terminal.ts';
 
 /** Aborts on the first SIGINT or SIGTERM. A second one ends the process at once. */
 export function stopSignal(): AbortSignal {
@@ -10,9 +9,21 @@ export function stopSignal(): AbortSignal {
   return controller.signal;
 }
 
+let hangUp: (() => void) | null = null;
+let missedHangUp = false;
+
+/** It is also called for a SIGHUP that came during the start, since the files may have been read before that. */
+export function onHangUp(act: () => void): void {
+  hangUp = act;
+  if (missedHangUp) act();
+}
+
 /** For a command that monitors. It outlives SIGHUP, which log rotation and a closing terminal send. */
 export function serviceSignal(): AbortSignal {
-  process.on('SIGHUP', () => printProblem('SIGHUP', 'going on unchanged; restart it to read new settings'));
+  process.on('SIGHUP', () => {
+    missedHangUp = hangUp === null;
+    hangUp?.();
+  });
   // Node.js aborts at its exit when it cannot reset a terminal that has closed.
   const terminals = [0, 1, 2].filter((descriptor) => isatty(descriptor));
   process.on('exit', () => {

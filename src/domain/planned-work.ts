@@ -1,8 +1,14 @@
-import type { InputRecord, MaintenanceWindow, Note } from './records.ts';
+import { randomUUID } from 'node:crypto';
+import { type DeviceKind, type InputRecord, type MaintenanceWindow, type Note, newInputRecord } from './records.ts';
 import { formatTime, secondsPerWeek } from './time.ts';
 
 /** What an operator asks of a running monitor. It goes into the device's own stream. */
 export type Request = Pick<InputRecord, 'device' | 'control' | 'note' | 'maintenance'>;
+
+/** It has a session of its own, so that it acts once however often it is sent. */
+export function recordOf(request: Request, kind: DeviceKind | undefined): InputRecord {
+  return newInputRecord({ ...request, kind, session: randomUUID(), receivedAtMs: Date.now() });
+}
 
 export const maxWindows = 100;
 const maxNoteLength = 500;

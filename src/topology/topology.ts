@@ -8,6 +8,7 @@ import { packageFile } from '../domain/package-files.ts';
 import type { Parameters, Settings } from '../domain/parameters.ts';
 import { readYaml, shapeOf, validate } from '../domain/yaml-file.ts';
 import { fusionParameters } from '../fusion/rules.ts';
+import { loadOwnDetector } from './own-detector.ts';
 import { fleetSection } from './sections/fleet.ts';
 import { historySection } from './sections/history.ts';
 import { kafkaSection } from './sections/kafka.ts';
@@ -39,6 +40,8 @@ export interface DetectorEntry {
   definition: DetectorDefinition;
   settings: Settings<Parameters>;
   shadow: boolean;
+  /** The path of a user's own detector. */
+  module: string | null;
 }
 
 export interface Topology extends Omit<z.output<typeof topologyFile>, 'detectors' | 'only'> {
@@ -46,6 +49,9 @@ export interface Topology extends Omit<z.output<typeof topologyFile>, 'detectors
   file: string;
   detectors: DetectorEntry[];
 }
+
+/** Detectors are stages too, on Kafka and in saved state. */
+const stageNames = ['prepare', 'fuse', 'chained', 'presence', 'known', 'consensus', 'correlate', 'notify', 'console'];
 
 function findFile(nameOrPath: string): string {
   const shipped = readdirSync(packageFile('topologies')).map((file) => file.replace(/\.yaml$/, ''));
@@ -63,19 +69,26 @@ function detectorEntry(
   given: Record<string, unknown>,
   known: readonly DetectorDefinition[],
 ): DetectorEntry {
-  const definition = known.find((candidate) => candidate.name === (given.type ?? name));
-  if (!definition || name === 'prepare' || name === 'fuse') {
+  const { module: path } = validate(file, given, z.looseObject({ module: z.string().optional() }), ['detectors', name]);
+  const module = path === undefined ? null : resolve(dirname(file), path);
+  if (stageNames.includes(name) || (module !== null && known.some((candidate) => candidate.name === name)))
+    throw new FixwatchError('bad-config', `${file}: detectors.${name}: that name is taken; choose another`);
+  const definition = module ? loadOwnDetector(module) : known.find((each) => each.name === (given.type ?? name));
+  if (!definition) {
     const names = known.map((candidate) => candidate.name).join(', ');
-    throw new FixwatchError('bad-config', `${file}: detectors.${name}: no such detector; use one of: ${names}`);
+    throw new FixwatchError(
+      'bad-config',
+      `${file}: detectors.${name}: no such detector; use one of: ${names}; or name its \`module\``,
+    );
   }
-  const common = { type: z.string().optional(), shadow: z.boolean().default(false) };
+  const common = { type: z.string().optional(), module: z.string().optional(), shadow: z.boolean().default(false) };
   const schema = z.strictObject({ ...shapeOf(definition.parameters), ...common });
-  const { type: _, shadow, ...rest } = validate(file, given, schema, ['detectors', name]);
+  const { type: _, module: __, shadow, ...rest } = validate(file, given, schema, ['detectors', name]);
   const settings = rest as Record<string, string>;
   for (const [key, parameter] of Object.entries(definition.parameters)) {
     if ('path' in parameter && key in given) settings[key] = resolve(dirname(file), settings[key]);
   }
-  return { name, definition, settings, shadow };
+  return { name, definition, settings, shadow, module };
 }
 
 function runningDetectors(

@@ -3,7 +3,7 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { onTestFinished, vi } from 'vitest';
-import { feedSources } from '../../src/sources/live/feed.ts';
+import { Feed } from '../../src/sources/live/feed.ts';
 import { resolveSources } from '../../src/sources/live/source.ts';
 import { loadInventory } from '../../src/topology/inventory.ts';
 import { bin, scratchFolder } from './pipeline.ts';
@@ -50,10 +50,10 @@ export function startFeed(urls, { inventory = undefined, consume = undefined } =
     onNotice: (source, text) => feed.notices.push(`${source}: ${text}`),
     onReject: (_source, reason) => feed.rejects.push(reason),
   };
-  feed.done = feedSources(resolveSources(urls, { file: '', sources: [] }), options, (records) => {
+  feed.done = new Feed(resolveSources(urls, { file: '', sources: [] }), options, (records) => {
     feed.records.push(...records);
     return consume?.();
-  });
+  }).run();
   onTestFinished(() => {
     stop.abort();
     return feed.done.catch(() => {});

@@ -1,5 +1,5 @@
 import { coarsenessOf, describeTime } from '../../fusion/time-wording.ts';
-import { feedSources, type SourceResult } from '../../sources/live/feed.ts';
+import { Feed, type SourceResult } from '../../sources/live/feed.ts';
 import { resolveSources } from '../../sources/live/source.ts';
 import type { ReadOptions } from '../../sources/recording.ts';
 import { loadInventory, type SiteOptions } from '../../topology/inventory.ts';
@@ -103,7 +103,7 @@ export async function doctor(given: string[], options: DoctorOptions): Promise<n
 
   const examinations = new Map<string, Examination>();
   const feed = { session: '', inventory, signal: stop.signal, readOptions: options, onNotice: printProblem };
-  const results = await feedSources(sources, feed, (records) => {
+  const results = await new Feed(sources, feed, (records) => {
     const outputs = pipeline.process(records);
     for (const judged of outputs.judged) {
       const examination = examinations.get(judged.frame.device) ?? new Examination(judged.frame);
@@ -111,7 +111,7 @@ export async function doctor(given: string[], options: DoctorOptions): Promise<n
       examination.take(judged);
     }
     for (const status of outputs.statuses) (examinations.get(status.device) as Examination).status = status;
-  });
+  }).run();
 
   const devices = [...examinations.values()];
   const lines = [

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { InputRecord } from '../../domain/records.ts';
-import { feedSources, type SourceResult } from '../../sources/live/feed.ts';
+import { Feed, type SourceResult } from '../../sources/live/feed.ts';
 import { resolveSources } from '../../sources/live/source.ts';
 import type { ReadOptions } from '../../sources/recording.ts';
 import { BufferedSender, type Send } from '../../store/buffered-sender.ts';
@@ -8,6 +8,7 @@ import { DiskBuffer, type Dropped } from '../../store/disk-buffer.ts';
 import { holdFolder } from '../../store/lock.ts';
 import { loadInventory, type SiteOptions } from '../../topology/inventory.ts';
 import { loadTopology } from '../../topology/topology.ts';
+import { reloadOnHangUp } from '../live/reload.ts';
 import { openReporter, type Reporter } from '../live/reporter.ts';
 import { defaultStateFolder, namesOfSources } from '../live/state-folder.ts';
 import { serviceSignal } from '../stop-signal.ts';
@@ -21,7 +22,7 @@ export interface IngestOptions extends KafkaOptions, SiteOptions, ReadOptions {
   host?: string;
 }
 
-type Feed = (consume: Send) => Promise<SourceResult[]>;
+type Read = (consume: Send) => Promise<SourceResult[]>;
 
 /** To send what is in memory before it goes to the disk. */
 const graceS = 3;
@@ -47,7 +48,7 @@ function lossReporter(reporter: Reporter): { dropped: Dropped; report(): void } 
 }
 
 async function throughBuffer(
-  feed: Feed,
+  feed: Read,
   send: Send,
   buffer: DiskBuffer,
   abandon: AbortSignal,
@@ -115,12 +116,15 @@ export async function ingest(given: string[], options: IngestOptions): Promise<n
   };
   let count = 0;
   let measurements = 0;
-  const feed: Feed = (consume) =>
-    feedSources(sources, feedOptions, (records) => {
+  const feed: Read = (consume) => {
+    const running = new Feed(sources, feedOptions, (records) => {
       count += records.length;
       measurements += records.filter(({ control }) => control === null).length;
       return consume(records);
     });
+    reloadOnHangUp(running, topology, given, options, reporter.countReject);
+    return running.run();
+  };
 
   let results: SourceResult[] = [];
   if (live) {

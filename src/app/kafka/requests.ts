@@ -1,7 +1,6 @@
 import { entriesOf } from '../../avro/entries.ts';
 import { FixwatchError } from '../../domain/errors.ts';
-import type { Request } from '../../domain/planned-work.ts';
-import { newInputRecord } from '../../domain/records.ts';
+import { type Request, recordOf } from '../../domain/planned-work.ts';
 import { partitionGuard } from '../../kafka/partition-counts.ts';
 import { inputTopicOf } from '../../kafka/topics.ts';
 import type { Message } from '../../kafka/transport.ts';
@@ -29,6 +28,6 @@ export async function askKafka(request: Request, topology: Topology, options: Ka
   const topic = inputTopicOf(kind);
   await partitionGuard(transport, channel)([topic]);
   await wire.publish([topic]);
-  const value = wire.encode(topic, newInputRecord({ ...request, kind, receivedAtMs: Date.now() }));
+  const value = wire.encode(topic, recordOf(request, kind));
   await channel.write([{ topic, partition: latest?.partition, key: device, value }]);
 }

@@ -11,8 +11,8 @@ import { holdFolder } from '../../store/lock.ts';
 import { loadTopology } from '../../topology/topology.ts';
 import { openHistory } from '../history/open.ts';
 import { openReporter, type Reporter } from '../live/reporter.ts';
-import { serviceSignal } from '../stop-signal.ts';
-import { printAlert } from '../terminal.ts';
+import { onHangUp, serviceSignal } from '../stop-signal.ts';
+import { printAlert, printProblem } from '../terminal.ts';
 import { afterGrace, type Connection, connect, type KafkaOptions, unlessAbandoned } from './connect.ts';
 import { rolesOf, stagesOf } from './roles.ts';
 
@@ -39,6 +39,9 @@ function consoleFollower({ transport, wire }: Connection, reporter: Reporter, ab
 /** Until SIGINT or SIGTERM. */
 export async function run(options: RunOptions): Promise<void> {
   const stop = serviceSignal();
+  onHangUp(() =>
+    printProblem('SIGHUP', 'going on unchanged; it is `ingest` that reloads the inventory and the sources'),
+  );
   const abandon = afterGrace(stop, graceS);
   setMaxListeners(0, stop, abandon);
   const topology = loadTopology(options.topology);

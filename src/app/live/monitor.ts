@@ -1,8 +1,8 @@
 import { isAlarm } from '../../domain/alerts.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { noOutputs, type Outputs } from '../../domain/outputs.ts';
-import type { Request } from '../../domain/planned-work.ts';
-import { type Alert, type InputRecord, newInputRecord, type Status } from '../../domain/records.ts';
+import { type Request, recordOf } from '../../domain/planned-work.ts';
+import type { Alert, InputRecord, Status } from '../../domain/records.ts';
 import { consensusStage } from '../../runtime/consensus-stage.ts';
 import { correlateStage } from '../../runtime/correlate-stage.ts';
 import { openAlertOf, reconcile } from '../../runtime/open-alerts.ts';
@@ -20,6 +20,8 @@ export interface MonitorOptions extends Omit<ReporterOptions, 'store' | 'history
   stateFolder?: string;
   /** Lines that no call of `process` returns, such as those of an accepted or a retired device. */
   onAlert?(line: Alert): void;
+  /** The record that an operator's request has added to a device's stream. */
+  onRequest?(record: InputRecord): void;
 }
 
 /** The embedded pipeline for live records, with correlation, the store and the reporter behind it. */
@@ -113,7 +115,9 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
     const kind = known.get(device)?.status.kind;
     // Also where it gives no line, as for a window that lies ahead.
     store?.noteChange(device, true);
-    const { alerts } = process([newInputRecord({ ...request, kind, receivedAtMs: Date.now() })]);
+    const record = recordOf(request, kind);
+    const { alerts } = process([record]);
+    options.onRequest?.(record);
     for (const line of alerts) onAlert?.(line);
     return true;
   }

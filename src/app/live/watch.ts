@@ -1,15 +1,18 @@
 import { randomUUID } from 'node:crypto';
+import { resolve } from 'node:path';
 import { isAlarm } from '../../domain/alerts.ts';
-import type { Alert } from '../../domain/records.ts';
-import { feedSources } from '../../sources/live/feed.ts';
-import { resolveSources } from '../../sources/live/source.ts';
+import { FixwatchError } from '../../domain/errors.ts';
+import type { Alert, InputRecord } from '../../domain/records.ts';
+import { Feed } from '../../sources/live/feed.ts';
+import { resolveSources, type Source } from '../../sources/live/source.ts';
 import type { ReadOptions } from '../../sources/recording.ts';
 import { loadInventory, type SiteOptions } from '../../topology/inventory.ts';
 import { loadTopology } from '../../topology/topology.ts';
 import { serviceSignal } from '../stop-signal.ts';
 import { printAlert, printNotes, printProblem } from '../terminal.ts';
-import { openCapture } from './capture.ts';
+import { Capture } from './capture.ts';
 import { openMonitor } from './monitor.ts';
+import { reloadOnHangUp } from './reload.ts';
 import { defaultStateFolder, namesOfSources } from './state-folder.ts';
 
 export interface WatchOptions extends SiteOptions, ReadOptions {
@@ -19,6 +22,14 @@ export interface WatchOptions extends SiteOptions, ReadOptions {
   state?: string;
   json?: boolean;
   record?: string;
+  recordMb?: number;
+}
+
+function openCapture(sources: Source[], { record, recordMb }: WatchOptions): Capture | null {
+  if (record === undefined) return null;
+  if (sources.some(({ path }) => path !== '' && resolve(path) === resolve(record)))
+    throw new FixwatchError('bad-argument', `${record}: it exists, and is being read; give another name`);
+  return new Capture(record, recordMb);
 }
 
 /** Gives the exit status: 0 when stopped, and that of `scan` when the sources end. */
@@ -33,18 +44,23 @@ export async function watch(given: string[], options: WatchOptions): Promise<num
     options.state ??
     (live.length > 0 ? defaultStateFolder('watch', namesOfSources(given, live, topology.file)) : undefined);
   const show = (line: Alert): Promise<void> => printAlert(line, options.json);
-  const monitor = await openMonitor({ topology, port: options.port, host: options.host, stateFolder, onAlert: show });
+  let capture: Capture | null = null;
+  const onRequest = (record: InputRecord): void => capture?.write([record]);
+  const { port, host } = options;
+  const monitor = await openMonitor({ topology, port, host, stateFolder, onAlert: show, onRequest });
   try {
-    const capture = options.record === undefined ? null : await openCapture(options.record);
+    // Only now, since the state folder's lock also keeps a second watch out of this file.
+    capture = openCapture(sources, options);
     if (monitor.reporter.url !== null)
       console.error(`Console: ${monitor.reporter.url} (Prometheus metrics at /metrics)`);
     let alarmed = false;
-    const results = await feedSources(
+    const feed = new Feed(
       sources,
       {
         session: randomUUID(),
+        inventory,
         // A device of the saved state that does not come back has gone silent.
-        inventory: { ...inventory, devices: [...inventory.devices, ...monitor.devices] },
+        expected: monitor.devices,
         signal,
         readOptions: options,
         onReject: (source, reason, count) => monitor.reporter.countReject(source, reason, count),
@@ -52,11 +68,13 @@ export async function watch(given: string[], options: WatchOptions): Promise<num
       },
       async (records) => {
         const { alerts } = monitor.process(records);
+        capture?.write(records);
         alarmed ||= alerts.some(isAlarm);
         for (const alert of alerts) await show(alert);
-        await capture?.write(records);
       },
-    ).finally(() => capture?.close());
+    );
+    reloadOnHangUp(feed, topology, given, options, monitor.reporter.countReject);
+    const results = await feed.run();
     for (const { source, notes } of results) printNotes(source.label, { ...notes, warnings: new Set() });
     if (signal.aborted) return 0;
     // An earlier run on this state folder may have raised it.

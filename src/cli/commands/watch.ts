@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { wholeNumberIn, withExample, withReadOptions, withSiteOptions } from '../options.ts';
+import { numberIn, wholeNumberIn, withExample, withReadOptions, withSiteOptions } from '../options.ts';
 
 const sourcesHelp = `
 Sources (end one in #NAME to name its device):
@@ -19,6 +19,11 @@ export function addWatch(program: Command): void {
       'where baselines and open alerts are kept across restarts (default: under ~/.local/state)',
     )
     .option('--record <file>', 'keep what arrives, for an exact replay with scan or watch (.jsonl or .jsonl.gz)')
+    .option(
+      '--record-mb <number>',
+      'delete the oldest pieces of that capture beyond this size (default: keep all)',
+      numberIn(0.1, 1e9),
+    )
     .addHelpText('after', sourcesHelp)
     .action(async (sources, options) => {
       process.exitCode = await (await import('../../app/live/watch.ts')).watch(sources, options);

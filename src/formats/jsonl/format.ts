@@ -1,6 +1,7 @@
 import type { Format } from '../format.ts';
 
-const recordLine = /^\W?\s*\{(?!\s*"class").*"(gnssTime|uptimeS|signals|fix|navigation|clockOffset|control)"\s*:/m;
+const recordLine =
+  /^\W?\s*\{(?!\s*"class").*"(captureVersion|gnssTime|uptimeS|signals|fix|navigation|clockOffset|control)"\s*:/m;
 
 export const jsonl: Format = {
   name: 'JSON Lines',

@@ -6,6 +6,7 @@ import type { FieldType } from '../../domain/schema.ts';
 import { parseTime } from '../../domain/time.ts';
 import { maxSignalsPerEpoch, type Reader, type ReaderContext } from '../format.ts';
 import { lineReader } from '../lines.ts';
+import { captured, opensCapture } from './capture.ts';
 
 type Json = Record<string, unknown>;
 type Convert = (value: unknown, name: string) => unknown;
@@ -75,7 +76,8 @@ function timeOf(line: Json, name: string): number | null {
   const timeMs = typeof text === 'string' ? parseTime(text) : Number.NaN;
   if (Number.isNaN(timeMs))
     throw new FixwatchError('bad-input', `"${name}" must be a time such as 2026-01-31T12:00:00Z`);
-  return timeMs;
+  const exactMs = line[`${name}Ms`];
+  return typeof exactMs === 'number' && Math.abs(exactMs - timeMs) < 0.002 ? exactMs : timeMs;
 }
 
 /** A satellite or code that is spelt otherwise would be passed over by every detector. */
@@ -116,19 +118,24 @@ export function recordFromJson(value: unknown, impliedDevice: string): InputReco
 
 export function jsonlReader(context: ReaderContext): Reader {
   let explained = false;
+  let isCapture = false;
   return lineReader({
     line(text: string, lineNumber: number, complete: boolean): void {
       if (text.trim() === '') return;
       let record: InputRecord;
       try {
-        record = recordFromJson(JSON.parse(text), context.device);
+        const line = JSON.parse(text);
+        isCapture = opensCapture(line) || isCapture;
+        record = recordFromJson(line, context.device);
       } catch (error) {
+        if (error instanceof FixwatchError && error.code === 'bad-state') throw error;
         context.reject('bad JSON line');
         if (!complete && error instanceof SyntaxError) context.warn('the file is truncated in its last line');
         else if (!explained) context.warn(`line ${lineNumber} was skipped: ${messageOf(error)}`);
         explained = true;
         return;
       }
+      if (isCapture && context.arrival === null) captured.add(record);
       context.emit(record);
     },
   });

@@ -2,6 +2,7 @@ import { readSchemas } from '../../domain/package-files.ts';
 import type { InputRecord } from '../../domain/records.ts';
 import type { FieldType } from '../../domain/schema.ts';
 import { formatTime } from '../../domain/time.ts';
+import { captureVersion } from './capture.ts';
 
 type Json = Record<string, unknown>;
 type Trim = (value: Json) => Json;
@@ -40,15 +41,29 @@ for (const named of readSchemas()) {
 
 const trimRecord = trims.get('InputRecord') as Trim;
 
-/** One line, without its line end. The device is left out where it is `impliedDevice`, the file's own. */
-export function recordToJson(record: InputRecord, impliedDevice?: string): string {
+function jsonOf(record: InputRecord, impliedDevice?: string): Json {
   const { device, gnssTimeMs: _, receivedAtMs: __, epoch, sample, ...rest } = trimRecord(record as unknown as Json);
-  return JSON.stringify({
+  return {
     device: device === impliedDevice ? undefined : device,
     gnssTime: formatTime(record.gnssTimeMs) ?? (epoch ? null : undefined),
     receivedAt: formatTime(record.receivedAtMs) ?? undefined,
     ...rest,
     ...(epoch as Json),
     ...(sample as Json),
-  });
+  };
+}
+
+/** One line, without its line end. The device is left out where it is `impliedDevice`, the file's own. */
+export function recordToJson(record: InputRecord, impliedDevice?: string): string {
+  return JSON.stringify(jsonOf(record, impliedDevice));
+}
+
+/** A line that reads back as the very same record. Times are spelt to the microsecond, so a finer one is added. */
+export function captureLine(record: InputRecord, first: boolean): string {
+  const { gnssTimeMs, receivedAtMs, kind, sample, uptimeS } = record;
+  const line = first ? { captureVersion, ...jsonOf(record) } : jsonOf(record);
+  if (!Number.isInteger(gnssTimeMs ?? 0)) line.gnssTimeMs = gnssTimeMs;
+  if (!Number.isInteger(receivedAtMs ?? 0)) line.receivedAtMs = receivedAtMs;
+  if (sample !== null || uptimeS !== null) line.kind = kind;
+  return `${JSON.stringify(line)}\n`;
 }

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import { FixwatchError } from '../../domain/errors.ts';
 import { type InputRecord, newInputRecord } from '../../domain/records.ts';
 import { hasFixOrSignals } from '../../domain/signals.ts';
@@ -20,6 +21,8 @@ export interface FeedOptions {
   inventory: Inventory;
   signal: AbortSignal;
   readOptions?: ReadOptions;
+  /** Devices to wait for, beside those of the inventory. */
+  expected?: string[];
   /** Other processes feed the same pipeline, as on Kafka. */
   sharesSites?: boolean;
   onReject?(source: string, reason: string, count: number): void;
@@ -38,7 +41,21 @@ export interface SourceResult {
 const maxDeviceNameLength = 256;
 const endsInSystemId = /\/\d+$/;
 
-class Feed {
+const isSame: (one: Source, other: Source) => boolean = (one, other) =>
+  one.label === other.label && isDeepStrictEqual(one, other);
+
+/** A source that is being read. */
+interface Reading {
+  source: Source;
+  stop: AbortController;
+  result: Promise<SourceResult>;
+}
+
+/**
+ * Reads all sources at once, and hands their stamped records to the consumer, one batch at a time. While it is behind,
+ * the sources wait.
+ */
+export class Feed {
   readonly #options: FeedOptions;
   readonly #stop = new AbortController();
   readonly #silence = new SilenceWatch();
@@ -49,54 +66,110 @@ class Feed {
   /** The devices that have a receiver's own feed, and not offsets alone. */
   readonly #received = new Set<string>();
   readonly #outbox: Outbox;
+  readonly #readings = new Set<Reading>();
+  #inventory: Inventory;
+  #sources: Source[];
+  #companions: Companions | null = null;
+  /** Files that are read at full speed take turns, so that only one is in memory. */
+  #turn: Promise<unknown> = Promise.resolve();
   #failure: { error: unknown } | null = null;
 
-  constructor(options: FeedOptions, consume: Consumer) {
+  constructor(sources: Source[], options: FeedOptions, consume: Consumer) {
     this.#options = options;
+    this.#inventory = options.inventory;
+    this.#sources = sources;
     this.#stamper = new Stamper(options.session, options.inventory.siteOf);
     this.#absentStamper = new Stamper(`${options.session}-absent`, options.inventory.siteOf);
     this.#outbox = new Outbox(consume, (error) => this.#fail(error));
     setMaxListeners(0, this.#stop.signal);
   }
 
-  async run(sources: Source[]): Promise<SourceResult[]> {
-    const { inventory, signal, readOptions } = this.#options;
-    const files = sources.filter(({ scheme, path }) => scheme === 'file' && path !== '-').map(({ path }) => path);
+  /** Resolves when all sources have ended or the signal aborts, and rejects with what the consumer throws. */
+  async run(): Promise<SourceResult[]> {
+    const { signal, readOptions, expected = [] } = this.#options;
+    const files = this.#sources.filter(({ scheme, path }) => scheme === 'file' && path !== '-').map(({ path }) => path);
     const { recordings, navigation } = await sortFiles(files, readOptions);
-    const served = sources.filter(({ path }) => !files.includes(path) || recordings.includes(path));
+    const served = this.#sources.filter(({ path }) => !files.includes(path) || recordings.includes(path));
     if (served.length === 0) throw new FixwatchError('bad-argument', 'only navigation data; add a recording');
-    const named = served.map(({ device }) => device);
-    // The inventory names these for their epochs' sake, and another process reads them.
-    const elsewhere = new Set(named.flatMap(inventory.peersOf).filter((peer) => !named.includes(peer)));
-    const expected = inventory.devices.filter((device) => !(this.#options.sharesSites && elsewhere.has(device)));
-    for (const device of served.some(({ scheme }) => scheme !== 'file') ? expected : [])
-      this.#silence.expect(device, served.find((source) => source.device === device.split('/')[0])?.silenceS ?? null);
-
-    for (const { scheme, device } of served) {
-      const shared = served.filter((other) => other.device === device).length > 1;
-      if (shared && scheme !== 'tail' && scheme !== 'file') this.#received.add(device);
-    }
+    this.#companions = {
+      navigation,
+      inventory: this.#inventory,
+      files: served.filter(({ scheme }) => scheme === 'file'),
+    };
+    this.#expect(served, [...this.#inventory.devices, ...expected]);
 
     const stop = (): void => this.#stop.abort();
     signal.addEventListener('abort', stop);
     if (signal.aborted) stop();
     const ticker = setInterval(() => this.#timeOut(), 1000 * tickS);
-    const companions = { navigation, inventory, files: served.filter(({ scheme }) => scheme === 'file') };
-    // Files that are read at full speed take turns, so that only one is in memory.
-    let turn: Promise<unknown> = Promise.resolve();
-    const results = await Promise.all(
-      served.map((source) => {
-        if (source.scheme !== 'file' || Number.isFinite(source.speed)) return this.#read(source, companions);
-        const result = turn.then(() => this.#read(source, companions));
-        turn = result;
-        return result;
-      }),
-    );
+    for (const source of served) this.#start(source);
+    const results: SourceResult[] = [];
+    // This also visits those that an update adds meanwhile.
+    for (const { result } of this.#readings) results.push(await result);
+    stop();
     clearInterval(ticker);
     signal.removeEventListener('abort', stop);
     await this.#outbox.drained();
     if (this.#failure !== null) throw this.#failure.error;
     return results;
+  }
+
+  /** Takes new settings, or throws and changes nothing. Sources that have not changed are read on without a break. */
+  update(sources: Source[] | null, inventory: Inventory): { started: number; stopped: number } {
+    const before = this.#sources;
+    const after = sources ?? before;
+    const missingFrom = (all: Source[]) => (source: Source) => !all.some((other) => isSame(source, other));
+    const [added, removed] = [after.filter(missingFrom(before)), before.filter(missingFrom(after))];
+    const recording = added.find(({ scheme }) => scheme === 'file' || scheme === 'stdin');
+    if (recording)
+      throw new FixwatchError(
+        'bad-config',
+        `${recording.label}: only a live source can be added; check its URL, or restart`,
+      );
+    const listed = new Set(this.#inventory.devices);
+    this.#inventory = inventory;
+    this.#sources = after;
+    for (const device of listed)
+      if (!this.#sourceCounts.get(device) && !this.#isExpected(device)) this.#silence.forget(device);
+    for (const stamper of [this.#stamper, this.#absentStamper]) stamper.useSites(inventory.siteOf);
+    if (this.#companions !== null) {
+      this.#expect(
+        after,
+        inventory.devices.filter((device) => !listed.has(device)),
+      );
+      const ending = [...this.#readings].filter(({ source }) => removed.some((other) => isSame(source, other)));
+      for (const { stop } of ending) stop.abort();
+      // A new source may need the port of an old one.
+      const freed = Promise.all(ending.map(({ result }) => result));
+      for (const source of added) this.#start(source, freed);
+    }
+    return { started: added.length, stopped: removed.length };
+  }
+
+  #expect(sources: Source[], devices: string[]): void {
+    const named = sources.map(({ device }) => device);
+    // The inventory names these for their epochs' sake, and another process reads them.
+    const elsewhere = new Set(named.flatMap(this.#inventory.peersOf).filter((peer) => !named.includes(peer)));
+    const expected = devices.filter((device) => !(this.#options.sharesSites && elsewhere.has(device)));
+    for (const device of sources.some(({ scheme }) => scheme !== 'file') ? expected : [])
+      this.#silence.expect(device, sources.find((source) => source.device === device.split('/')[0])?.silenceS ?? null);
+
+    for (const { scheme, device } of sources) {
+      const shared = sources.filter((other) => other.device === device).length > 1;
+      if (shared && scheme !== 'tail' && scheme !== 'file') this.#received.add(device);
+    }
+  }
+
+  #start(source: Source, after: Promise<unknown> = Promise.resolve()): void {
+    const stop = new AbortController();
+    const abort = (): void => stop.abort();
+    setMaxListeners(0, stop.signal);
+    this.#stop.signal.addEventListener('abort', abort, { signal: stop.signal });
+    if (this.#stop.signal.aborted) abort();
+    const inTurn = source.scheme === 'file' && !Number.isFinite(source.speed);
+    const result = (inTurn ? this.#turn : after).then(() => this.#read(source, stop.signal));
+    if (inTurn) this.#turn = result;
+    this.#readings.add({ source, stop, result });
   }
 
   #fail(error: unknown): void {
@@ -114,17 +187,18 @@ class Feed {
     }
   }
 
-  async #read(source: Source, companions: Companions): Promise<SourceResult> {
-    const { inventory, onNotice, onReject, readOptions = {} } = this.#options;
+  async #read(source: Source, signal: AbortSignal): Promise<SourceResult> {
+    const companions = this.#companions as Companions;
+    const { onNotice, onReject, readOptions = {} } = this.#options;
     const devices = new Set<string>();
-    const forward = peerForwarder(inventory.antennaOf);
+    const forward = peerForwarder((device) => this.#inventory.antennaOf(device));
     // Another file gets them in its own turn.
     const peersOf = (device: string): string[] =>
-      inventory.peersOf(device).filter((peer) => source.scheme !== 'file' || devices.has(peer));
+      this.#inventory.peersOf(device).filter((peer) => source.scheme !== 'file' || devices.has(peer));
     let hasData = false;
     let numbering: Numbering | undefined;
     const outlet: Outlet = {
-      signal: this.#stop.signal,
+      signal,
       readOptions,
       notes: newReadNotes(),
       session: null,
@@ -156,7 +230,7 @@ class Feed {
       else this.#fail(error);
     }
     if (problem !== null) outlet.notice(problem);
-    if (!outlet.signal.aborted) for (const device of devices) this.#leave(device, numbering);
+    if (!this.#stop.signal.aborted) for (const device of devices) this.#leave(device, numbering, signal.aborted);
     return { source, notes: outlet.notes, devices, failed: problem !== null };
   }
 
@@ -180,19 +254,16 @@ class Feed {
   }
 
   /** A device's recording ends with the last of its sources. */
-  #leave(device: string, numbering?: Numbering): void {
+  #leave(device: string, numbering: Numbering | undefined, removed: boolean): void {
     const left = (this.#sourceCounts.get(device) as number) - 1;
     this.#sourceCounts.set(device, left);
-    if (left > 0) return;
+    if (left > 0 || (removed && this.#isExpected(device))) return;
     this.#silence.forget(device);
     this.#outbox.add(this.#stamper.stamp(newInputRecord({ device, control: 'end' }), numbering));
   }
-}
 
-/**
- * Reads all sources at once, and hands their stamped records to `consume`, one batch at a time. While it is behind,
- * the sources wait. Resolves when all have ended or `signal` aborts, and rejects with what `consume` throws.
- */
-export function feedSources(sources: Source[], options: FeedOptions, consume: Consumer): Promise<SourceResult[]> {
-  return new Feed(options, consume).run(sources);
+  #isExpected(device: string): boolean {
+    const names = [device, device.split('/')[0]];
+    return this.#inventory.devices.includes(device) || this.#sources.some((source) => names.includes(source.device));
+  }
 }
