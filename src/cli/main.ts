@@ -10,6 +10,7 @@ import { addDecode } from './commands/decode.ts';
 import { addDemo } from './commands/demo.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addEvaluate } from './commands/evaluate.ts';
+import { addEvidence } from './commands/evidence.ts';
 import { addHistory } from './commands/history.ts';
 import { addInject } from './commands/inject.ts';
 import { addKafka } from './commands/kafka.ts';
@@ -40,6 +41,7 @@ for (const add of [
   addResiduals,
   addKafka,
   addPlannedWork,
+  addEvidence,
   addInject,
   addEvaluate,
   addTrain,

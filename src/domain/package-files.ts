@@ -12,6 +12,10 @@ export function packageFile(...parts: string[]): string {
   return join(root, ...parts);
 }
 
+export function packageVersion(): string {
+  return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version;
+}
+
 /** Every named type of `schemas/`, each after the types that it uses. */
 export function readSchemas(): NamedType[] {
   return schemaFiles.flatMap((name) => JSON.parse(readFileSync(packageFile('schemas', `${name}.avsc`), 'utf8')));

@@ -26,5 +26,6 @@ export const schemaFiles: readonly string[] = [
   'status',
   'history',
   'tracks',
+  'checkpoints',
   'dead-letters',
 ];

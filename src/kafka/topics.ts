@@ -1,5 +1,6 @@
 import type {
   Alert,
+  Checkpoint,
   DeadLetter,
   DeviceKind,
   Frame,
@@ -21,6 +22,7 @@ export interface TopicRecords {
   tracks: TrackPoint;
   alerts: Alert;
   history: Segment;
+  checkpoints: Checkpoint;
   'dead-letters': DeadLetter;
 }
 
@@ -38,6 +40,7 @@ export const recordNames: Record<AvroTopic, string> = {
   tracks: 'TrackPoint',
   alerts: 'Alert',
   history: 'Segment',
+  checkpoints: 'Checkpoint',
   'dead-letters': 'DeadLetter',
 };
 
@@ -65,6 +68,7 @@ export const layouts: Record<Topic, TopicLayout> = {
   tracks: { keepDays: 7 },
   alerts: { single: true, keepDays: 90 },
   history: { keepDays: 90 },
+  checkpoints: { keepDays: 7 },
   'dead-letters': { single: true, keepDays: 14 },
   state: { keepDays: null },
   schemas: { single: true, keepDays: null },

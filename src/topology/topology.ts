@@ -68,12 +68,13 @@ function detectorEntry(
   name: string,
   given: Record<string, unknown>,
   known: readonly DetectorDefinition[],
+  loadModule: typeof loadOwnDetector,
 ): DetectorEntry {
   const { module: path } = validate(file, given, z.looseObject({ module: z.string().optional() }), ['detectors', name]);
   const module = path === undefined ? null : resolve(dirname(file), path);
   if (stageNames.includes(name) || (module !== null && known.some((candidate) => candidate.name === name)))
     throw new FixwatchError('bad-config', `${file}: detectors.${name}: that name is taken; choose another`);
-  const definition = module ? loadOwnDetector(module) : known.find((each) => each.name === (given.type ?? name));
+  const definition = module ? loadModule(module) : known.find((each) => each.name === (given.type ?? name));
   if (!definition) {
     const names = known.map((candidate) => candidate.name).join(', ');
     throw new FixwatchError(
@@ -95,11 +96,12 @@ function runningDetectors(
   file: string,
   { detectors, only }: Pick<z.output<typeof topologyFile>, 'detectors' | 'only'>,
   known: readonly DetectorDefinition[],
+  loadModule: typeof loadOwnDetector,
 ): DetectorEntry[] {
   const given = new Map(Object.entries(detectors ?? {}));
   const all = [...new Set([...known.map(({ name }) => name), ...given.keys()])].map((name) => {
     const settings = given.get(name);
-    return detectorEntry(file, name, settings instanceof Object ? settings : {}, known);
+    return detectorEntry(file, name, settings instanceof Object ? settings : {}, known, loadModule);
   });
   const names = all.map(({ name }) => name);
   const unknown = only?.find((name) => !names.includes(name));
@@ -117,13 +119,17 @@ function runningDetectors(
 }
 
 /** Reads a shipped topology by name, or a YAML file. Every detector runs, `own` ones too, unless the file says otherwise. */
-export function loadTopology(nameOrPath = 'default', own: readonly DetectorDefinition[] = []): Topology {
+export function loadTopology(
+  nameOrPath = 'default',
+  own: readonly DetectorDefinition[] = [],
+  loadModule: typeof loadOwnDetector = loadOwnDetector,
+): Topology {
   const file = findFile(nameOrPath);
   const { detectors, only, inventory, ...sections } = readYaml(file, topologyFile);
   return {
     ...sections,
     file,
     inventory: inventory && resolve(dirname(file), inventory),
-    detectors: runningDetectors(file, { detectors, only }, [...builtInDetectors, ...own]),
+    detectors: runningDetectors(file, { detectors, only }, [...builtInDetectors, ...own], loadModule),
   };
 }

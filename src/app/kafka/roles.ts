@@ -6,6 +6,7 @@ import { fuseRole } from '../../runtime/tasks/fuse-role.ts';
 import { chainedRole, prepareRole } from '../../runtime/tasks/input-roles.ts';
 import { notifyRole } from '../../runtime/tasks/notify-role.ts';
 import type { Delivery } from '../../sinks/alerts/delivery.ts';
+import { detectionSettingsOf } from '../../topology/detection-settings.ts';
 import { compileDetector, compileTopology } from '../../topology/pipeline.ts';
 import type { Topology } from '../../topology/topology.ts';
 
@@ -31,9 +32,12 @@ export function stagesOf(topology: Topology, { stage, staged }: { stage?: string
 
 /** The console is no role: it reads outside any group. */
 export async function rolesOf(stage: string, topology: Topology, deliveries: Delivery[]): Promise<Role[]> {
-  const presence = { silentS: topology.kafka.silentS, retireS: topology.fleet.retireS };
-  if (stage === 'chained') return [chainedRole(await compileTopology(topology), presence)];
-  if (stage === 'prepare') return [prepareRole(await Promise.all(topology.detectors.map(compileDetector)), presence)];
+  const { kafka, fleet } = topology;
+  const checkpoints = fleet.evidenceMb > 0 && (stage === 'chained' || stage === 'prepare');
+  const settings = checkpoints ? JSON.stringify(detectionSettingsOf(topology)) : null;
+  const rules = { silentS: kafka.silentS, retireS: fleet.retireS, settings };
+  if (stage === 'chained') return [chainedRole(await compileTopology(topology), rules)];
+  if (stage === 'prepare') return [prepareRole(await Promise.all(topology.detectors.map(compileDetector)), rules)];
   if (stage === 'fuse') return [fuseRole(topology)];
   if (stage === 'correlate') return [correlateRole(topology.fleet)];
   if (stage === 'notify') return deliveries.map(notifyRole);

@@ -9,6 +9,8 @@ import type { Observe } from '../../runtime/task.ts';
 import { Worker } from '../../runtime/worker.ts';
 import { holdFolder } from '../../store/lock.ts';
 import { loadTopology } from '../../topology/topology.ts';
+import { archiveAlarms } from '../evidence/archiver.ts';
+import { openArchive } from '../evidence/open.ts';
 import { openHistory } from '../history/open.ts';
 import { openReporter, type Reporter } from '../live/reporter.ts';
 import { onHangUp, serviceSignal } from '../stop-signal.ts';
@@ -120,6 +122,11 @@ export async function run(options: RunOptions): Promise<void> {
   async function checkTopics(): Promise<void> {
     await recordPartitionCounts(transport, channel);
     await guard(inputTopics);
+    if (topology.fleet.evidenceMb > 0 && !(await channel.exists('checkpoints'))) {
+      context.absentTopics.add('checkpoints');
+      const missing = transport.fullName('checkpoints');
+      connection.notify(`there is no topic ${missing}, so no evidence is kept; run \`fixwatch topics\`, and restart`);
+    }
     const name = transport.fullName('history');
     if (!(await channel.exists('history'))) {
       context.absentTopics.add('history');
@@ -131,6 +138,9 @@ export async function run(options: RunOptions): Promise<void> {
   started = true;
   if (!stop.aborted) {
     const work = [...workers.map((worker) => worker.run()), follower?.run(stop), unlessAbandoned(keepGuarding(), stop)];
+    const archive = context.absentTopics.has('checkpoints') ? undefined : openArchive(topology, options.state);
+    if (archive)
+      work.push(unlessAbandoned(archiveAlarms({ ...connection, channel: transport.open(stop) }, archive, stop), stop));
     await unlessAbandoned(Promise.all([...work, historyFollower?.run(stop)]), abandon);
   }
   await reporter.close();

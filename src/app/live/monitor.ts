@@ -5,13 +5,16 @@ import { type Request, recordOf } from '../../domain/planned-work.ts';
 import type { Alert, InputRecord, Status } from '../../domain/records.ts';
 import { consensusStage } from '../../runtime/consensus-stage.ts';
 import { correlateStage } from '../../runtime/correlate-stage.ts';
+import { EvidenceKeeper } from '../../runtime/evidence-keeper.ts';
 import { openAlertOf, reconcile } from '../../runtime/open-alerts.ts';
 import { Presence } from '../../runtime/presence.ts';
 import { retire, runsOf } from '../../runtime/retirement.ts';
 import { answerRequests } from '../../store/requests.ts';
 import { fleetKey } from '../../store/saved-state.ts';
 import { Store } from '../../store/store.ts';
+import { detectionSettingsOf } from '../../topology/detection-settings.ts';
 import { compileTopology } from '../../topology/pipeline.ts';
+import { openArchive } from '../evidence/open.ts';
 import { openHistory } from '../history/open.ts';
 import { printProblem } from '../terminal.ts';
 import { openReporter, type Reporter, type ReporterOptions } from './reporter.ts';
@@ -52,6 +55,8 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
   const pipeline = (await compileTopology(topology))();
   const store = stateFolder === undefined ? undefined : await Store.open(stateFolder, fleet.saveS, warn);
   const history = openHistory(topology, stateFolder, options.port);
+  const archive = openArchive(topology, stateFolder);
+  const keeper = archive && new EvidenceKeeper(pipeline, archive, detectionSettingsOf(topology));
   const reporter = await openReporter({ ...options, store, history });
   const sinks = reporter.deliveries.map(({ name }) => name);
   const presence = new Presence(pipeline.stages);
@@ -78,12 +83,12 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
   }
 
   function judge(records: InputRecord[]): Outputs {
-    const outputs = pipeline.process(records);
+    const outputs = (keeper ?? pipeline).process(records);
     for (const status of outputs.statuses) known.set(status.device, { status });
     outputs.alerts.push(...correlation.process(outputs.statuses));
     // These wait for each device's next frame, and give no output yet.
     const contradictions = consensus.process(outputs.statuses);
-    if (contradictions.length > 0) pipeline.process(contradictions);
+    if (contradictions.length > 0) (keeper ?? pipeline).process(contradictions);
     for (const { frame } of outputs.judged) store?.noteChange(frame.device);
     store?.noteChange(fleetKey);
     publish(outputs);
@@ -100,6 +105,7 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
       store?.noteChange(retired, true);
       announce(retire(stages, retired));
       reporter.forget(retired);
+      keeper?.forget(retired);
     }
     return outputs;
   }
@@ -131,6 +137,7 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
     );
     for (const [device, { unheardS }] of known) presence.expect(device).quietS ||= unheardS ?? 0;
     for (const { devices } of open.filter(({ scope }) => scope === 'device')) presence.expect(devices[0]);
+    for (const { id } of open) archive?.resume(id);
     from.append(open, []);
     from.commit();
     history?.take({ alerts: from.latestLines() });
@@ -144,6 +151,7 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
   const timer = setInterval(() => {
     process(presence.timeOuts(tickS, { silentS: null, retireS: fleet.retireS }));
     store?.tick(tickS);
+    keeper?.tick(tickS);
     try {
       store?.use((database) => answerRequests(database, grant));
     } catch (error) {
@@ -162,6 +170,7 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
     },
     async close(): Promise<void> {
       clearInterval(timer);
+      keeper?.close();
       await reporter.close();
       store?.close();
     },

@@ -1,6 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { userInfo } from 'node:os';
-import { join } from 'node:path';
 import { FixwatchError } from '../../domain/errors.ts';
 import { plannedWorkProblem, type Request } from '../../domain/planned-work.ts';
 import { type MaintenanceWindow, type Note, newInputRecord } from '../../domain/records.ts';
@@ -10,7 +8,7 @@ import { askWatch, hasSaved } from '../../store/requests.ts';
 import { loadTopology } from '../../topology/topology.ts';
 import type { KafkaOptions } from '../kafka/connect.ts';
 import { print, printable } from '../terminal.ts';
-import { stateRoot } from './state-folder.ts';
+import { defaultWatchFolders } from './state-folder.ts';
 
 export interface RequestOptions extends KafkaOptions {
   state?: string;
@@ -27,9 +25,7 @@ export interface MaintenanceOptions extends RequestOptions {
 }
 
 async function runningWatch(device: string, given: string | undefined): Promise<string> {
-  const root = stateRoot();
-  const defaults = (existsSync(root) ? readdirSync(root) : []).filter((name) => name.startsWith('watch-'));
-  const running = (given === undefined ? defaults.map((name) => join(root, name)) : [given]).filter(isHeld);
+  const running = (given === undefined ? defaultWatchFolders() : [given]).filter(isHeld);
   if (running.length === 0) {
     const problem =
       given === undefined

@@ -1,9 +1,17 @@
 import { createHash } from 'node:crypto';
+import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 
 export function stateRoot(): string {
   return join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'fixwatch');
+}
+
+/** Those that this user's watches have chosen by themselves. */
+export function defaultWatchFolders(): string[] {
+  const root = stateRoot();
+  const names = existsSync(root) ? readdirSync(root) : [];
+  return names.filter((name) => name.startsWith('watch-')).map((name) => join(root, name));
 }
 
 /** The same for the same names, so that a restart finds its state and two processes do not share one. */

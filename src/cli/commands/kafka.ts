@@ -83,7 +83,7 @@ function addRun(program: Command): void {
       'any of chained, prepare, a detector, fuse, correlate, notify, console (default: chained,correlate,notify,console)',
     )
     .addOption(new Option('--staged', 'run every stage in this process, each as its own group').conflicts('stage'))
-    .option('--state <folder>', 'where the console keeps its view of the history (default: in memory)')
+    .option('--state <folder>', 'where the console keeps the history (default: in memory) and the evidence of alarms')
     .option('--json', 'print the alert lines of this worker as JSON')
     .action(async (options) => {
       await (await import('../../app/kafka/run.ts')).run(options);

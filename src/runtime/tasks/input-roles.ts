@@ -2,20 +2,31 @@ import type { InputRecord } from '../../domain/records.ts';
 import { type InputTopic, inputTopicOf, inputTopics } from '../../kafka/topics.ts';
 import type { StatefulStage } from '../../store/saved-state.ts';
 import { type CompiledDetector, driver, newPreparation, type Pipeline } from '../../topology/pipeline.ts';
+import { checkpointWriter } from '../checkpoints.ts';
 import { Presence, type PresenceRules } from '../presence.ts';
 import type { Out, Role, Task } from '../task.ts';
 import { recoverDeviceAlerts } from './recovery.ts';
 import { emitVerdicts, verdictTopics } from './verdicts.ts';
 
+export interface InputRules extends PresenceRules {
+  /** For the checkpoints, as JSON; null writes none. */
+  settings: string | null;
+}
+
 function inputTask(
   stages: StatefulStage[],
   process: (records: InputRecord[]) => void,
-  { topic, rules, out }: { topic: InputTopic; rules: PresenceRules; out: Out },
+  { topic, rules, out }: { topic: InputTopic; rules: InputRules; out: Out },
 ): Task<InputRecord> {
   const presence = new Presence(stages);
+  const all = [...stages, presence];
+  const checkpoint = rules.settings === null ? null : checkpointWriter(all, rules.settings, out);
   return {
-    stages: [...stages, presence],
-    admit: (entries) => presence.admit(entries),
+    stages: all,
+    admit(entries) {
+      checkpoint?.(entries);
+      return presence.admit(entries);
+    },
     process: (entries) => process(entries.map(({ record }) => record)),
     tick(elapsedS) {
       for (const record of presence.timeOuts(elapsedS, rules)) out.emit(topic, record.device, record);
@@ -24,11 +35,11 @@ function inputTask(
 }
 
 /** Every per-device stage in one worker. */
-export function chainedRole(newPipeline: () => Pipeline, rules: PresenceRules): Role<InputTopic> {
+export function chainedRole(newPipeline: () => Pipeline, rules: InputRules): Role<InputTopic> {
   return {
     group: 'chained',
     reads: inputTopics,
-    writes: [...inputTopics, ...verdictTopics],
+    writes: [...inputTopics, ...verdictTopics, 'checkpoints'],
     retiresIn: ['status', 'sightings'],
     start({ topic }, out) {
       const { stages, process } = newPipeline();
@@ -41,11 +52,11 @@ export function chainedRole(newPipeline: () => Pipeline, rules: PresenceRules): 
 }
 
 /** Frames go to the detectors, and also into the votes, so that the fuser has one partition in one order to replay. */
-export function prepareRole(detectors: CompiledDetector[], rules: PresenceRules): Role<InputTopic> {
+export function prepareRole(detectors: CompiledDetector[], rules: InputRules): Role<InputTopic> {
   return {
     group: 'prepare',
     reads: inputTopics,
-    writes: [...inputTopics, 'features', 'votes'],
+    writes: [...inputTopics, 'features', 'votes', 'checkpoints'],
     retiresIn: ['features', 'votes'],
     start({ topic }, out) {
       const { stages, operator } = newPreparation(detectors);

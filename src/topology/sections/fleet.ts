@@ -13,6 +13,13 @@ export const fleetParameters = {
     unit: 's',
     doc: 'A device unheard of for this much running time is forgotten.',
   },
+  evidenceMb: {
+    default: 1024,
+    min: 0,
+    max: 1e9,
+    unit: 'MB',
+    doc: 'The most that the input around alarms takes in a state folder. 0 keeps none, and writes no checkpoints.',
+  },
 } satisfies Parameters;
 
 export const fleetSection = z.strictObject(shapeOf(fleetParameters)).prefault({});

@@ -1,0 +1,48 @@
+import type { Command } from 'commander';
+import { withExample, withTopologyOption } from '../options.ts';
+import { exitWith, withBrokers } from './kafka.ts';
+
+const commands = (): Promise<typeof import('../../app/evidence/evidence.ts')> =>
+  import('../../app/evidence/evidence.ts');
+
+const stateOption = ['--state <folder>', 'the state folder of a `watch` or a `run`, if it is not the default'] as const;
+const modulesOption = [
+  '--run-modules',
+  "let the replay run the topology's own detector modules, which are code",
+] as const;
+
+export function addEvidence(program: Command): void {
+  const evidence = program.command('evidence').description('export an alarm as a signed bundle, and verify one');
+  withExample(
+    evidence,
+    'fixwatch evidence list',
+    'fixwatch evidence export 3fa9c1d27b6e4a05 --out case-17',
+    'fixwatch evidence verify case-17',
+  );
+
+  evidence
+    .command('list')
+    .description('the alarms whose input a state folder keeps')
+    .option(...stateOption)
+    .option('--json', 'print JSON, and nothing else')
+    .action(async (options) => (await commands()).listEvidence(options));
+
+  const exporting = evidence
+    .command('export')
+    .description('write a folder with the capture, state, settings, versions, report and signed digests of an alert')
+    .argument('<alert>', 'its id')
+    .option('--out <folder>', 'a new folder (default: alert-ID)')
+    .option('--key <file>', 'a private Ed25519 key in PEM (default: your own, made at first use)')
+    .option(...stateOption)
+    .option(...modulesOption)
+    .action(async (id, options) => exitWith(await (await commands()).exportEvidence(id, options)));
+  withBrokers(withTopologyOption(exporting));
+
+  evidence
+    .command('verify')
+    .description("check a bundle's signature and digests, and replay it; exit status 1 if either fails")
+    .argument('<bundle>', 'its folder')
+    .option('--signer <fingerprint|file>', 'the key that must have signed it')
+    .option(...modulesOption)
+    .action(async (bundle, options) => exitWith(await (await commands()).verifyEvidence(bundle, options)));
+}
