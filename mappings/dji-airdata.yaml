@@ -1,9 +1,10 @@
 # A DJI flight record, exported as CSV by Airdata in metric or imperial units.
-# Its position and height are outputs of DJI's navigation filter, and its datetime has whole seconds only.
+# Its position and height are outputs of DJI's navigation filter. Its datetime has whole seconds, so it only dates the flight.
 recognizedBy: [time(millisecond), latitude, flycState]
 fused: true
 columns:
   uptime_s: { column: time(millisecond), unit: ms }
+  received_at: { column: datetime(utc), optional: true }
   latitude_deg: latitude
   longitude_deg: longitude
   altitude_m:

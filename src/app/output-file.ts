@@ -13,11 +13,15 @@ export function formatFor<Format>(option: string, path: string, formats: Record<
   );
 }
 
+export function unwritable(what: string, path: string, cause: unknown): FixwatchError {
+  return new FixwatchError('bad-argument', `cannot write ${what} to ${path}: ${problemOf(cause)}`, { cause });
+}
+
 export function writing<Result>(what: string, path: string, write: () => Result): Result {
   try {
     return write();
   } catch (cause) {
-    throw new FixwatchError('bad-argument', `cannot write ${what} to ${path}: ${problemOf(cause)}`, { cause });
+    throw unwritable(what, path, cause);
   }
 }
 

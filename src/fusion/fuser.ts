@@ -13,7 +13,7 @@ import {
   timeIntegrityOf,
 } from './protection.ts';
 import type { FusionRules } from './rules.ts';
-import { addSegments, type Segmenter, startSegmenter } from './segments.ts';
+import { addSegments, placeOf, type Segmenter, startSegmenter } from './segments.ts';
 import { extendTrack, startTrack, type TrackState } from './track.ts';
 import { type CheckedAt, noteChecks, sameTrust, trustOf } from './trust.ts';
 import { startUtcClock, type UtcClock, utcOf } from './utc.ts';
@@ -65,8 +65,14 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
   extendTrack(state.track, judged, state.alerting.open, trust, outputs.tracks);
   state.utc ??= startUtcClock();
   const utcMs = utcOf(state.utc, frame, state.alerting.open);
-  for (let index = linesBefore; index < outputs.alerts.length; index++)
-    Object.assign(outputs.alerts[index], { utcMs, position: frame.site.surveyed ?? state.track.position });
+  for (let index = linesBefore; index < outputs.alerts.length; index++) {
+    const position = placeOf({
+      site: frame.site,
+      trustedPosition: state.track.position,
+      epoch: frame.epoch ?? state.epoch,
+    });
+    Object.assign(outputs.alerts[index], { utcMs, position });
+  }
   // Keeping every epoch's signals until the next would have the garbage collector move them all.
   if (frame.epoch?.signals.length === 0) state.epoch = frame.epoch;
   if (frame.control === null || state.heardAtMs === null) state.heardAtMs = frame.receivedAtMs;

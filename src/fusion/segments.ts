@@ -2,8 +2,7 @@
 
 import { epochMeasures, epochMerges, highest, type Merge, measuresOf } from '../domain/epoch-measures.ts';
 import { distanceM } from '../domain/geodesy.ts';
-import { newPosition, newSegment, type Segment, type Status } from '../domain/records.ts';
-import { homeOf } from '../site/consensus.ts';
+import { newPosition, newSegment, type Position, type Segment, type Status } from '../domain/records.ts';
 import type { FusionRules } from './rules.ts';
 import { isJudgement, lifetimeS, sameTrust } from './trust.ts';
 
@@ -24,6 +23,15 @@ const coversS = 30;
 
 export function startSegmenter(): Segmenter {
   return { open: null, judgedAtS: new Map() };
+}
+
+/** A feed of raw measurements has no fix, but may state where its station is. */
+export function placeOf({
+  site,
+  trustedPosition,
+  epoch,
+}: Pick<Status, 'site' | 'trustedPosition' | 'epoch'>): Position | null {
+  return site.surveyed ?? trustedPosition ?? epoch?.stationPosition ?? null;
 }
 
 function ratiosOf({ judgedAtS }: Segmenter, status: Status, rules: FusionRules): Segment['ratios'] {
@@ -49,7 +57,6 @@ function merged(merge: Merge, earlier: number | null, later: number | null): num
 function segmentAt(atMs: number, status: Status, ratios: Segment['ratios']): Segment {
   const { device, kind, timeS, trust, alert, time } = status;
   const epoch = status.silentForS > 0 ? null : status.epoch;
-  const home = homeOf(status);
   const segment = newSegment({
     device,
     kind,
@@ -61,7 +68,7 @@ function segmentAt(atMs: number, status: Status, ratios: Segment['ratios']): Seg
     cause: alert?.cause,
     severity: alert?.severity,
     ratios,
-    position: home && newPosition(home),
+    position: placeOf(status),
     reportedPosition: epoch?.fix && newPosition(epoch.fix),
     timeErrorS: merged(highest, time?.errorS ?? null, alert?.timeErrorS ?? null),
     protectionS: time?.protectionS,

@@ -12,7 +12,7 @@ export interface UtcClock {
 }
 
 /** Beyond the jitter of any feed. */
-const stepMs = 2000;
+export const stepMs = 2000;
 /** By then a forged step of time has raised its alert. */
 const believedAfterS = 30;
 

@@ -139,6 +139,14 @@ describe('any other CSV', () => {
     expect(fixes).toMatchObject([{ mode: 'fused', altitudeM: 304.8, velNorthMps: expect.closeTo(4.47) }]);
   });
 
+  it("takes the date of Airdata's export, and does without one that a spreadsheet has rewritten", async () => {
+    const { records } = await readLog(
+      'time(millisecond),datetime(utc),latitude,longitude,flycState\n' +
+        '100,2022-07-07 08:10:25,47,8,P-GPS\n200,7/7/2022 8:10,47.1,8,P-GPS\n300,44749.34,47.2,8,P-GPS\n',
+    );
+    expect(records.map(({ receivedAtMs }) => receivedAtMs)).toEqual([Date.UTC(2022, 6, 7, 8, 10, 25), null, null]);
+  });
+
   it("recognizes a MAVROS export, and turns ROS's axes into an aircraft's", async () => {
     // Facing east, with the nose 20 degrees down.
     const { records } = await readLog(

@@ -27,7 +27,8 @@ export interface HistoryCommand extends KafkaOptions, QueryText {
   map?: string;
 }
 
-export const mapFormats = { geojson: 'geojson', json: 'geojson', kml: 'kml' } as const;
+export const mapQuestionOf = (path: string): Question =>
+  formatFor<Question>('--map', path, { geojson: 'geojson', json: 'geojson', kml: 'kml' });
 
 function defaultFolder(): string {
   const root = stateRoot();
@@ -77,7 +78,7 @@ export async function history(options: HistoryCommand): Promise<void> {
   const files: [what: string, path: string, Question][] = [];
   if (report !== undefined)
     files.push(['the report', report, formatFor('--report', report, { html: 'html', csv: 'csv' } as const)]);
-  if (map !== undefined) files.push(['the map', map, formatFor('--map', map, mapFormats)]);
+  if (map !== undefined) files.push(['the map', map, mapQuestionOf(map)]);
   const onlyLines = files.length === 0 && !trust && !series;
 
   const topology = loadTopology(options.topology);

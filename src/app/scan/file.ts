@@ -15,6 +15,7 @@ import {
 import { Stamper } from '../../sources/stamper.ts';
 import type { Inventory } from '../../topology/inventory.ts';
 import type { Pipeline } from '../../topology/pipeline.ts';
+import type { Gathered } from './gathering.ts';
 
 export interface FileResult {
   file: string;
@@ -27,6 +28,8 @@ export interface FileResult {
   durationS: number;
   /** The detectors that could judge some of it. */
   judges: Set<string>;
+  /** For the exports, until they have taken it. */
+  gathered?: Gathered;
 }
 
 export interface FileScan {

@@ -1,5 +1,5 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { FixwatchError, problemOf } from '../../domain/errors.ts';
 
 export interface FoundFiles {
@@ -13,7 +13,7 @@ export interface FoundFiles {
 /** Any other file is read, so that a log of an unknown format cannot pass for a clean one. */
 const companionName = /^(readme|licen[cs]e|notes|lastlog|thumbs|desktop)(\.(txt|db|ini))?$/i;
 const companionEnding =
-  /\.(md|pdf|html?|docx?|jpe?g|png|svg|tiff?|dng|mp4|mov|srt|params?|parm|plan|waypoints|km[lz]|geojson|ya?ml)$/i;
+  /\.(md|pdf|html?|docx?|jpe?g|png|svg|tiff?|dng|mp4|mov|srt|params?|parm|plan|waypoints|km[lz]|geojson|gpx|ya?ml)$/i;
 
 const byNumber = new Intl.Collator('en', { numeric: true }).compare;
 
@@ -45,8 +45,9 @@ function filesUnder(folder: string, visited: Set<string>): string[] {
     .flatMap((path) => (isFolder(path) ? filesUnder(path, visited) : path));
 }
 
-/** Replaces each folder among the arguments by the files in it and below it, hidden ones apart. */
-export function findFiles(paths: string[]): FoundFiles {
+/** Replaces each folder among the arguments by the files in it and below it, hidden ones and the scan's `outputs` apart. */
+export function findFiles(paths: string[], outputs: (string | undefined)[] = []): FoundFiles {
+  const own = outputs.flatMap((output) => (output === undefined ? [] : resolve(output)));
   const found: FoundFiles = { files: [], passedOver: [], devices: new Map() };
   const firstWithName = new Map<string, string>();
   for (const path of paths) {
@@ -56,6 +57,7 @@ export function findFiles(paths: string[]): FoundFiles {
     }
     const before = found.files.length;
     for (const file of filesUnder(path, new Set())) {
+      if (own.includes(resolve(file))) continue;
       const name = basename(file);
       if (companionName.test(name) || companionEnding.test(name)) {
         found.passedOver.push(file);

@@ -8,7 +8,7 @@ import { describeAlert, printable, printableLines, printNotes, printProblem } fr
 import type { FileResult } from './file.ts';
 import { findFiles } from './folders.ts';
 import { progressBar } from './progress.ts';
-import { openScanner, type ScanSettings } from './scanner.ts';
+import { hasBulk, openScanner, type ScanSettings } from './scanner.ts';
 import { extraThreadsFor, shareOut, threadScanner } from './threads.ts';
 
 export interface ScanOptions extends Omit<ScanSettings, 'navigation' | 'recordings' | 'devices'> {
@@ -49,15 +49,18 @@ function tallyOf(results: FileResult[]): string {
   );
 }
 
-async function checkArguments(files: string[], recordings: string[], { track, report }: ScanOptions): Promise<void> {
+async function checkArguments(files: string[], recordings: string[], options: ScanOptions): Promise<void> {
+  const { track, report, flights, tracks, map, cell } = options;
   const refuse = (message: string): never => {
     throw new FixwatchError('bad-argument', message);
   };
   if (recordings.length === 0) refuse(`${files.join(', ')}: only navigation data; add a recording`);
-  if (track !== undefined && recordings.length > 1) refuse("--track writes one device's track; give one recording");
+  if (track !== undefined && recordings.length > 1)
+    refuse("--track writes one device's track; give one recording, or use --tracks");
   if (track !== undefined && !/^(\.(csv|json|geojson))?$/i.test(extname(track)))
-    refuse(`--track cannot write ${extname(track)}; name a .csv or .geojson file`);
-  const outputs = [track, report].filter((path) => path !== undefined);
+    refuse(`--track cannot write ${extname(track)}; name a .csv or .geojson file, or use --tracks`);
+  if (cell !== undefined && map === undefined) refuse('--cell is the size of the cells of --map; add that');
+  const outputs = [track, report, flights, tracks, map].filter((path) => path !== undefined);
   if (outputs.length > 0) await (await import('./outputs.ts')).refuseToOverwrite(files, outputs);
 }
 
@@ -75,7 +78,7 @@ function noteUnmatchedIds(results: FileResult[], { inventory }: ScanOptions): vo
 
 /** Gives the exit status. */
 export async function scan(paths: string[], options: ScanOptions): Promise<number> {
-  const { files, passedOver, devices } = findFiles(paths);
+  const { files, passedOver, devices } = findFiles(paths, [options.flights, options.tracks, options.map]);
   if (passedOver.length > 0) printProblem('passed over as no recordings', listOf(passedOver));
   const { recordings, navigation } = await sortFiles(files, options);
   await checkArguments(files, recordings, options);
@@ -87,22 +90,25 @@ export async function scan(paths: string[], options: ScanOptions): Promise<numbe
   });
   const track = options.track ? (await import('./track-file.ts')).openTrackFile(options.track) : null;
   const report = options.report ? (await import('./report-file.ts')).openReport(options.report) : null;
+  const bulk = hasBulk(options) ? await (await import('./bulk.ts')).openBulk(options) : null;
   // A report needs every frame, and frames are too many to pass between threads.
   const threads = Array.from({ length: report ? 0 : extraThreadsFor(recordings) }, () =>
     threadScanner(settings, bar.advance),
   );
 
   const results: FileResult[] = [];
-  await shareOut(recordings, [Promise.resolve(own), ...threads], (result) => {
+  await shareOut(recordings, [Promise.resolve(own), ...threads], ({ gathered, ...result }) => {
     bar.clear();
     show(result, options.json === true);
     results.push(result);
     report?.endFile();
+    if (gathered) bulk?.add(result, gathered);
   });
   if (!options.json && results.length > 1) process.stdout.write(`\n${tallyOf(results)}\n`);
   noteUnmatchedIds(results, options);
   await report?.close(results);
-  if (results.some(({ epochs }) => epochs > 0)) await track?.close();
+  if (results.some(({ epochs }) => epochs > 0)) track?.close();
+  await bulk?.close();
   if (results.some(({ problem }) => problem !== null)) return 2;
   return Number(results.some(({ alerts }) => alerts.some(isAlarm)));
 }

@@ -6,8 +6,20 @@ import { compileTopology } from '../../topology/pipeline.ts';
 import { loadTopology } from '../../topology/topology.ts';
 import { type FileResult, scanFile } from './file.ts';
 
+/** The exports that span all recordings. */
+export interface BulkOptions {
+  flights?: string;
+  tracks?: string;
+  map?: string;
+  cell?: string;
+  history?: string;
+}
+
+export const hasBulk = ({ flights, tracks, map, history }: BulkOptions): boolean =>
+  (flights ?? tracks ?? map ?? history) !== undefined;
+
 /** Plain data, so that it can be handed to a thread. */
-export interface ScanSettings extends SiteOptions, Pick<ReadOptions, 'date' | 'mapping'> {
+export interface ScanSettings extends SiteOptions, BulkOptions, Pick<ReadOptions, 'date' | 'mapping'> {
   topology: string;
   navigation: Navigation[];
   recordings?: string[];
@@ -27,13 +39,20 @@ export async function openScanner(
   const newPipeline = await compileTopology(topology);
   const { navigation, devices, date, mapping } = settings;
   const files = settings.recordings?.map((path) => ({ path, device: devices?.get(path) ?? deviceOfFile(path) }));
-  return (file) =>
-    scanFile(file, {
+  const startGathering = hasBulk(settings) ? (await import('./gathering.ts')).startGathering : undefined;
+  return async (file) => {
+    const gathering = startGathering?.(settings.tracks);
+    const result = await scanFile(file, {
       pipeline: newPipeline(),
       inventory,
       navigation,
       files,
       options: { device: devices?.get(file), date, mapping, progress },
-      observe,
+      observe(outputs) {
+        observe?.(outputs);
+        gathering?.observe(outputs);
+      },
     });
+    return { ...result, gathered: gathering?.finish(result) };
+  };
 }

@@ -1,17 +1,15 @@
-import { closeSync, openSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
-import { FixwatchError, problemOf } from '../../domain/errors.ts';
+import { FixwatchError } from '../../domain/errors.ts';
 import type { TrackPoint } from '../../domain/records.ts';
+import { rounded } from '../../export/text.ts';
 import { addToTrack } from '../../fusion/track.ts';
+import { openOutput } from '../output-file.ts';
 
 export interface TrackFile {
   add(points: TrackPoint[]): void;
-  close(): Promise<void>;
+  close(): void;
 }
 
 export const trackHeader = 'uptime_s,latitude_deg,longitude_deg,altitude_m,uncertainty_m,source';
-
-const rounded = (value: number | null, digits: number): number | null => value && Number(value.toFixed(digits));
 
 /** A device without an uptime counts from its first record. */
 const secondsOf = (point: TrackPoint): number | null => rounded(point.uptimeS ?? point.timeS, 6);
@@ -45,18 +43,9 @@ function geoJsonOf(points: TrackPoint[]): string {
   return `${JSON.stringify({ type: 'FeatureCollection', features })}\n`;
 }
 
-function unwritable(path: string, cause: unknown): FixwatchError {
-  return new FixwatchError('bad-argument', `cannot write the track to ${path}: ${problemOf(cause)}`, { cause });
-}
-
 /** One device's trusted track, as GeoJSON for `.geojson` or `.json` and as CSV otherwise. It is written on `close`. */
 export function openTrackFile(path: string): TrackFile {
-  try {
-    // Fails before the scan rather than after it, and leaves an earlier file as it is until there is a new one.
-    closeSync(openSync(path, 'a'));
-  } catch (error) {
-    throw unwritable(path, error);
-  }
+  const write = openOutput('the track', path);
   const track: TrackPoint[] = [];
 
   function add(points: TrackPoint[]): void {
@@ -65,18 +54,12 @@ export function openTrackFile(path: string): TrackFile {
       if (point.device !== device) {
         throw new FixwatchError(
           'bad-argument',
-          `--track writes one device's track, but the input holds "${device}" and "${point.device}"; scan one at a time`,
+          `--track writes one device's track, but the input holds "${device}" and "${point.device}"; scan one at a time, or use --tracks`,
         );
       }
       addToTrack(track, point);
     }
   }
 
-  async function close(): Promise<void> {
-    await writeFile(path, /\.(geo)?json$/i.test(path) ? geoJsonOf(track) : csvOf(track)).catch((error) => {
-      throw unwritable(path, error);
-    });
-  }
-
-  return { add, close };
+  return { add, close: () => write(/\.(geo)?json$/i.test(path) ? geoJsonOf(track) : csvOf(track)) };
 }

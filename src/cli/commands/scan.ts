@@ -9,6 +9,11 @@ export function addScan(program: Command): void {
     .option('--json', 'print alert lines as JSON, and nothing else')
     .option('--track <file>', "write one device's trusted track, as .csv or .geojson")
     .option('--report <file>', 'write a self-contained HTML report')
+    .option('--flights <file>', 'write one row for each recording, clean ones too, as .csv or .json')
+    .option('--tracks <file>', 'write all reported and trusted tracks and the alerts, as .geojson, .kml or .gpx')
+    .option('--map <file>', 'write where interference has been, as .geojson or .kml')
+    .option('--cell <degrees>', "the size of the map's cells (default: 0.01)")
+    .option('--history <folder>', 'add the recordings to a history, to ask it with `fixwatch history --state`')
     .action(async (files, options) => {
       // Stands if the scan is cut short, as by a closed pipe: what was not read is not clean.
       process.exitCode = 2;
@@ -18,6 +23,7 @@ export function addScan(program: Command): void {
     withReadOptions(withSiteOptions(command)),
     'fixwatch scan --fixed rooftop.ubx',
     'fixwatch scan --report flights.html logs/',
+    'fixwatch scan --flights flights.csv --tracks flights.gpx --map interference.kml logs/',
     'fixwatch scan --track track.csv flight.ulg',
   );
 }

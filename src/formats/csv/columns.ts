@@ -1,7 +1,7 @@
 import { FixwatchError } from '../../domain/errors.ts';
 import { gpsEpochMs, parseTime } from '../../domain/time.ts';
 import { type Field, missing } from '../vehicle/fields.ts';
-import type { Mapping, Quantity } from './quantities.ts';
+import type { Mapping, Quantity, Source } from './quantities.ts';
 import { columnKey, numberIn, type Table } from './table.ts';
 
 const lastPlausibleMs = Date.UTC(2200, 0);
@@ -19,7 +19,7 @@ export class Columns {
   problem: string | null = null;
   readonly mapping: Mapping;
   readonly #table: Table;
-  readonly #places = new Map<string, { index: number; scale: number }>();
+  readonly #places = new Map<string, Source & { index: number }>();
 
   constructor(table: Table, mapping: Mapping) {
     this.#table = table;
@@ -32,7 +32,7 @@ export class Columns {
       if (keys.lastIndexOf(keys[index]) !== index) {
         throw new FixwatchError('bad-input', `two columns are named "${source.column}"; rename one`);
       }
-      this.#places.set(quantity, { index, scale: source.scale });
+      this.#places.set(quantity, { ...source, index });
     }
   }
 
@@ -68,6 +68,7 @@ export class Columns {
       const timeMs = Math.round(seconds() * 1e6) / 1000;
       // Such a number is a spreadsheet's date serial, or counts in another unit.
       if (timeMs < gpsEpochMs || timeMs > lastPlausibleMs) {
+        if (this.#places.get(quantity)?.optional) return Number.NaN;
         this.problem ??= `${quantity} is not between 1980 and 2200; write it as ISO 8601, or as a count from 1970 with its unit`;
       }
       return timeMs;
@@ -77,14 +78,14 @@ export class Columns {
   #field(quantity: Quantity, expected: string, fromText: (cell: string) => number): Field {
     const place = this.#places.get(quantity);
     if (place === undefined) return missing;
-    const { index, scale } = place;
+    const { index, scale, optional } = place;
     return () => {
       const cell = this.cells[index] ?? '';
       if (cell === '') return Number.NaN;
       const number = numberIn(cell, this.#table);
       if (number === null) return Number.NaN;
       const value = Number.isNaN(number) ? fromText(cell) : number * scale;
-      if (Number.isNaN(value)) {
+      if (Number.isNaN(value) && !optional) {
         this.problem ??= `${this.#table.columns[index]} is ${JSON.stringify(cell.slice(0, 40))}, not ${expected}`;
       }
       return value;

@@ -11,7 +11,12 @@ function sourcesSchema(units: Record<string, number>): z.ZodType<Source[]> {
   const unit = z.string().refine((name) => names.includes(name), {
     error: names.length > 0 ? `use one of: ${names.join(', ')}` : 'this quantity takes no unit',
   });
-  const source = z.strictObject({ column: z.string(), unit: unit.optional(), scale: z.number().default(1) });
+  const source = z.strictObject({
+    column: z.string(),
+    unit: unit.optional(),
+    scale: z.number().default(1),
+    optional: z.boolean().optional(),
+  });
   const spelledOut = (value: unknown): unknown[] =>
     [value].flat().map((each) => (typeof each === 'object' ? each : { column: String(each) }));
   return z

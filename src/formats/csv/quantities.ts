@@ -85,6 +85,8 @@ export interface Source {
   column: string;
   /** From the column's unit to the quantity's. */
   scale: number;
+  /** A cell that cannot be read counts as empty. */
+  optional?: boolean;
 }
 
 export interface Mapping {

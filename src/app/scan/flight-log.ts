@@ -1,0 +1,87 @@
+import type { Judged, Outputs } from '../../domain/outputs.ts';
+import type { Alert, Segment, TrackPoint } from '../../domain/records.ts';
+import type { Place } from '../../export/features.ts';
+import { addToTrack } from '../../fusion/track.ts';
+import { stepMs } from '../../fusion/utc.ts';
+import { Examination } from '../doctor/examination.ts';
+
+export type TimedPlace = Place & { timeS: number };
+
+/** UTC at the zero of the timeline, as it was known at `timeS`. */
+interface Dating {
+  timeS: number;
+  zeroMs: number;
+}
+
+/** What the exports need of one device of a recording. */
+export class FlightLog {
+  readonly examination: Examination;
+  /** All that apply to its kind. */
+  readonly detectors: string[];
+  readonly lines: Alert[] = [];
+  readonly reported: TimedPlace[] = [];
+  readonly trusted: TrackPoint[] = [];
+  readonly #ended: Segment[] = [];
+  /** From the statuses. */
+  readonly #datings: Dating[] = [];
+  /** From each fix's own claim. */
+  readonly #claims: Dating[] = [];
+
+  constructor({ frame, ballots }: Judged) {
+    this.examination = new Examination(frame);
+    this.detectors = ballots.map(({ detector }) => detector);
+  }
+
+  get segments(): Segment[] {
+    const last = this.examination.status?.segment;
+    return last ? [...this.#ended, last] : this.#ended;
+  }
+
+  /** Gives each its UTC. A fix keeps the time that it claims, unless that is a jump. They are in order. */
+  dated<Point extends { timeS: number }>(points: Point[]): (Point & { utcMs: number | null })[] {
+    const [datingAt, claimAt] = [this.#datings, this.#claims].map((datings) => {
+      let index = 0;
+      return (timeS: number): number | undefined => {
+        while (datings[index + 1]?.timeS <= timeS) index++;
+        return datings[index]?.zeroMs;
+      };
+    });
+    return points.map((point) => {
+      const [zeroMs, claimedMs = Number.NaN] = [datingAt(point.timeS), claimAt(point.timeS)];
+      if (zeroMs === undefined) return { ...point, utcMs: null };
+      const bestMs = Math.abs(claimedMs - zeroMs) < stepMs ? claimedMs : zeroMs;
+      return { ...point, utcMs: Math.round(bestMs + 1000 * point.timeS) };
+    });
+  }
+
+  /** `logs` are by device. */
+  static observe(
+    logs: Map<string, FlightLog>,
+    { judged, alerts, statuses, tracks }: Outputs,
+    keepsTracks: boolean,
+  ): void {
+    for (const one of judged) {
+      const { device, timeS, epoch, gnssTimeMs } = one.frame;
+      const log = logs.get(device) ?? new FlightLog(one);
+      logs.set(device, log);
+      log.examination.take(one);
+      if (!keepsTracks || !epoch?.fix) continue;
+      const { latitudeDeg, longitudeDeg, altitudeM } = epoch.fix;
+      log.reported.push({ timeS, latitudeDeg, longitudeDeg, altitudeM });
+      if (gnssTimeMs !== null) log.#claims.push({ timeS, zeroMs: gnssTimeMs - 1000 * timeS });
+    }
+    for (const line of alerts) logs.get(line.devices[0])?.lines.push(line);
+    for (const status of statuses) {
+      const log = logs.get(status.device) as FlightLog;
+      const { timeS, utcMs, endedSegment } = status;
+      log.examination.status = status;
+      if (endedSegment !== null) log.#ended.push(endedSegment);
+      if (utcMs === null) continue;
+      // The jitter of arrival would make a track's times run backwards.
+      const zeroMs = utcMs - 1000 * timeS;
+      if (!(Math.abs(zeroMs - (log.#datings.at(-1)?.zeroMs ?? Number.NaN)) < stepMs))
+        log.#datings.push({ timeS, zeroMs });
+    }
+    if (keepsTracks) for (const point of tracks) addToTrack((logs.get(point.device) as FlightLog).trusted, point);
+  }
+}

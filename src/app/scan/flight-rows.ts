@@ -1,0 +1,106 @@
+// One row for each device of each recording, whether or not anything happened.
+import { isAlarm } from '../../domain/alerts.ts';
+import type { Alert, Aspect } from '../../domain/records.ts';
+import { formatTime, isDated } from '../../domain/time.ts';
+import { causeName } from '../../domain/votes.ts';
+import { csvOf, rounded, type Value } from '../../export/text.ts';
+import type { FileResult } from './file.ts';
+import type { FlightLog } from './flight-log.ts';
+
+const columns = [
+  ...['file', 'device', 'kind', 'format', 'start', 'end', 'duration_s', 'latitude_deg', 'longitude_deg', 'verdict'],
+  ...['causes', 'alarms', 'first_alarm', 'first_alarm_s', 'worst_position_error_m', 'worst_time_error_s'],
+  ...['position_unchecked_percent', 'time_unchecked_percent', 'checked_by', 'not_checked', 'problem'],
+] as const;
+
+export type FlightRow = Record<(typeof columns)[number], Value | string[]>;
+
+/** Such a check may have missed the attack. */
+const seldomShare = 0.5;
+
+function coverageOf({ detectors, examination }: FlightLog): { checked: string[]; unchecked: string[] } {
+  const [checked, unchecked]: string[][] = [[], []];
+  for (const name of detectors.filter((detector) => detector !== 'link')) {
+    const tallies = [...examination.checks.values()].filter(({ detector }) => detector === name);
+    const judged = Math.max(0, ...tallies.map((tally) => tally.judged));
+    if (judged > 0) checked.push(name);
+    if (judged > 0 && judged >= seldomShare * examination.epochs) continue;
+    const [commonest] = tallies.flatMap(({ abstentions }) => [...abstentions]).sort((one, other) => other[1] - one[1]);
+    const share = judged > 0 ? ` for ${Math.floor(100 - (100 * judged) / examination.epochs)}% of the epochs` : '';
+    unchecked.push(`${name}${share}${commonest ? ` (${commonest[0]})` : ''}`);
+  }
+  return { checked, unchecked };
+}
+
+/** A gap between two segments is unchecked too, unless it is the date that has become known. */
+function uncheckedPercent({ segments, examination: { durationS } }: FlightLog, aspect: Aspect): number | null {
+  let uncheckedS = 0;
+  for (const [index, { trust, timeS, fromMs, toMs }] of segments.entries()) {
+    const next = segments.at(index + 1);
+    const lengthS = Math.max(0, (next?.timeS ?? durationS) - timeS);
+    if (trust[aspect] === 'unknown') uncheckedS += lengthS;
+    else if (next && next.fromMs !== toMs && isDated(next.fromMs) === isDated(toMs))
+      uncheckedS += Math.max(0, lengthS - (toMs - fromMs) / 1000);
+  }
+  return durationS > 0 ? rounded((100 * uncheckedS) / durationS, 1) : null;
+}
+
+function worstOf(lines: Alert[], error: 'peakPositionErrorM' | 'peakTimeErrorS'): number | null {
+  const worst = lines.reduce((most, line) => Math.max(most, line[error] ?? -1), -1);
+  return worst < 0 ? null : Number(worst.toPrecision(4));
+}
+
+function emptyRow({ file, notes, problem }: FileResult): FlightRow {
+  const nothing = Object.fromEntries(columns.map((column) => [column, null])) as FlightRow;
+  const lists = { causes: [], checked_by: [], not_checked: [] };
+  return { ...nothing, ...lists, file, format: notes.format, verdict: 'not-judged', problem };
+}
+
+function rowOf(result: FileResult, log: FlightLog): FlightRow {
+  const { device, kind, durationS, status } = log.examination;
+  const warnings = log.lines.filter(({ state, severity }) => state === 'firing' && severity !== 'info');
+  const alarms = warnings.filter(isAlarm);
+  const { checked, unchecked } = coverageOf(log);
+  const [start, end] = log.dated([{ timeS: 0 }, { timeS: durationS }]);
+  const place = log.segments.find(({ position }) => position !== null)?.position;
+  const judged = result.problem === null && checked.length > 0;
+  const quietVerdict = warnings.length > 0 ? 'warning' : 'clean';
+  const withOpen = status?.alert ? [...log.lines, status.alert] : log.lines;
+  return {
+    ...emptyRow(result),
+    device,
+    kind,
+    start: formatTime(start.utcMs),
+    end: formatTime(end.utcMs),
+    duration_s: rounded(durationS, 1),
+    latitude_deg: rounded(place?.latitudeDeg ?? null, 6),
+    longitude_deg: rounded(place?.longitudeDeg ?? null, 6),
+    verdict: alarms.length > 0 ? 'alarm' : judged ? quietVerdict : 'not-judged',
+    causes: [...new Set(warnings.map(({ cause }) => causeName(cause)))],
+    alarms: new Set(alarms.map(({ id }) => id)).size,
+    first_alarm: formatTime(log.dated(alarms)[0]?.utcMs ?? null),
+    first_alarm_s: rounded(alarms[0]?.timeS ?? null, 1),
+    worst_position_error_m: worstOf(withOpen, 'peakPositionErrorM'),
+    worst_time_error_s: worstOf(withOpen, 'peakTimeErrorS'),
+    position_unchecked_percent: uncheckedPercent(log, 'position'),
+    time_unchecked_percent: uncheckedPercent(log, 'time'),
+    checked_by: checked,
+    not_checked: unchecked,
+  };
+}
+
+export function flightRowsOf(result: FileResult, logs: FlightLog[]): FlightRow[] {
+  return logs.length === 0 ? [emptyRow(result)] : logs.map((log) => rowOf(result, log));
+}
+
+export function flightsCsv(rows: FlightRow[]): string {
+  const flat = (value: Value | string[]): Value => (Array.isArray(value) ? value.join(' | ') : value);
+  return csvOf(
+    columns,
+    rows.map((row) => Object.fromEntries(columns.map((column) => [column, flat(row[column])]))),
+  );
+}
+
+export function flightsJson(rows: FlightRow[]): string {
+  return `[\n${rows.map((row) => JSON.stringify(row)).join(',\n')}\n]\n`;
+}

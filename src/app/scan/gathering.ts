@@ -1,0 +1,33 @@
+// The part of the exports that is done where a recording is scanned, which may be another thread.
+import type { Outputs } from '../../domain/outputs.ts';
+import type { Segment } from '../../domain/records.ts';
+import type { FileResult } from './file.ts';
+import { FlightLog } from './flight-log.ts';
+import { type FlightRow, flightRowsOf } from './flight-rows.ts';
+import { type TrackTexts, tracksFormatOf, trackTextsOf } from './tracks-file.ts';
+
+/** Plain data. */
+export interface Gathered {
+  rows: FlightRow[];
+  segments: Segment[];
+  texts: TrackTexts | null;
+}
+
+/** `tracks` is the file that they go to. */
+export function startGathering(tracks: string | undefined): {
+  observe(outputs: Outputs): void;
+  finish(result: FileResult): Gathered;
+} {
+  const byDevice = new Map<string, FlightLog>();
+  return {
+    observe: (outputs) => FlightLog.observe(byDevice, outputs, tracks !== undefined),
+    finish(result): Gathered {
+      const logs = [...byDevice.values()];
+      return {
+        rows: flightRowsOf(result, logs),
+        segments: logs.flatMap(({ segments }) => segments),
+        texts: tracks === undefined ? null : trackTextsOf(tracksFormatOf(tracks), result.file, logs),
+      };
+    },
+  };
+}
