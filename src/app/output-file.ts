@@ -26,7 +26,7 @@ export function writing<Result>(what: string, path: string, write: () => Result)
 }
 
 /** Fails before the work rather than after it, and leaves an earlier file as it is until the result is called. */
-export function openOutput(what: string, path: string): (text: string) => void {
+export function openOutput(what: string, path: string): (content: string | Buffer) => void {
   writing(what, path, () => closeSync(openSync(path, 'a')));
-  return (text) => writing(what, path, () => writeFileSync(path, text));
+  return (content) => writing(what, path, () => writeFileSync(path, content));
 }

@@ -7,7 +7,7 @@ export const beidouOffsetS = 14;
 export const reorderS = 3;
 
 /** A clock that has not been set counts from 1970 or 1980. */
-export const firstDateMs: number = Date.UTC(1990, 0);
+const firstDateMs = Date.UTC(1990, 0);
 const lastDateMs = Date.UTC(2200, 0);
 
 export function isDated(utcMs: number | null): utcMs is number {
@@ -63,13 +63,27 @@ export function gpsSToUtcMs(gpsS: number, leapSeconds: number | null = null): nu
   return gpsMs - 1000 * (leapSeconds ?? leapSecondsAt(gpsMs - 1000 * leapSecondsAt(gpsMs)));
 }
 
+const dayTexts = new Map<number, string>();
+const digits = (value: number, count: number): string => String(Math.floor(value)).padStart(count, '0');
+
+/** As `toISOString`, which takes most of the time of a large export. */
+function isoOf(wholeMs: number): string {
+  const ofDayMs = wholeMs - 1000 * secondsPerDay * Math.floor(wholeMs / (1000 * secondsPerDay));
+  const dayMs = wholeMs - ofDayMs;
+  if (dayTexts.size > 1000) dayTexts.clear();
+  const day = dayTexts.get(dayMs) ?? new Date(dayMs).toISOString().slice(0, -13);
+  dayTexts.set(dayMs, day);
+  const [hours, minutes, seconds] = [ofDayMs / 3_600_000, (ofDayMs / 60_000) % 60, (ofDayMs / 1000) % 60];
+  return `${day}${digits(hours, 2)}:${digits(minutes, 2)}:${digits(seconds, 2)}.${digits(ofDayMs % 1000, 3)}Z`;
+}
+
 /** ISO 8601 with milliseconds, or microseconds where there are any. Null for a time that no calendar holds. */
 export function formatTime(utcMs: number | null): string | null {
   if (utcMs === null || !(Math.abs(utcMs) < 8.64e15)) return null;
   const totalUs = Math.round(utcMs * 1000);
   const wholeMs = Math.floor(totalUs / 1000);
   const restUs = totalUs - wholeMs * 1000;
-  const text = new Date(wholeMs).toISOString();
+  const text = isoOf(wholeMs);
   return restUs > 0 ? `${text.slice(0, -1)}${String(restUs).padStart(3, '0')}Z` : text;
 }
 

@@ -30,11 +30,14 @@ export interface MapFormat {
   tail: string;
 }
 
+const batchFeatures = 100;
+
 export const colours = { red: '#d7263d', orange: '#f49d37', green: '#2e933c', grey: '#8d8d8d', blue: '#1f6feb' };
 
 /** To a millimetre, and without an exponent. */
 export function degreesOf({ longitudeDeg, latitudeDeg }: LatLon): [longitude: string, latitude: string] {
-  const text = (angleDeg: number): string => angleDeg.toFixed(8).replace(/\.?0+$/, '');
+  const text = (angleDeg: number): string =>
+    angleDeg !== 0 && Math.abs(angleDeg) < 1e-6 ? angleDeg.toFixed(8) : String(Math.round(angleDeg * 1e8) / 1e8);
   return [text(Math.abs(longitudeDeg) > 180 ? wrapDeg(longitudeDeg) : longitudeDeg), text(latitudeDeg)];
 }
 
@@ -44,6 +47,17 @@ export function timesOf(places: Place[]): string[] | null {
   return times.includes(null) ? null : (times as string[]);
 }
 
-export function documentOf(format: MapFormat, title: string, features: Feature[]): string {
-  return format.head(title) + features.map(format.feature).join(format.between) + format.tail;
+/** In batches that become bytes at once, since the text of all would keep the garbage collector busy. */
+export function documentOf<Item>(
+  format: MapFormat,
+  title: string,
+  items: Item[],
+  featureOf: (item: Item) => Feature,
+): Buffer {
+  const parts = [Buffer.from(format.head(title))];
+  for (let start = 0; start < items.length; start += batchFeatures) {
+    const texts = items.slice(start, start + batchFeatures).map((item) => format.feature(featureOf(item)));
+    parts.push(Buffer.from((start > 0 ? format.between : '') + texts.join(format.between)));
+  }
+  return Buffer.concat([...parts, Buffer.from(format.tail)]);
 }

@@ -15,13 +15,19 @@ function styleOf(colour: string): string {
 function geometryOf({ shape, places }: Feature): string {
   const high = places.every(({ altitudeM }) => typeof altitudeM === 'number');
   const mode = high ? '<altitudeMode>absolute</altitudeMode>' : '';
-  const tuples = places.map((place) => [...degreesOf(place), high ? rounded(place.altitudeM as number, 2) : 0]);
+  const tuples = (separator: string): string[] =>
+    places.map((place) => {
+      const [longitude, latitude] = degreesOf(place);
+      return longitude + separator + latitude + (high ? separator + rounded(place.altitudeM as number, 2) : '');
+    });
   const times = shape === 'track' ? timesOf(places) : null;
   if (times !== null) {
     const whens = times.map((time) => `<when>${time}</when>\n`).join('');
-    return `<gx:Track>${mode}\n${whens}${tuples.map((tuple) => `<gx:coord>${tuple.join(' ')}</gx:coord>\n`).join('')}</gx:Track>`;
+    return `<gx:Track>${mode}\n${whens}${tuples(' ')
+      .map((tuple) => `<gx:coord>${tuple}${high ? '' : ' 0'}</gx:coord>\n`)
+      .join('')}</gx:Track>`;
   }
-  const coordinates = `<coordinates>${tuples.join(' ')}</coordinates>`;
+  const coordinates = `<coordinates>${tuples(',').join(' ')}</coordinates>`;
   if (places.length === 1) return `<Point>${mode}${coordinates}</Point>`;
   return shape === 'track'
     ? `<LineString>${mode}${coordinates}</LineString>`
@@ -42,7 +48,9 @@ export const kml: MapFormat = {
 ${Object.values(colours).map(styleOf).join('')}`,
   feature(feature) {
     const data = Object.entries(feature.properties).map(([name, value]) =>
-      value === null ? '' : `<Data name="${name}"><value>${shown(String(value))}</value></Data>`,
+      value === null
+        ? ''
+        : `<Data name="${name}"><value>${typeof value === 'string' ? shown(value) : value}</value></Data>`,
     );
     const style = `<styleUrl>#c${feature.colour.slice(1)}</styleUrl>`;
     return `<Placemark><name>${shown(feature.name)}</name>${whenOf(feature)}${style}<ExtendedData>${data.join('')}</ExtendedData>${geometryOf(feature)}</Placemark>\n`;

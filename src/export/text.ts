@@ -5,6 +5,8 @@ export type Value = string | number | null;
 
 /** For XML and HTML, in an element or an attribute. XML 1.0 has no form at all for most controls. */
 export function escaped(text: string): string {
+  // Nearly all is plain, and this test is several times faster.
+  if (!/[^\w .:-]/.test(text)) return text;
   return text
     .replace(/(?![\t\n])[\p{Cc}\p{Cs}\p{Bidi_Control}\ufffe\uffff]/gu, unicodeEscape)
     .replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -13,7 +15,7 @@ export function escaped(text: string): string {
 function csvField(value: Value): string {
   if (typeof value !== 'string') return String(value ?? '');
   // A spreadsheet runs what begins like a formula, quoted or not. Where it splits at semicolons, so may any part.
-  const text = value.replace(/(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g, "$1'").replaceAll('\0', unicodeEscape);
+  const text = value.replace(/(?<=^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g, "'").replaceAll('\0', unicodeEscape);
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 

@@ -15,7 +15,7 @@ import { reportPage } from './report-page.ts';
 import { seriesOfDevice } from './series.ts';
 import { trustOf } from './trust.ts';
 
-type Answer = (database: Database, query: Query) => string;
+type Answer = (database: Database, query: Query) => string | Buffer;
 
 const pageRows = 1000;
 const json = (value: unknown): string => `${JSON.stringify(value)}\n`;
@@ -54,7 +54,7 @@ export function openHistoryFile(file: string): Database {
 }
 
 /** From one state of the database. */
-export function answer(database: Database, question: Question, query: Query): string {
+export function answer(database: Database, question: Question, query: Query): string | Buffer {
   database.exec('BEGIN');
   try {
     return answers[question](database, query);

@@ -8,7 +8,7 @@ let database: Database | undefined;
 port.on('message', ({ question, query }) => {
   try {
     database ??= openHistoryFile(workerData);
-    port.postMessage({ text: answer(database, question, query) });
+    port.postMessage({ body: answer(database, question, query) });
   } catch (error) {
     port.postMessage({ problem: messageOf(error) });
   }

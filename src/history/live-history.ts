@@ -40,7 +40,7 @@ export class LiveHistory {
     this.store.commitIfFull();
   }
 
-  async ask(question: Question, query: Query): Promise<string> {
+  async ask(question: Question, query: Query): Promise<string | Buffer> {
     if (this.#questions >= maxQuestions)
       throw new FixwatchError('unavailable', 'too many questions are waiting; ask again');
     this.#questions++;
@@ -55,7 +55,7 @@ export class LiveHistory {
     this.store.close();
   }
 
-  async #answer(question: Question, query: Query): Promise<string> {
+  async #answer(question: Question, query: Query): Promise<string | Buffer> {
     this.store.commit();
     const { database, file } = this.store;
     if (file === null) return answer(database, question, query);
@@ -65,8 +65,8 @@ export class LiveHistory {
       this.#thread = { worker: new Worker(packageFile('dist/history.worker.js'), { workerData: file }), database };
     }
     this.#thread.worker.postMessage({ question, query });
-    const [{ text, problem }] = await once(this.#thread.worker, 'message');
+    const [{ body, problem }] = await once(this.#thread.worker, 'message');
     if (problem !== undefined) throw new FixwatchError('unavailable', problem);
-    return text;
+    return typeof body === 'string' ? body : Buffer.from(body.buffer, body.byteOffset, body.length);
   }
 }

@@ -41,10 +41,6 @@ function featureOf(cell: Cell, cellDeg: number): Feature {
   };
 }
 
-export function mapOf({ cells, cellDeg }: InterferenceView, format: MapFormat): string {
-  return documentOf(
-    format,
-    'interference',
-    cells.map((cell) => featureOf(cell, cellDeg)),
-  );
+export function mapOf({ cells, cellDeg }: InterferenceView, format: MapFormat): Buffer {
+  return documentOf(format, 'interference', cells, (cell) => featureOf(cell, cellDeg));
 }

@@ -30,11 +30,14 @@ const incidentHeader = ['onset', 'end', 'devices', 'site', 'cause', 'worst error
 const barColours = { trusted: colours.green, untrusted: colours.red, unchecked: '#c9ced4' };
 
 /** Only all of the time is 100, and only none of it is 0. */
-export function spellPercent(percent: number): string {
+function spellPercent(percent: number): string {
   if (percent === 0 || percent === 100) return String(percent);
   if (percent < 0.001) return '<0.001';
   return percent > 99.999 ? '>99.999' : percent.toFixed(3);
 }
+
+export const spellPercentages = (percent: Percentages): string =>
+  shareNames.map((share) => spellPercent(percent[share])).join(' / ');
 
 const spellTime = (utcMs: number | null): string => formatTime(utcMs)?.slice(0, 19).replace('T', ' ') ?? '';
 const timeCell = (utcMs: number | null): string => `<time>${spellTime(utcMs)}</time>`;
@@ -46,7 +49,7 @@ function sharesCell(percent: Percentages): string {
     start += percent[share];
     return `<rect x="${(start - percent[share]).toFixed(2)}" width="${percent[share].toFixed(2)}" height="1" fill="${barColours[share]}"/>`;
   });
-  const figures = escaped(shareNames.map((share) => spellPercent(percent[share])).join(' / '));
+  const figures = escaped(spellPercentages(percent));
   return `<span class="shares">${figures}</span><svg viewBox="0 0 100 1" preserveAspectRatio="none" aria-hidden="true">${bars.join('')}</svg>`;
 }
 

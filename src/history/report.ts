@@ -49,7 +49,7 @@ export interface PeriodReport {
 /** One second of a year's trouble must not round to none. */
 const percentOf = (part: number, whole: number): number => (whole > 0 ? Number(((100 * part) / whole).toFixed(6)) : 0);
 
-function percentagesOf(members: DeviceTrust[], aspect: Aspect): Percentages {
+export function percentagesOf(members: DeviceTrust[], aspect: Aspect): Percentages {
   let [trusted, untrusted, unchecked] = [0, 0, 0];
   for (const { seconds } of members) {
     trusted += seconds[aspect].trusted;

@@ -3,6 +3,7 @@ import { afterAll, beforeAll } from 'vitest';
 import { missingForBrokers, startBrokers } from '../../scripts/broker/start.ts';
 import { describeWith } from '../support/needs.ts';
 import { evidence } from './stories/evidence.ts';
+import { history } from './stories/history.ts';
 import { mishaps } from './stories/mishaps.ts';
 import { operating } from './stories/operating.ts';
 import { otherClients } from './stories/other-clients.ts';
@@ -16,5 +17,5 @@ describeWith([missingForBrokers], 'on a real broker', () => {
   });
   afterAll(() => cluster.stop?.());
 
-  for (const stories of [evidence, operating, mishaps, otherClients, security, sameAlerts]) stories(cluster);
+  for (const stories of [evidence, operating, mishaps, otherClients, security, history, sameAlerts]) stories(cluster);
 });

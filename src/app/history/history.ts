@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import { alertJson } from '../../domain/alerts.ts';
 import { FixwatchError } from '../../domain/errors.ts';
 import { table } from '../../domain/table.ts';
+import { formatTime } from '../../domain/time.ts';
 import { answers, openHistoryFile, type Question, unreadable } from '../../history/answers.ts';
 import { linesOf } from '../../history/lines.ts';
 import { parseQuery, type Query, type QueryText } from '../../history/query.ts';
-import { reportOf, shareNames } from '../../history/report.ts';
-import { spellPercent } from '../../history/report-page.ts';
+import { percentagesOf, shareNames } from '../../history/report.ts';
+import { spellPercentages } from '../../history/report-page.ts';
 import { dictionaryOf, historyFileOf } from '../../history/tables.ts';
+import { trustOf } from '../../history/trust.ts';
 import { aspects } from '../../sinks/fleet.ts';
 import type { Database } from '../../store/database.ts';
 import { loadTopology } from '../../topology/topology.ts';
@@ -60,15 +62,15 @@ async function printLines(database: Database, query: Query, json: boolean): Prom
 }
 
 function trustTable(database: Database, query: Query): string {
-  const rows = reportOf(database, query)
-    .standings.filter(({ record }) => record === 'device')
-    .map(({ device, site, percent, incidents }) => [
-      printable(device ?? ''),
-      site && printable(site),
-      ...aspects.map((aspect) => shareNames.map((share) => spellPercent(percent[aspect][share])).join(' / ')),
-      incidents,
-    ]);
-  return `Percent of the period ${shareNames.join(' / ')}:\n\n${table(['device', 'site', ...aspects, 'incidents'], rows)}\n`;
+  const { fromMs, toMs, devices } = trustOf(database, { ...query, limit: 0 });
+  if (devices.length === 0) return 'The history holds no checks that fit.\n';
+  const rows = devices.map((row) => [
+    printable(row.device),
+    row.site && printable(row.site),
+    ...aspects.map((aspect) => spellPercentages(percentagesOf([row], aspect))),
+  ]);
+  const period = `From ${formatTime(fromMs)} to ${formatTime(toMs)}, percent ${shareNames.join(' / ')}`;
+  return `${period}:\n\n${table(['device', 'site', ...aspects], rows)}\n`;
 }
 
 export async function history(options: HistoryCommand): Promise<void> {
