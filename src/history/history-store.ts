@@ -14,7 +14,7 @@ export interface HistoryOptions extends Retention {
 }
 
 /** What waits for a disk with room. Beyond it, the oldest is lost. */
-const maxWaiting = 100_000;
+const maxWaiting = 50_000;
 const fullRows = 1000;
 const patienceMs = 200;
 
@@ -31,8 +31,8 @@ export class HistoryStore {
   problem: string | null = null;
   readonly #options: HistoryOptions;
   #database: Database | null = null;
-  #lines: { line: Alert; storedAtMs: number }[] = [];
-  #ended: Segment[] = [];
+  readonly #lines: { line: Alert; storedAtMs: number }[] = [];
+  readonly #ended: Segment[] = [];
   /** By device. */
   readonly #open = new Map<string, Segment>();
   readonly #cursors = new Map<string, number>();
@@ -70,7 +70,7 @@ export class HistoryStore {
     }
   }
 
-  /** Where the view stands in a partition. It is committed with what has been added. */
+  /** Where the view stands in a partition. It is committed after what has been added. */
   setCursor(place: string, next: number): void {
     this.#cursors.set(place, next);
   }
@@ -84,32 +84,24 @@ export class HistoryStore {
   }
 
   commitLines(): void {
-    if (this.#lines.length === 0) return;
-    const done = this.#attempt((database) =>
-      database.transaction(() => {
-        for (const { line, storedAtMs } of this.#lines) insertLine(database, line, storedAtMs);
-      }),
-    );
-    this.#lines = done ? [] : this.#lines.slice(-maxWaiting);
-    this.#mayPrune = true;
+    this.#drain(this.#lines, (database, lines) => {
+      for (const { line, storedAtMs } of lines) insertLine(database, line, storedAtMs);
+    });
   }
 
   /** With that many of the segments that have not ended, those first that have waited longest. */
   commit(openSegments: number = this.#open.size): void {
     this.commitLines();
-    const open = [...this.#open.values()].slice(0, openSegments);
-    if (this.#ended.length + open.length + this.#cursors.size === 0 && this.problem === null) return;
-    const done = this.#attempt((database) =>
-      database.transaction(() => {
-        insertSegments(database, [...this.#ended, ...open], this.#options.keepsSeries);
-        for (const [place, next] of this.#cursors) database.run('REPLACE INTO cursors VALUES (?, ?)', place, next);
-      }),
-    );
-    this.#ended = done ? [] : this.#ended.slice(-maxWaiting);
-    this.#mayPrune = true;
-    if (!done) return;
-    for (const { device } of open) this.#open.delete(device);
-    this.#cursors.clear();
+    for (const segment of [...this.#open.values()].slice(0, this.problem === null ? openSegments : 1)) {
+      this.#ended.push(segment);
+      this.#open.delete(segment.device);
+    }
+    this.#drain(this.#ended, (database, segments) => insertSegments(database, segments, this.#options.keepsSeries));
+    if (this.#lines.length + this.#ended.length > 0 || (this.#cursors.size === 0 && this.problem === null)) return;
+    const done = this.#attempt((database) => {
+      for (const [place, next] of this.#cursors) database.run('REPLACE INTO cursors VALUES (?, ?)', place, next);
+    });
+    if (done) this.#cursors.clear();
   }
 
   /** For input that comes faster than time passes. */
@@ -147,6 +139,16 @@ export class HistoryStore {
     if (this.problem === null) this.#attempt((database) => database.exec('PRAGMA wal_checkpoint(TRUNCATE)'));
     this.#database?.close();
     this.#closed = true;
+  }
+
+  /** In small transactions, so that each try on a full disk costs little. */
+  #drain<Row>(waiting: Row[], insert: (database: Database, rows: Row[]) => void): void {
+    for (let rows = waiting.slice(0, fullRows); rows.length > 0; rows = waiting.slice(0, fullRows)) {
+      this.#mayPrune = true;
+      if (!this.#attempt((database) => database.transaction(() => insert(database, rows)))) break;
+      waiting.splice(0, rows.length);
+    }
+    waiting.splice(0, waiting.length - maxWaiting);
   }
 
   #connect(): Database {

@@ -1,4 +1,5 @@
 import type { Alert } from '../domain/records.ts';
+import { isDated } from '../domain/time.ts';
 import type { CorrelatorState } from '../fusion/correlation/correlator.ts';
 import type { FuserState } from '../fusion/fuser.ts';
 import { fuserHolding } from '../fusion/lost-state.ts';
@@ -10,6 +11,12 @@ function fusersOf(stages: StatefulStage[]): Map<string, FuserState> | undefined 
 
 export function openAlertOf(stages: StatefulStage[], device: string): Alert | null {
   return fusersOf(stages)?.get(device)?.alerting.open ?? null;
+}
+
+/** The UTC of the device's latest status, or null. */
+export function lastStatusMsOf(stages: StatefulStage[], device: string): number | null {
+  const atMs = fusersOf(stages)?.get(device)?.segments?.open?.toMs ?? null;
+  return isDated(atMs) ? atMs : null;
 }
 
 export function closedWithoutRecovery(open: Alert, reason: string): Alert {

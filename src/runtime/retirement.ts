@@ -1,7 +1,7 @@
 import type { Entry } from '../avro/entries.ts';
 import type { Alert } from '../domain/records.ts';
 import { fleetKey, type StatefulStage } from '../store/saved-state.ts';
-import { closedWithoutRecovery, openAlertOf } from './open-alerts.ts';
+import { closedWithoutRecovery, lastStatusMsOf, openAlertOf } from './open-alerts.ts';
 
 export interface Run<Value> {
   entries: Entry<Value>[];
@@ -25,7 +25,8 @@ export function* runsOf<Value>(stream: Iterable<Entry<Value | null>>): Generator
 /** Drops all state of a device, and gives the lines that close its alert and any incident that rested on it. */
 export function retire(stages: StatefulStage[], device: string): Alert[] {
   const open = openAlertOf(stages, device);
+  const utcMs = lastStatusMsOf(stages, device) ?? open?.utcMs ?? null;
   for (const { states } of stages) states.delete(device);
-  const own = open ? [closedWithoutRecovery(open, `${device} is no longer expected here`)] : [];
+  const own = open ? [closedWithoutRecovery({ ...open, utcMs }, `${device} is no longer expected here`)] : [];
   return [...own, ...stages.flatMap((stage) => stage.forget?.(device) ?? [])];
 }

@@ -74,7 +74,10 @@ export function readContents(database: Database): Contents | null {
 
 export function readLatestLines(database: Database): Alert[] {
   const latest = `SELECT ${selections.alert_lines} FROM alert_lines ORDER BY position DESC LIMIT 1000`;
-  return database.rows<Row>(latest).flatMap((row) => lineOf(row) ?? []);
+  return database
+    .rows<Row>(latest)
+    .flatMap((row) => lineOf(row) ?? [])
+    .reverse();
 }
 
 function readableRows(database: Database, table: Table): (Row | null)[] {

@@ -68,7 +68,7 @@ export class Store {
     return contents.lines.splice(0);
   }
 
-  /** Those that a crash may have kept from the history, which is written after the log. */
+  /** Oldest first. A crash may have kept some from the history, which is written after the log. */
   latestLines(): Alert[] {
     const lines: Alert[] = [];
     this.use((database) => lines.push(...readLatestLines(database)));

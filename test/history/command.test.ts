@@ -4,7 +4,7 @@ import { parse } from 'csv-parse/sync';
 import { expect, it } from 'vitest';
 import { recordToJson } from '../../src/formats/jsonl/write.ts';
 import { movedAntenna } from '../support/attacked-fleet.ts';
-import { asJsonLines, scratchFile } from '../support/files.ts';
+import { scratchFile } from '../support/files.ts';
 import { eventually, launch } from '../support/kafka.ts';
 import { fixwatch, jsonLines, scratchFolder } from '../support/pipeline.ts';
 
@@ -64,6 +64,8 @@ it('answers while `watch` runs, over HTTP and after it, and reports who accepted
   // As if the crash had come between the two commits.
   for (const suffix of ['', '-wal', '-shm']) rmSync(join(state, `history.db${suffix}`), { force: true });
   expect(history('--json')).toMatchObject({ status: 2, stderr: expect.stringContaining('no history') });
-  fixwatch(['watch', '--state', state, scratchFile('mast.jsonl', asJsonLines(movedAntenna('mast', 3)))]);
+  const again = launch(['watch', '--state', state, '--port', '0', '-']);
+  const { cases } = JSON.parse((await again.get('/api/fleet')).text);
+  expect(cases.map(({ latest }) => [latest.id, latest.state])).toContainEqual([lines[0].id, 'resolved']);
   expect(jsonLines(history('--json').stdout).slice(0, lines.length)).toEqual(lines);
 });

@@ -140,8 +140,11 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
     for (const { id } of open) archive?.resume(id);
     from.append(open, []);
     from.commit();
-    history?.take({ alerts: from.latestLines() });
+    const latest = from.latestLines();
+    const ended = new Set(latest.flatMap(({ id, state }) => (state === 'resolved' ? id : [])));
+    history?.take({ alerts: latest });
     reporter.resend(logged);
+    reporter.restore({ alerts: latest.filter(({ id }) => ended.has(id)) });
     reporter.restore({ statuses: [...known.values()].map(({ status }) => status), alerts: open });
     announce(closing);
   }

@@ -11,7 +11,7 @@ import { alarmed } from './operating.ts';
 const fileOf = (records) => scratchFile('rx.jsonl', records.map((record) => `${recordToJson(record)}\n`).join(''));
 const devicesOf = async (deployment) => new Set((await deployment.records('status')).map(({ device }) => device));
 
-async function asAdmin({ topology, prefix }, request) {
+export async function asAdmin({ topology, prefix }, request) {
   const admin = new kafkajs.Kafka({ brokers: topology.kafka.brokers, logLevel: kafkajs.logLevel.NOTHING }).admin();
   await admin.connect();
   await request(admin, `${prefix}.observables`).finally(() => admin.disconnect());
