@@ -33,12 +33,13 @@ export async function run([draws = '6', firstSeed = '1']: string[]): Promise<voi
       const window = windowOver(clean, fromS, toS);
       for (let draw = 0; draw < Number(draws); draw++) {
         const random = randomFor('maintenance', ++seed);
-        const startS = random.uniform(190, 220);
+        const startS = random.uniform(210, 240);
         const swap = {
           startS,
           endS: startS + random.uniform(20, 150),
           gainDb: random.uniform(-6, 8),
           cableS: random.uniform(-50e-9, 50e-9),
+          amplifiedS: draw % 2 === 0 ? startS : startS - 20,
           northM: random.uniform(0, 5),
         };
         const swapped = swapAntenna(clean, swap);
@@ -53,7 +54,9 @@ export async function run([draws = '6', firstSeed = '1']: string[]): Promise<voi
         const attackS = random.uniform(swap.endS + 10, toS - 20);
         const signals = epochsOf(clip).find(({ timeS }) => timeS >= attackS)?.epoch.signals ?? [];
         const attack = drawAttack(seed, { startS: attackS, endS: null, signals });
-        const attacked = [...distortAll(swapped, drawnAttackScript(attack))];
+        const attacked = [
+          ...distortAll(swapAntenna(clean, { ...swap, amplifiedS: startS }), drawnAttackScript(attack)),
+        ];
         const atEnd = [[], [window]].map((windows) => linesOf(attacked, windows).slice(-1).some(isAlarm));
         count(`${attack.cause === 'jamming' ? 'jammer' : 'spoofer'}: alarm open at the end`, ...atEnd);
         if (atEnd[0] && !atEnd[1]) console.error(clip.name, attack.family, linesOf(attacked, []).at(-1)?.summary);

@@ -2,7 +2,7 @@
 FROM node:22-bookworm-slim AS build
 WORKDIR /opt/fixwatch
 COPY package.json package-lock.json ./
-# No install scripts: the only one that matters fetches TensorFlow, which serving does not use.
+# The package's own install script needs the sources, and no other is needed.
 RUN npm ci --ignore-scripts
 COPY . .
 RUN npm run build && npm prune --omit=dev --ignore-scripts && rm -r src scripts

@@ -23,23 +23,32 @@ expect() {
 
 cd "$folder"
 export PATH=$folder/node_modules/.bin:$PATH XDG_STATE_HOME=$folder/state
-echo '{ "private": true, "type": "module" }' >package.json
+# As `npm init` writes it.
+echo '{ "private": true, "type": "commonjs" }' >package.json
 expect 0 'added [0-9]+ packages' npm install --engine-strict "$package"
+megabytes=$(du -sm node_modules | cut -f1)
+expect 0 '^[1-7]?[0-9] MB' echo "$megabytes MB, of under 80"
 
 fixwatch simulate --receivers 1 --drones 0 --duration 0 >clean.jsonl
 fixwatch inject --attack position-step --start 90 clean.jsonl >spoofed.jsonl
 expect 0 'no alarm' fixwatch scan --fixed clean.jsonl
 expect 1 CRITICAL fixwatch scan --fixed --report report.html spoofed.jsonl
 expect 1 CRITICAL fixwatch watch --fixed --port 0 --state state/one spoofed.jsonl
+alert=$(fixwatch evidence list --json --state state/one | sed -nE '1s/^\{"id":"([0-9a-f]+)".*/\1/p')
+expect 0 'in every field' fixwatch evidence export "$alert" --state state/one --out bundle
+expect 0 '^OK' fixwatch evidence verify bundle
 expect 0 'Console: http' fixwatch demo --receivers 4 --drones 1 --duration 1
 expect 0 '"InputRecord"|\.InputRecord"' fixwatch topics --schema observables
 seq 400 | awk 'BEGIN { print "power,noise,attack" } { print 40 + 5 * ($1 % 2) + rand() "," rand() "," $1 % 2 }' >table.csv
+expect 2 'npm install @tensorflow' fixwatch train cnn-lstm table.csv --label attack --out cnn-lstm
+read -ra advice < <(grep -o 'npm install .*' output)
+expect 0 'added [0-9]+ packages' "${advice[@]}"
 for method in c-svm cnn-lstm; do
   expect 0 "$method" fixwatch train "$method" table.csv --label attack --split rows --folds 2 --out "$method"
 done
 
 # The declarations must need no other package's than Node's.
-cat >consumer.ts <<'END'
+cat >consumer.mts <<'END'
 import { type Alert, createWatcher, isAlarm, readRecording } from 'fixwatch';
 
 const watcher = await createWatcher({ topology: 'default', fixed: true });
@@ -48,9 +57,12 @@ for await (const records of readRecording('spoofed.jsonl')) alarms.push(...watch
 // @ts-expect-error The types are not `any`.
 alarms[0].severity = 'dire';
 END
-expect 0 'consumer.ts' "$root/node_modules/.bin/tsc" --strict --noEmit --listFiles --module nodenext --target es2023 \
-  --typeRoots "$root/node_modules/@types" --types node consumer.ts
+expect 0 'consumer.mts' "$root/node_modules/.bin/tsc" --strict --noEmit --listFiles --module nodenext --target es2023 \
+  --typeRoots "$root/node_modules/@types" --types node consumer.mts
 cp node_modules/fixwatch/examples/altitude-ceiling.js .
 sed -E 's/"altitudeM":[-0-9.]+/"altitudeM":9000/g' clean.jsonl >high.jsonl
 expect 0 '"detector":"ceiling"' node altitude-ceiling.js high.jsonl
+cp node_modules/fixwatch/examples/ceiling-detector.mjs .
+echo 'detectors: { ceiling: { module: ceiling-detector.mjs } }' >own.yaml
+expect 1 'm up' fixwatch scan --topology own.yaml high.jsonl
 echo "The installed package works on Node.js $(node --version)."

@@ -1,16 +1,13 @@
 #!/bin/sh
-# Builds tfjs-node against conda-forge's libtensorflow, for machines where its own download fails.
-# Training is then several times faster. Needs micromamba, a C++ compiler and `npm ci --ignore-scripts`.
+# Adds tfjs-node to a checkout, built against conda-forge's libtensorflow, for machines where its own download fails.
+# Training is then several times faster. Needs micromamba, a C++ compiler and `npm ci`.
 # Usage: scripts/link-tensorflow.sh [FOLDER]   (where libtensorflow goes; default .cache/tensorflow)
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 folder=$(realpath -m "${1:-$root/.cache/tensorflow}")
 binding=$root/node_modules/@tensorflow/tfjs-node
 
-if [ ! -d "$binding" ]; then
-  echo "tfjs-node is not installed: run npm ci --ignore-scripts first" >&2
-  exit 2
-fi
+[ -d "$binding" ] || (cd "$root" && npm install --no-save --ignore-scripts @tensorflow/tfjs-node@4.22.0)
 [ -e "$folder/lib/libtensorflow.so" ] ||
   micromamba create -y -q -p "$folder" -c conda-forge 'libtensorflow=2.15.0=cpu*'
 cd "$binding"

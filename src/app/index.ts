@@ -15,6 +15,7 @@ export type { Judged, Outputs } from '../domain/outputs.ts';
 export type * from '../domain/records.ts';
 export { normalize, pca, type Rows, type Scaling, window } from '../features/preprocessing.ts';
 export { recordFromJson } from '../formats/jsonl/reader.ts';
+export { readSources, type SourceOptions } from '../sources/live/read-sources.ts';
 export { type ReadOptions, readRecording } from '../sources/recording.ts';
 
 export interface WatcherOptions {
@@ -24,7 +25,7 @@ export interface WatcherOptions {
   inventory?: string;
   /** The antennas do not move. */
   fixed?: boolean;
-  /** Detectors of your own. A topology that lists its detectors must name them too. */
+  /** Detectors of your own. A topology with `only` must name them too. */
   detectors?: DetectorDefinition[];
 }
 

@@ -11,6 +11,7 @@ import { type MethodName, type TrainingSettings, withDefaults } from '../trainin
 import { chooseSet, fileSource, type RecordingSource, readRecordings } from '../training/sources/recordings.ts';
 import { simulatedSources } from '../training/sources/simulated.ts';
 import { readTables, type TableOptions } from '../training/sources/tables.ts';
+import { requireTensorflow } from '../training/tensorflow.ts';
 import { type Reporter, train } from '../training/train.ts';
 import { print, printable, printProblem } from './terminal.ts';
 
@@ -149,6 +150,7 @@ export async function trainModel(method: MethodName, paths: string[], options: T
     throw new FixwatchError('limit-exceeded', `--max-rows: c-svm learns from ${maxSvmRows} rows at most`);
   }
   requireReplaceable(out);
+  if (method !== 'c-svm') requireTensorflow();
 
   const reporter = openReporter();
   try {

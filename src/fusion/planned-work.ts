@@ -5,7 +5,7 @@ import type { Judged } from '../domain/outputs.ts';
 import { type Alert, type Epoch, type Frame, type MaintenanceWindow, newAlert, newNote } from '../domain/records.ts';
 import { median } from '../domain/statistics.ts';
 import { formatTime } from '../domain/time.ts';
-import { forges } from '../domain/votes.ts';
+import { crossed, forges } from '../domain/votes.ts';
 import { isSameWindow } from '../features/schedule.ts';
 import { alertId } from './alert-id.ts';
 import { type AlertingState, clocksOf, resolve } from './alerting.ts';
@@ -34,6 +34,8 @@ interface WorkState {
 const leastMoveM = 5;
 /** The sky's own change moves the median C/N0 by less. */
 const leastLevelChangeDb = 3;
+/** A patch antenna without a ground plane is about this far below a geodetic one. */
+const poorestAntennaDb = 8;
 
 const checkOf = ({ vote }: Held): string => `${vote.detector}/${vote.check}`;
 
@@ -120,12 +122,11 @@ function moveOf(before: BeforeWork | undefined, epoch: Epoch | null, { site }: F
 }
 
 /** What is left of one check's evidence when the window ends. */
-function afterWork(held: Held, before: BeforeWork | undefined, rules: FusionRules): Held[] {
+function afterWork(held: Held, before: BeforeWork | undefined, jamming: boolean, rules: FusionRules): Held[] {
   const { vote, latched, clearForS } = held;
   if (!latched && clearForS > 0) return [];
   if (rules.outlasting.has(vote.detector)) return [held];
-  // No antenna adds noise as a jammer does.
-  const jammed = vote.cause === 'jamming' && held.counts;
+  const jammed = jamming && vote.cause === 'jamming' && held.counts;
   if (!jammed && !before?.forgeries.includes(checkOf(held))) return [];
   // Its detector now learns the attack as normal, so its clear votes prove nothing.
   const finding = `${vote.finding ?? vote.check} (it outlasted maintenance, so only \`fixwatch accept\` ends this)`;
@@ -134,13 +135,17 @@ function afterWork(held: Held, before: BeforeWork | undefined, rules: FusionRule
 
 function end(state: WorkState, open: Alert, frame: Frame, rules: FusionRules): Alert {
   const { alerting, beforeWork } = state;
-  alerting.evidence.held = alerting.evidence.held.flatMap((held) => afterWork(held, beforeWork, rules));
-  alerting.open = null;
-  state.beforeWork = undefined;
-
   const epoch = frame.epoch ?? (frame.control === 'silence' ? null : state.epoch);
   const movedM = moveOf(beforeWork, epoch, frame);
   const changeDb = (levelOf(epoch) ?? Number.NaN) - (beforeWork?.levelDbHz ?? Number.NaN);
+  const { held } = alerting.evidence;
+  // A poorer antenna weakens the signals too, but adds no power to the band.
+  const powered = held.some(({ vote, clearForS }) => vote.detector === 'front-end' && crossed(vote) && clearForS === 0);
+  const jamming = powered || changeDb <= -poorestAntennaDb;
+  alerting.evidence.held = held.flatMap((each) => afterWork(each, beforeWork, jamming, rules));
+  alerting.open = null;
+  state.beforeWork = undefined;
+
   const findings = [
     ...(movedM === null ? [] : [`the site has moved by ${Math.round(movedM)} m`]),
     ...(Math.abs(changeDb) >= leastLevelChangeDb

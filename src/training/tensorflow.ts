@@ -24,6 +24,18 @@ function register(backend: Backend): void {
   require('@tensorflow/tfjs-node');
 }
 
+/** It is most of a full install, so only those who train a network add it. */
+export function requireTensorflow(): void {
+  try {
+    require.resolve('@tensorflow/tfjs');
+  } catch {
+    throw new FixwatchError(
+      'unavailable',
+      'to train a network, add TensorFlow.js where fixwatch is installed: npm install @tensorflow/tfjs@4 @tensorflow/tfjs-backend-wasm@4',
+    );
+  }
+}
+
 /** TensorFlow.js on the first of the backends that loads. Only training calls this. */
 export async function loadTensorflow(
   wanted: readonly Backend[] = backends,

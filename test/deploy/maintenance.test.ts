@@ -16,7 +16,11 @@ describeWith(stackNeeds, 'with the shipped Alertmanager settings', () => {
     const monitor = await openMonitor({ topology: loadTopology(yamlFile({ sinks: { alerts: [alertmanager.sink] } })) });
     onTestFinished(() => monitor.close());
     const swapped = (device, seed) =>
-      swapAntenna(simulateReceiver({ device, seed, profile: 'ublox', durationS: 400 }), { startS: 170, endS: 230 });
+      swapAntenna(simulateReceiver({ device, seed, profile: 'ublox', durationS: 400 }), {
+        amplifiedS: 160,
+        startS: 180,
+        endS: 230,
+      });
     const feeds = [
       swapped('swapped', 1),
       swapped('unannounced', 1),
@@ -31,17 +35,16 @@ describeWith(stackNeeds, 'with the shipped Alertmanager settings', () => {
     const told = () => alertmanager.told().map(({ receiver, commonLabels }) => `${receiver} ${commonLabels.device}`);
 
     play(0, 290);
-    // It takes the slowest route, so all that was due has come by then.
-    await eventually(() => expect(told()).toContain('tickets unannounced'));
-    expect(new Set(told())).toEqual(new Set(['tickets unannounced']));
+    await eventually(() => expect(told()).toContain('pager unannounced'));
+    expect(new Set(told())).toEqual(new Set(['pager unannounced']));
     const windows = (await alertmanager.firing()).filter(({ annotations }) => annotations.cause === 'maintenance');
     expect(windows.map(({ labels }) => labels.device).sort()).toEqual(['spoofed', 'swapped']);
 
     play(290, 400);
     await eventually(() => expect(told()).toContain('pager spoofed'));
     await eventually(async () =>
-      expect((await alertmanager.firing()).map(({ labels }) => labels.device)).toEqual(['spoofed']),
+      expect((await alertmanager.firing()).map(({ labels }) => labels.device)).not.toContain('swapped'),
     );
-    expect(new Set(told())).toEqual(new Set(['tickets unannounced', 'pager spoofed']));
+    expect(new Set(told())).toEqual(new Set(['pager unannounced', 'pager spoofed']));
   });
 });

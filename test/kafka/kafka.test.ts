@@ -9,6 +9,7 @@ import { operating } from './stories/operating.ts';
 import { otherClients } from './stories/other-clients.ts';
 import { sameAlerts } from './stories/same-alerts.ts';
 import { security } from './stories/security.ts';
+import { upgrade } from './stories/upgrade.ts';
 
 describeWith([missingForBrokers], 'on a real broker', () => {
   const cluster = {};
@@ -17,5 +18,6 @@ describeWith([missingForBrokers], 'on a real broker', () => {
   });
   afterAll(() => cluster.stop?.());
 
-  for (const stories of [evidence, operating, mishaps, otherClients, security, history, sameAlerts]) stories(cluster);
+  for (const stories of [evidence, upgrade, operating, mishaps, otherClients, security, history, sameAlerts])
+    stories(cluster);
 });

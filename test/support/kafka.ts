@@ -13,8 +13,8 @@ import { bin, scratchFolder } from './pipeline.ts';
 export const eventually = (check) => vi.waitFor(check, { timeout: 200_000, interval: 250 });
 
 /** The built command in the background. It is killed when the test ends, and its messages are shown if that failed. */
-export function launch(args, env = {}) {
-  const child = spawn(process.execPath, [bin, ...args], { env: { ...process.env, ...env } });
+export function launch(args, env = {}, program = bin) {
+  const child = spawn(process.execPath, [program, ...args], { env: { ...process.env, ...env } });
   const exited = once(child, 'close').then(([status]) => status);
   const handle = {
     child,
@@ -61,7 +61,7 @@ export async function openDeployment(brokers, { kafka = {}, ...sections } = {}, 
     closing.abort();
     void channel.close();
   });
-  await transport.createTopics(partitions);
+  if (partitions > 0) await transport.createTopics(partitions);
   const logs = new Map();
 
   function start(args, changes = undefined, env = {}) {
@@ -73,6 +73,7 @@ export async function openDeployment(brokers, { kafka = {}, ...sections } = {}, 
     ...connection,
     folder,
     prefix,
+    file,
     topology,
     start,
     worker: (stage, changes = undefined) =>

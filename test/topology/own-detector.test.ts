@@ -14,7 +14,7 @@ const records = [...simulateReceiver({ profile: 'nmea', position, durationS: 5 }
 
 function topologyWith(source, entry = 'own: { module: own.mjs }') {
   const folder = scratchFolder();
-  if (source === null) copyFileSync(packageFile('examples/ceiling-detector.js'), join(folder, 'own.mjs'));
+  if (source === null) copyFileSync(packageFile('examples/ceiling-detector.mjs'), join(folder, 'own.mjs'));
   else writeFileSync(join(folder, 'own.mjs'), source);
   writeFileSync(join(folder, 'topology.yaml'), `detectors:\n  ${entry}\n`);
   return join(folder, 'topology.yaml');

@@ -37,7 +37,7 @@ export function evidence(cluster) {
   });
 
   it("`ingest` reloads on SIGHUP, and `run` loads a user's detector and keeps a maintenance window", async () => {
-    const module = packageFile('examples/ceiling-detector.js');
+    const module = packageFile('examples/ceiling-detector.mjs');
     const deployment = await openDeployment(cluster.brokers, { detectors: { low: { module, ceilingM: 1 } } });
     const inventory = join(deployment.folder, 'inventory.yaml');
     writeFileSync(inventory, 'devices: { roof: { site: east } }');

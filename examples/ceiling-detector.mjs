@@ -1,6 +1,6 @@
 // A detector of your own for `scan`, `watch` and `run`. Name it in a topology:
 //   detectors:
-//     ceiling: { module: ceiling-detector.js, ceilingM: 2000 }
+//     ceiling: { module: ceiling-detector.mjs, ceilingM: 2000 }
 export default ({ defineCheck, defineDetector }) => {
   const check = defineCheck({
     detector: 'ceiling',
