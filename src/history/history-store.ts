@@ -31,7 +31,7 @@ export class HistoryStore {
   problem: string | null = null;
   readonly #options: HistoryOptions;
   #database: Database | null = null;
-  readonly #lines: { line: Alert; storedAtMs: number }[] = [];
+  readonly #lines: Alert[] = [];
   readonly #ended: Segment[] = [];
   /** By device. */
   readonly #open = new Map<string, Segment>();
@@ -55,8 +55,8 @@ export class HistoryStore {
     return this.#open.size;
   }
 
-  addLines(lines: Alert[], storedAtMs: number = Date.now()): void {
-    for (const line of lines) this.#lines.push({ line, storedAtMs });
+  addLines(lines: Alert[]): void {
+    for (const line of lines) this.#lines.push(line);
   }
 
   addSegment(segment: Segment): void {
@@ -85,7 +85,7 @@ export class HistoryStore {
 
   commitLines(): void {
     this.#drain(this.#lines, (database, lines) => {
-      for (const { line, storedAtMs } of lines) insertLine(database, line, storedAtMs);
+      for (const line of lines) insertLine(database, line);
     });
   }
 

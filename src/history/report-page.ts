@@ -1,7 +1,7 @@
 // The period report as one HTML file without a script, so that it can be mailed, filed and printed.
 import { createHash } from 'node:crypto';
 import { spellDuration, spellLength } from '../detectors/wording.ts';
-import { formatTime } from '../domain/time.ts';
+import { formatTime, isDated } from '../domain/time.ts';
 import { causeName } from '../domain/votes.ts';
 import { colours } from '../export/features.ts';
 import { escaped } from '../export/text.ts';
@@ -15,7 +15,7 @@ h1 { margin-bottom: 0.2rem } h2 { margin: 2rem 0 0.4rem; font-size: 1.15rem }
 section { overflow-x: auto }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
 th, td { text-align: left; vertical-align: top; padding: 0.3rem 0.6rem; border-bottom: 1px solid #d8dee4 }
-td { overflow-wrap: break-word; max-width: 32rem } th, small { color: #57606a } tr { break-inside: avoid }
+td { overflow-wrap: break-word; min-width: 6rem; max-width: 32rem } th, small { color: #57606a } tr { break-inside: avoid }
 time, .shares { white-space: nowrap } svg { display: block; width: 100%; height: 5px }
 .critical { color: #b3172c; font-weight: 600 }
 @page { size: landscape } @media print { body { font-size: 9pt; margin: 0 } }`;
@@ -40,7 +40,7 @@ export const spellPercentages = (percent: Percentages): string =>
   shareNames.map((share) => spellPercent(percent[share])).join(' / ');
 
 const spellTime = (utcMs: number | null): string => formatTime(utcMs)?.slice(0, 19).replace('T', ' ') ?? '';
-const timeCell = (utcMs: number | null): string => `<time>${spellTime(utcMs)}</time>`;
+const timeCell = (utcMs: number | null): string => (isDated(utcMs) ? `<time>${spellTime(utcMs)}</time>` : 'no date');
 const text = (value: string | null): string => escaped(value ?? '');
 
 function sharesCell(percent: Percentages): string {

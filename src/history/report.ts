@@ -1,7 +1,7 @@
 // What an auditor asks about a period.
 import { utcOfLine } from '../domain/alerts.ts';
 import type { Alert, Aspect, Note } from '../domain/records.ts';
-import { formatTime } from '../domain/time.ts';
+import { formatTime, isDated } from '../domain/time.ts';
 import { causeName } from '../domain/votes.ts';
 import { csvOf, type Value } from '../export/text.ts';
 import { aspects } from '../sinks/fleet.ts';
@@ -125,6 +125,8 @@ export function reportOf(database: Database, query: Query): PeriodReport {
   return { query, fromMs, toMs, standings, incidents, notes: notesOf(database, unpaged, alerts) };
 }
 
+const dateOf = (utcMs: number | null): string | null => (isDated(utcMs) ? formatTime(utcMs) : null);
+
 const columns = [
   ...['record', 'site', 'device', 'from', 'to'],
   ...aspects.flatMap((aspect) => shareNames.map((share) => `${aspect}_${share}_percent`)),
@@ -138,8 +140,8 @@ function incidentRow(incident: PastAlert): Record<string, Value> {
     record: 'incident',
     site: latest.site ?? latest.sites.join(', '),
     device: latest.devices.join(', '),
-    from: formatTime(onsetAtMs),
-    to: formatTime(endAtMs),
+    from: dateOf(onsetAtMs),
+    to: dateOf(endAtMs),
     worst_time_error_s: latest.peakTimeErrorS,
     id: latest.id,
     cause: causeName(worst.cause),
@@ -158,8 +160,8 @@ function noteRow({ record, line, fromMs, toMs, cause, by, reason }: ReportedNote
     record,
     site,
     device: devices[0],
-    from: formatTime(fromMs),
-    to: formatTime(toMs),
+    from: dateOf(fromMs),
+    to: dateOf(toMs),
     id,
     cause,
     by,

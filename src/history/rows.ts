@@ -22,9 +22,9 @@ function rankOf(line: Alert): number {
   return Number(line.severity !== 'info') + Number(isAlarm(line)) + Number(line.severity === 'critical');
 }
 
-/** A line without any date stands at `storedAtMs`. */
-export function insertLine(database: Database, line: Alert, storedAtMs: number): void {
-  const atMs = utcOfLine(line) ?? storedAtMs;
+/** Without a date, its timeline counts from 1970, as a segment's does. */
+export function insertLine(database: Database, line: Alert): void {
+  const atMs = utcOfLine(line) ?? Math.round(1000 * line.timeS);
   const place = line.position ?? line.area;
   database.run(
     'INSERT OR IGNORE INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',

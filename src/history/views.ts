@@ -1,4 +1,4 @@
-// What the history answers. Times are UTC milliseconds, and null where the data had no date.
+// What the history answers. Times are UTC milliseconds, and before 1990 or null where the data had no date.
 import type { Alert, Aspect, AspectTrust, Cause, DeviceKind, Severity } from '../domain/records.ts';
 import type { Case } from '../sinks/alert-book.ts';
 import type { HistoryView, Series } from '../sinks/history.ts';

@@ -20,8 +20,7 @@ export async function addMessages(
 ): Promise<void> {
   const skip = (): void => {};
   if (topic === 'alerts') {
-    for (const { record, timestampMs } of await entriesOf(wire, topic, messages, skip))
-      if (record) store.addLines([record], timestampMs);
+    for (const { record } of await entriesOf(wire, topic, messages, skip)) if (record) store.addLines([record]);
   } else if (topic === 'history') {
     for (const { record } of await entriesOf(wire, topic, messages, skip)) if (record) store.addSegment(record);
   } else {

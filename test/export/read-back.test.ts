@@ -156,6 +156,8 @@ describeWith([program('ogrinfo'), program('ogr2ogr'), program('gpsbabel')], 'the
     expect(cellsOf('map.kml')).toEqual(cells);
     expect(run('ogrinfo', '-so', '-al', 'map.kml')).toContain('Feature Count: 3');
     fixwatch(['history', '--state', 'past', '--map', 'past.geojson'], { cwd });
+    const past = jsonLines(fixwatch(['history', '--json', '--state', 'past'], { cwd }).stdout);
+    expect(past).toMatchObject([...lines, { state: 'resolved', summary: expect.stringContaining('without evidence') }]);
     expect(readFileSync(join(cwd, 'past.geojson'), 'utf8')).toBe(readFileSync(join(cwd, 'map.geojson'), 'utf8'));
   });
 });

@@ -1,7 +1,7 @@
 // The exports that span all recordings of a scan.
 import { answers } from '../../history/answers.ts';
 import { HistoryStore } from '../../history/history-store.ts';
-import { parseQuery } from '../../history/query.ts';
+import { parseQuery, type Query } from '../../history/query.ts';
 import { holdFolder } from '../../store/lock.ts';
 import { loadTopology } from '../../topology/topology.ts';
 import { mapQuestionOf } from '../history/history.ts';
@@ -31,19 +31,18 @@ function tracksExport(path: string): Bulk {
   return { add: (_, { texts }) => texts && file.add(texts), close: file.close };
 }
 
-function addTo(store: HistoryStore, { alerts }: FileResult, { segments }: Gathered): void {
-  store.addLines(alerts);
+function addTo(store: HistoryStore, { segments }: Gathered): void {
   for (const segment of segments) store.addSegment(segment);
   store.commitIfFull();
 }
 
-function mapExport(path: string, cell: string | undefined): Bulk {
-  const [question, query] = [mapQuestionOf(path), parseQuery({ cell }, '--')];
+function mapExport(path: string, query: Query): Bulk {
+  const question = mapQuestionOf(path);
   const write = openOutput('the map', path);
   const store = new HistoryStore({ ...wholeHistory, keepsSeries: () => false });
   return {
     add(result, gathered) {
-      addTo(store, result, gathered);
+      addTo(store, gathered);
       if (result.problem === null && gathered.segments.every(({ position }) => position === null))
         printProblem(
           result.file,
@@ -58,7 +57,10 @@ async function historyExport(folder: string, topology: string): Promise<Bulk> {
   const release = await holdFolder(folder);
   const store = new HistoryStore({ ...wholeHistory, ...loadTopology(topology).history, folder });
   return {
-    add: (result, gathered) => addTo(store, result, gathered),
+    add({ alerts }, gathered) {
+      store.addLines([...alerts, ...gathered.closingLines]);
+      addTo(store, gathered);
+    },
     close() {
       store.finish();
       store.close();
@@ -73,10 +75,11 @@ export async function openBulk(options: BulkOptions & { topology: string }): Pro
   // A refusal leaves no empty file behind.
   if (tracks !== undefined) tracksFormatOf(tracks);
   if (map !== undefined) mapQuestionOf(map);
+  const query = parseQuery({ cell }, '--');
   const all = [
     flights === undefined ? [] : flightsExport(flights),
     tracks === undefined ? [] : tracksExport(tracks),
-    map === undefined ? [] : mapExport(map, cell),
+    map === undefined ? [] : mapExport(map, query),
     history === undefined ? [] : await historyExport(history, topology),
   ].flat();
   return {

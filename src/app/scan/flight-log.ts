@@ -46,11 +46,15 @@ export class FlightLog {
         return datings[index]?.zeroMs;
       };
     });
+    let lastMs = Number.NEGATIVE_INFINITY;
     return points.map((point) => {
       const [zeroMs, claimedMs = Number.NaN] = [datingAt(point.timeS), claimAt(point.timeS)];
       if (zeroMs === undefined) return { ...point, utcMs: null };
       const bestMs = Math.abs(claimedMs - zeroMs) < stepMs ? claimedMs : zeroMs;
-      return { ...point, utcMs: Math.round(bestMs + 1000 * point.timeS) };
+      const utcMs = Math.round(bestMs + 1000 * point.timeS);
+      // Some autopilots log the time of a fix a second or two out.
+      if (utcMs > lastMs || lastMs - utcMs > 2 * stepMs) lastMs = utcMs;
+      return { ...point, utcMs: lastMs };
     });
   }
 
