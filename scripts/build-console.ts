@@ -33,7 +33,11 @@ function worldOutlines(): Ring[] {
 function runbookPage(): string {
   const markdown = new Marked({
     renderer: {
-      heading: ({ text, depth }) => `<h${depth} id="${text.toLowerCase().replaceAll(' ', '-')}">${text}</h${depth}>`,
+      heading({ text, depth }) {
+        // A heading that differs from the cause's name in links gives that name as an anchor.
+        const [, id, title] = /^(?:<a id="(.+)"><\/a>)?(.*)$/.exec(text) as string[];
+        return `<h${depth} id="${id ?? title.toLowerCase().replaceAll(' ', '-')}">${title}</h${depth}>`;
+      },
     },
   });
   return `<!doctype html>
@@ -49,7 +53,6 @@ function runbookPage(): string {
 }
 
 export async function buildConsole(): Promise<void> {
-  const licences = ['preact', 'uplot'].map((name) => `${name}: ${dependency(name, 'LICENSE')}`);
   await build({
     absWorkingDir: packageFile('src/console/browser'),
     entryPoints: ['console.tsx', 'report.tsx', 'styles/console.css', 'index.html', 'icon.svg'],
@@ -57,7 +60,7 @@ export async function buildConsole(): Promise<void> {
     loader: { '.html': 'copy', '.svg': 'copy' },
     outdir: packageFile('dist/console'),
     // A browser reads CRLF as LF, which would change the hash that allows the report's script.
-    banner: { js: `/*! ${licences.join('\n').replaceAll('\r', '')} */` },
+    banner: { js: `/*! preact: ${dependency('preact', 'LICENSE').replaceAll('\r', '')} */` },
     bundle: true,
     minify: true,
     target: 'es2023',

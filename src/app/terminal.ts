@@ -1,8 +1,9 @@
 import { once } from 'node:events';
+import { levelOf } from '../console/wording.ts';
 import { alertJson } from '../domain/alerts.ts';
+import { instantOf, spellInstant } from '../domain/event-time.ts';
 import { unicodeEscape } from '../domain/names.ts';
 import type { Alert } from '../domain/records.ts';
-import { formatTime } from '../domain/time.ts';
 import type { ReadNotes } from '../sources/recording.ts';
 
 /** Controls, and what reverses or breaks a line. An escape shows which it was, and leaves JSON its value. */
@@ -38,10 +39,10 @@ export function printNotes(subject: string, { warnings, rejects }: ReadNotes): v
   if (counts.length > 0) printProblem(subject, `skipped: ${counts.join(', ')}`);
 }
 
+export function terminalLevelOf(alert: Alert): string {
+  return (alert.state === 'resolved' ? 'resolved' : levelOf(alert).toUpperCase()).padEnd(8);
+}
+
 export function describeAlert(alert: Alert): string {
-  const claimed = formatTime(alert.gnssTimeMs)?.replace('T', ' ').slice(0, 19);
-  const when =
-    alert.uptimeS === null ? (claimed ?? `+${alert.timeS.toFixed(0)} s`) : `uptime ${alert.uptimeS.toFixed(1)} s`;
-  const level = alert.state === 'resolved' ? 'resolved' : alert.severity.toUpperCase();
-  return printable(`${when.padEnd(19)}  ${level.padEnd(8)}  ${alert.summary}`);
+  return printable(`${spellInstant(instantOf(alert)).padEnd(23)}  ${terminalLevelOf(alert)}  ${alert.summary}`);
 }

@@ -1,12 +1,20 @@
 import { isAlarm } from '../domain/alerts.ts';
+import { instantOf } from '../domain/event-time.ts';
 import { describeTime } from '../fusion/time-wording.ts';
-import type { AlertBook, Case } from '../sinks/alert-book.ts';
+import { type AlertBook, type Case, wasAlarm } from '../sinks/alert-book.ts';
 import type { Fleet, Member } from '../sinks/fleet.ts';
-import type { DeviceRow, DeviceView, FleetView } from './views.ts';
+import { skyOf } from '../sinks/snapshots.ts';
+import { caseNow, offsetOf, placeOfStatus } from './figures.ts';
+import { belongingOf } from './search.ts';
+import type { CaseView, DeviceRow, DeviceView, FleetView } from './views.ts';
+import { titled } from './wording.ts';
 
-const maxCases = 100;
+const maxOpen = 100;
+/** They share one card. */
+const maxSilences = 500;
+const maxEndedAlarms = 20;
+const maxEndedOthers = 5;
 const byName = new Intl.Collator('en', { numeric: true }).compare;
-const toMetre = (angleDeg: number): number => Math.round(angleDeg * 1e5) / 1e5;
 
 function urgencyOf({ latest }: Case): number {
   if (latest.severity === 'info') return 0;
@@ -15,16 +23,37 @@ function urgencyOf({ latest }: Case): number {
   );
 }
 
-function casesOf(book: AlertBook): Case[] {
-  const open = [...book.open.values()].sort(
-    (one, other) => urgencyOf(other) - urgencyOf(one) || (other.onsetAtMs ?? 0) - (one.onsetAtMs ?? 0),
-  );
-  return [...open, ...[...book.resolved.values()].reverse()];
+function viewOf(fleet: Fleet, open: Case): CaseView {
+  const member = open.latest.scope === 'device' ? fleet.members.get(open.latest.devices[0]) : undefined;
+  return member ? caseNow(open, member.status, fleet.isStale(member) ? fleet.ageS(member) : null) : open;
+}
+
+function casesOf(
+  fleet: Fleet,
+  book: AlertBook,
+  wanted: (each: Case) => boolean,
+): Pick<FleetView, 'cases' | 'unlistedCases'> {
+  const open = [...book.open.values()]
+    .filter(wanted)
+    .sort((one, other) => urgencyOf(other) - urgencyOf(one) || (other.onsetAtMs ?? 0) - (one.onsetAtMs ?? 0));
+  const ended = [...book.resolved.values()].filter(wanted).reverse();
+  const isSilence = ({ latest }: Case): boolean => latest.cause === 'silent';
+  const listed = [
+    ...open.filter((each) => !isSilence(each)).slice(0, maxOpen),
+    ...open.filter(isSilence).slice(0, maxSilences),
+  ];
+  return {
+    cases: [
+      ...listed.map((each) => viewOf(fleet, each)),
+      ...ended.filter(wasAlarm).slice(0, maxEndedAlarms),
+      ...ended.filter((each) => !wasAlarm(each)).slice(0, maxEndedOthers),
+    ],
+    unlistedCases: open.length - listed.length,
+  };
 }
 
 function rowOf(fleet: Fleet, member: Member): DeviceRow {
-  const { device, kind, site, alert, trustedPosition } = member.status;
-  const position = site.surveyed ?? trustedPosition;
+  const { device, kind, site, alert } = member.status;
   return {
     device,
     kind,
@@ -32,11 +61,12 @@ function rowOf(fleet: Fleet, member: Member): DeviceRow {
     trust: fleet.trustOf(member),
     alert: alert && { cause: alert.cause, severity: alert.severity },
     stale: fleet.isStale(member),
-    at: position && [toMetre(position.latitudeDeg), toMetre(position.longitudeDeg)],
+    at: placeOfStatus(member.status),
   };
 }
 
-export function fleetView(fleet: Fleet, book: AlertBook, warnings: string[]): FleetView {
+/** `query` has the search in `q`, and in `incident` the one whose members' alerts are wanted. */
+export function fleetView(fleet: Fleet, book: AlertBook, query: URLSearchParams): Omit<FleetView, 'warnings' | 'map'> {
   const devices = [...fleet.members.values()]
     .map((member) => ({ row: rowOf(fleet, member), trouble: fleet.troubleOf(member) }))
     .sort((one, other) => other.trouble - one.trouble || byName(one.row.device, other.row.device))
@@ -47,25 +77,41 @@ export function fleetView(fleet: Fleet, book: AlertBook, warnings: string[]): Fl
       scope === 'device' ? [] : devices.map((device) => `${cause} ${device}`),
     ),
   );
-  const cases = casesOf(book).filter(
-    ({ latest }) => latest.scope !== 'device' || !joined.has(`${latest.cause} ${latest.devices[0]}`),
-  );
-  const unlistedCases = cases.slice(maxCases).filter(({ latest }) => latest.state === 'firing').length;
-  return { nowMs: Date.now(), warnings, devices, cases: cases.slice(0, maxCases), unlistedCases };
+  const id = query.get('incident') ?? '';
+  const incident = book.open.get(id) ?? book.resolved.get(id) ?? null;
+  const belongs = belongingOf(query.get('q') ?? '', incident);
+  function wanted(each: Case): boolean {
+    const { scope, state, cause, devices } = each.latest;
+    return !(scope === 'device' && state === 'firing' && joined.has(`${cause} ${devices[0]}`)) && belongs(each);
+  }
+  return { nowMs: Date.now(), devices, incident, ...casesOf(fleet, book, wanted) };
 }
 
 export function deviceView(fleet: Fleet, book: AlertBook, member: Member): DeviceView {
-  const { status, history } = member;
+  const { status, spectra, usualSpectra } = member;
+  const { alert, site, timeS } = status;
+  const [stale, ageS, history] = [fleet.isStale(member), fleet.ageS(member), member.history.view()];
+  const { clock } = instantOf(status);
+  // The plots of a live feed go on to now.
+  if (stale && clock === 'arrival' && timeS + ageS > history.endS) {
+    history.gaps = [...history.gaps, [history.endS, timeS + ageS]];
+    history.endS = timeS + ageS;
+  }
+  const onsetS = alert === null || alert.severity === 'info' || alert.cause === 'silent' ? null : alert.onsetS;
+  const usual = onsetS === null ? null : (usualSpectra.findLast((each) => each.timeS < onsetS) ?? null);
   return {
     nowMs: Date.now(),
     status,
     trust: fleet.trustOf(member),
-    stale: fleet.isStale(member),
-    ageS: fleet.ageS(member),
-    timeBound: status.time ? describeTime(fleet.timeOf(member), status.site) : null,
-    history: history.view(),
-    cases: casesOf(book)
-      .filter(({ latest }) => latest.devices.includes(status.device))
-      .slice(0, maxCases),
+    stale,
+    ageS,
+    axis: { clock, offsets: [[0, offsetOf(status)]] },
+    history,
+    timeToleranceS: status.time ? site.timeToleranceS : null,
+    timeBound: status.time ? describeTime(fleet.timeOf(member), site) : null,
+    onsetS,
+    skies: titled({ Sky: skyOf(timeS, status.epoch) }),
+    spectra: titled({ before: usual, latest: spectra }),
+    cases: casesOf(fleet, book, ({ latest }) => latest.devices.includes(status.device)).cases,
   };
 }

@@ -1,65 +1,94 @@
-import { isAlarm } from '../domain/alerts.ts';
+import { gravityOf, isAlarm } from '../domain/alerts.ts';
+import { instantOf } from '../domain/event-time.ts';
 import type { Judged, Outputs } from '../domain/outputs.ts';
-import { type AspectTrust, type Frame, newAspectTrust, type Status, type Vote } from '../domain/records.ts';
+import { type Alert, type Frame, newAspectTrust, type Status, type Vote } from '../domain/records.ts';
 import { ratioOf } from '../domain/votes.ts';
 import { describeTime } from '../fusion/time-wording.ts';
+import { type Case, caseAfter } from '../sinks/alert-book.ts';
 import { History } from '../sinks/history.ts';
+import { keepSparsely, type Sky, type Spectra, skyOf, spectraOf } from '../sinks/snapshots.ts';
 import { type Readings, wanderOf } from '../site/wander.ts';
-import type { ReportedDevice, Sky } from './views.ts';
+import { caseNow, offsetOf, placeOfStatus } from './figures.ts';
+import type { CaseView, ReportedDevice } from './views.ts';
+import { titled } from './wording.ts';
 
 interface Check {
   vote: Vote;
   judged: number;
 }
 
-interface Recording extends Omit<ReportedDevice, 'history' | 'checks' | 'usualSky' | 'timeBound' | 'clocks'> {
+/** The last few before the first alarm, oldest first, and the first one under it. */
+interface Snapshots<Snapshot> {
+  before: Snapshot[];
+  alarmed: Snapshot | null;
+}
+
+interface Recording extends Pick<ReportedDevice, 'device' | 'at' | 'startMs' | 'axis' | 'lines' | 'unlistedLines'> {
   history: History;
   checks: Map<string, Check>;
   clocks: Map<string, Readings>;
   /** The latest. */
   status: Status | null;
   frames: number;
-  /** The start is known from an epoch with a fix. */
-  dated: boolean;
-  trust: AspectTrust;
+  /** Of its first frame. A replay from saved state does not begin at 0. */
+  firstS: number;
   trackRevision: number;
-  /** The last skies at least `skyEveryS` apart, oldest first. */
-  skies: Sky[];
+  skies: Snapshots<Sky>;
+  spectra: Snapshots<Spectra>;
   /** When the first alarm was raised. */
   alarmAtS: number | null;
 }
 
 /** About one row for each pixel of a plot. */
 const historyRows = 1200;
+/** An hour of epochs around the alerts, for the first devices that have any. */
+const detailRows = 3600;
+const laterDetailRows = 400;
 const maxLines = 200;
+const maxCases = 3;
 const maxClocks = 4;
 /** Three days of one reading a second. */
 const maxReadings = 2 ** 18;
-const skyEveryS = 10;
-const maxSkies = 30;
-/** Past the first limit a device is recorded from its first alert on, and past the second only counted. */
-const maxQuietDevices = 30;
-const maxDevices = 100;
+const maxSnapshots = 30;
+const maxOffsets = 100;
+/** Arrival is late by up to this much. */
+const jitterS = 1;
+/** Past each of these limits, a device is recorded only from an alert of the next grade on. */
+const maxDevices = { quiet: 30, alerting: 60, alarmed: 80, critical: 100 };
+const unknownTrust = newAspectTrust({ position: 'unknown', time: 'unknown', signal: 'unknown' });
 
-function startRecording({ device, kind, timeS, uptimeS }: Frame): Recording {
+function startRecording({ device, timeS }: Frame, detailed: boolean): Recording {
   return {
     device,
-    kind,
-    start: { gnssTimeMs: null, uptimeS: uptimeS === null ? null : uptimeS - timeS },
-    history: new History(historyRows),
+    at: null,
+    startMs: null,
+    axis: { clock: 'elapsed', offsets: [] },
+    history: new History(historyRows, detailed ? detailRows : laterDetailRows),
     lines: [],
     unlistedLines: 0,
     checks: new Map(),
-    alarmSky: null,
     clocks: new Map(),
     status: null,
     frames: 0,
-    dated: false,
-    trust: newAspectTrust({ position: 'unknown', time: 'unknown', signal: 'unknown' }),
+    firstS: timeS,
     trackRevision: 0,
-    skies: [],
+    skies: { before: [], alarmed: null },
+    spectra: { before: [], alarmed: null },
     alarmAtS: null,
   };
+}
+
+function limitFor(line: Alert): number {
+  if (!isAlarm(line)) return maxDevices.alerting;
+  return line.severity === 'critical' ? maxDevices.critical : maxDevices.alarmed;
+}
+
+function noteLine(recording: Recording, line: Alert): void {
+  if (isAlarm(line)) recording.alarmAtS ??= line.timeS;
+  if (line.severity !== 'info') for (const timeS of [line.onsetS, line.timeS]) recording.history.mark(timeS);
+  // Notices that come and go must not crowd out a late alarm.
+  if (recording.lines.length < (isAlarm({ ...line, state: 'firing' }) ? 2 : 1) * maxLines) recording.lines.push(line);
+  else recording.unlistedLines++;
 }
 
 function noteVote({ checks }: Recording, vote: Vote): void {
@@ -71,19 +100,28 @@ function noteVote({ checks }: Recording, vote: Vote): void {
   if (ratio !== null) check.judged++;
 }
 
-function noteSky(recording: Recording, { timeS, epoch }: Frame): void {
-  if (!epoch || (epoch.signals.length === 0 && !epoch.signalsLost) || recording.alarmSky !== null) return;
-  const sky = { timeS, signals: epoch.signals };
-  if (recording.alarmAtS !== null && timeS >= recording.alarmAtS) recording.alarmSky = sky;
-  else if (!(timeS - (recording.skies.at(-1)?.timeS ?? Number.NaN) < skyEveryS)) recording.skies.push(sky);
-  if (recording.skies.length > maxSkies) recording.skies.shift();
+function noteSnapshot<Snapshot extends { timeS: number }>(
+  snapshots: Snapshots<Snapshot>,
+  next: Snapshot | null,
+  alarmAtS: number | null,
+): void {
+  if (next === null || snapshots.alarmed !== null) return;
+  if (alarmAtS !== null && next.timeS >= alarmAtS) snapshots.alarmed = next;
+  else keepSparsely(snapshots.before, next, maxSnapshots);
 }
 
-/** A receiver that starts cold claims any time until it has a fix. */
-function noteStart(recording: Recording, { gnssTimeMs, timeS, epoch }: Frame): void {
-  if (gnssTimeMs === null || recording.dated) return;
-  recording.dated = Boolean(epoch?.fix) && epoch?.timeValid !== false;
-  if (recording.dated || recording.start.gnssTimeMs === null) recording.start.gnssTimeMs = gnssTimeMs - 1000 * timeS;
+/** A receiver that starts cold has no date until it has a fix. */
+function noteStatus(recording: Recording, status: Status): void {
+  recording.status = status;
+  recording.at ??= placeOfStatus(status);
+  if (status.utcMs !== null && (recording.startMs === null || recording.at === null))
+    recording.startMs = status.utcMs - 1000 * (status.timeS - recording.firstS);
+  const { clock } = instantOf(status);
+  if (clock !== recording.axis.clock && clock !== 'elapsed') recording.axis = { clock, offsets: [] };
+  const { offsets } = recording.axis;
+  const offsetS = offsetOf(status);
+  const isNew = !(Math.abs(offsetS - (offsets.at(-1)?.[1] ?? Number.NaN)) < jitterS);
+  if (isNew && clock === recording.axis.clock && offsets.length < maxOffsets) offsets.push([status.timeS, offsetS]);
 }
 
 function noteClocks({ clocks }: Recording, { clockOffsets, timeS }: Frame): void {
@@ -97,34 +135,60 @@ function noteClocks({ clocks }: Recording, { clockOffsets, timeS }: Frame): void
 }
 
 function noteFrame(recording: Recording, { frame, ballots }: Judged): void {
+  const { timeS, intervalS, epoch } = frame;
+  const { trust = unknownTrust, time = null } = recording.status ?? {};
   const votes = ballots.flatMap((ballot) => ballot.votes);
   recording.frames++;
-  noteStart(recording, frame);
-  recording.history.add({ timeS: frame.timeS, epoch: frame.epoch, votes, trust: recording.trust }, true);
+  recording.history.add({ timeS, intervalS, epoch, votes, trust, time }, true);
   for (const vote of votes) noteVote(recording, vote);
-  noteSky(recording, frame);
+  noteSnapshot(recording.skies, skyOf(timeS, epoch), recording.alarmAtS);
+  noteSnapshot(recording.spectra, spectraOf(timeS, epoch), recording.alarmAtS);
   noteClocks(recording, frame);
 }
 
+function casesOf({ lines, status }: Recording): CaseView[] {
+  const cases = new Map<string, Case>();
+  for (const line of lines) cases.set(line.id, caseAfter(cases.get(line.id), line));
+  return [...cases.values()]
+    .filter(({ worst }) => worst.severity !== 'info')
+    .sort((one, other) => gravityOf(other.worst) - gravityOf(one.worst))
+    .slice(0, maxCases)
+    .map((each) =>
+      status?.alert?.id === each.latest.id ? caseNow({ ...each, latest: status.alert }, status, null) : each,
+    );
+}
+
 function finish(recording: Recording): ReportedDevice {
-  const { device, kind, start, lines, unlistedLines, alarmSky, history, checks, frames, skies, status, clocks } =
-    recording;
-  const onsetS = lines.find(isAlarm)?.onsetS ?? Number.POSITIVE_INFINITY;
+  const { device, at, startMs, axis, lines, unlistedLines, checks, frames, skies, spectra, status } = recording;
+  const history = recording.history.view();
+  const { uncheckedS } = recording.history;
+  const checkedShare = 1 - (uncheckedS && uncheckedS / (history.endS - (history.timeS[0] as number)));
+  const cases = casesOf(recording);
+  const alarmOnsetS = lines.find(isAlarm)?.onsetS;
+  const usual = <Snapshot extends { timeS: number }>({ before }: Snapshots<Snapshot>): Snapshot | null =>
+    before.findLast(({ timeS }) => timeS < (alarmOnsetS ?? Number.POSITIVE_INFINITY)) ?? null;
+  const alarmed = alarmOnsetS !== undefined;
   return {
     device,
-    kind,
-    start,
+    site: status?.site.name ?? null,
+    at,
+    startMs,
+    axis,
+    history,
+    uncheckedS,
     lines,
     unlistedLines,
-    alarmSky,
-    history: history.view(),
+    cases,
+    onsetS: cases[0]?.worst.onsetS ?? null,
     checks: [...checks.values()].map(({ vote, judged }) => ({
       vote: { ...vote, candidates: null },
-      judgedShare: judged / frames,
+      judgedShare: (checkedShare * judged) / frames,
     })),
-    timeBound: status?.time ? describeTime(status.time, status.site) : null,
-    clocks: [...clocks].map(([reference, readings]) => ({ reference, wander: wanderOf(readings) })),
-    usualSky: skies.findLast((sky) => sky.timeS < onsetS) ?? null,
+    timeToleranceS: status?.time ? status.site.timeToleranceS : null,
+    timeBound: status?.time ? `at the end, ${describeTime(status.time, status.site)}` : null,
+    clocks: [...recording.clocks].map(([reference, readings]) => ({ reference, wander: wanderOf(readings) })),
+    skies: titled({ [alarmed ? 'Sky before' : 'Sky']: usual(skies), 'Sky at the first alarm': skies.alarmed }),
+    spectra: titled({ [alarmed ? 'before' : 'latest']: usual(spectra), 'at the first alarm': spectra.alarmed }),
   };
 }
 
@@ -134,45 +198,42 @@ export class Recorder {
   readonly #unlisted = new Set<string>();
 
   observe({ judged, alerts, statuses, tracks }: Outputs): void {
-    const changes = new Map(statuses.map(({ device, timeS, trust }) => [`${timeS} ${device}`, trust]));
-    const alerting = new Set(alerts.flatMap((alert) => alert.devices));
-    for (const { frame } of judged) this.#admit(frame, alerting.has(frame.device));
+    const changes = new Map(statuses.map((status) => [`${status.timeS} ${status.device}`, status]));
+    const limits = new Map<string, number>();
+    for (const line of alerts) limits.set(line.devices[0], Math.max(limits.get(line.devices[0]) ?? 0, limitFor(line)));
+    for (const { frame } of judged) this.#admit(frame, limits.get(frame.device) ?? maxDevices.quiet);
     for (const line of alerts) {
       const recording = this.#recordings.get(line.devices[0]);
-      if (recording === undefined) continue;
-      if (isAlarm(line)) recording.alarmAtS ??= line.timeS;
-      // Notices that come and go must not crowd out a late alarm.
-      if (recording.lines.length < (isAlarm({ ...line, state: 'firing' }) ? 2 : 1) * maxLines)
-        recording.lines.push(line);
-      else recording.unlistedLines++;
+      if (recording !== undefined) noteLine(recording, line);
     }
     for (const one of judged) {
       const recording = this.#recordings.get(one.frame.device);
       if (recording === undefined) continue;
-      recording.trust = changes.get(`${one.frame.timeS} ${one.frame.device}`) ?? recording.trust;
+      const status = changes.get(`${one.frame.timeS} ${one.frame.device}`);
+      if (status !== undefined) noteStatus(recording, status);
       noteFrame(recording, one);
-    }
-    for (const status of statuses) {
-      const recording = this.#recordings.get(status.device);
-      if (recording !== undefined) recording.status = status;
     }
     for (const point of tracks) {
       const recording = this.#recordings.get(point.device);
       if (recording === undefined) continue;
-      if (point.revision > recording.trackRevision) recording.history.clearTrustedFrom(point.timeS);
+      if (point.revision > recording.trackRevision) recording.history.clearTrusted(point.timeS);
       recording.trackRevision = point.revision;
-      recording.history.setTrusted(point.timeS, point);
+      recording.history.setTrusted(point);
     }
   }
 
   finish(): { devices: ReportedDevice[]; unlistedDevices: number } {
-    return { devices: [...this.#recordings.values()].map(finish), unlistedDevices: this.#unlisted.size };
+    const troubleOf = ({ cases, uncheckedS }: ReportedDevice): number =>
+      cases.length > 0 ? gravityOf(cases[0].worst) : -1 / (1 + uncheckedS);
+    const devices = [...this.#recordings.values()].map(finish).sort((one, other) => troubleOf(other) - troubleOf(one));
+    return { devices, unlistedDevices: this.#unlisted.size };
   }
 
-  #admit(frame: Frame, alerting: boolean): void {
+  #admit(frame: Frame, limit: number): void {
     if (this.#recordings.has(frame.device)) return;
-    if (this.#recordings.size < (alerting ? maxDevices : maxQuietDevices)) {
-      this.#recordings.set(frame.device, startRecording(frame));
+    const { size } = this.#recordings;
+    if (size < limit) {
+      this.#recordings.set(frame.device, startRecording(frame, size < maxDevices.quiet));
       this.#unlisted.delete(frame.device);
     } else this.#unlisted.add(frame.device);
   }

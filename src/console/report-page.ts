@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { instantOf, spellInstant } from '../domain/event-time.ts';
 import { packageFile } from '../domain/package-files.ts';
+import { escaped } from '../export/text.ts';
 import type { ReportView } from './views.ts';
 import { verdictOf } from './wording.ts';
 
-const escaped = (text: string): string => text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 const allowed = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
 
 /** One HTML file that loads nothing. Ticket systems may strip its script, so the verdict is also there as text. */
@@ -12,9 +13,9 @@ export function reportPage(view: ReportView): string {
   const script = readFileSync(packageFile('dist/console/report.js'), 'utf8');
   const style = readFileSync(packageFile('dist/console/console.css'), 'utf8');
   const verdict = verdictOf(view.files).text;
-  const facts = view.files.flatMap(({ file, problem, devices }) => [
-    problem === null ? file : `${file} could not be judged: ${problem}`,
-    ...devices.flatMap(({ lines }) => lines.map((line) => `${Math.round(line.timeS)} s: ${line.summary}`)),
+  const facts = view.files.flatMap((file) => [
+    `${file.file}: ${file.problem === null ? verdictOf([file]).text : `could not be judged: ${file.problem}`}`,
+    ...file.devices.flatMap(({ lines }) => lines.map((line) => `${spellInstant(instantOf(line))}: ${line.summary}`)),
   ]);
   return `<!doctype html>
 <html lang="en">

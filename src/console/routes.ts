@@ -5,6 +5,7 @@ import type { AlertBook } from '../sinks/alert-book.ts';
 import { aspects, type Fleet } from '../sinks/fleet.ts';
 import { deviceView, fleetView } from './live-views.ts';
 import { json, type Reply, type Route, text } from './server.ts';
+import type { MapSettings } from './views.ts';
 
 export interface Shown {
   fleet: Fleet;
@@ -17,13 +18,15 @@ export interface Shown {
   /** Why it knows no device, or null. */
   blind: string | null;
   warnings(): string[];
+  map: MapSettings;
 }
 
-function asset(name: string, type: string): Route['answer'] {
+function asset(name: string, type: string, imagesFrom?: string): Route['answer'] {
   return async () => ({
     status: 200,
     type: `${type}; charset=utf-8`,
     body: await readFile(packageFile('dist/console', name)),
+    imagesFrom,
   });
 }
 
@@ -47,13 +50,13 @@ function trust({ fleet, unready, blind }: Shown, query: URLSearchParams): Reply 
 
 function device({ fleet, book }: Shown, query: URLSearchParams): Reply {
   const member = fleet.members.get(query.get('device') ?? '');
-  return member ? json(200, deviceView(fleet, book, member)) : text(404, 'No such device.');
+  return member ? json(200, deviceView(fleet, book, member)) : json(404, { error: 'No such device reports now.' });
 }
 
 export function routesOf(shown: Shown): Map<string, Route> {
-  const { fleet, book, registry } = shown;
+  const { fleet, book, registry, map } = shown;
   return new Map<string, Route>([
-    ['/', { answer: asset('index.html', 'text/html') }],
+    ['/', { answer: asset('index.html', 'text/html', map.tiles && new URL(map.tiles).origin) }],
     ['/console.js', { open: true, answer: asset('console.js', 'text/javascript') }],
     ['/console.css', { open: true, answer: asset('console.css', 'text/css') }],
     ['/icon.svg', { open: true, answer: asset('icon.svg', 'image/svg+xml') }],
@@ -63,7 +66,10 @@ export function routesOf(shown: Shown): Map<string, Route> {
     ['/readyz', { open: true, answer: () => probe(shown.unready()) }],
     ['/metrics', { answer: async () => ({ status: 200, type: registry.contentType, body: await registry.metrics() }) }],
     ['/api/trust', { answer: (query) => trust(shown, query) }],
-    ['/api/fleet', { answer: () => json(200, fleetView(fleet, book, shown.warnings())) }],
+    [
+      '/api/fleet',
+      { answer: (query) => json(200, { ...fleetView(fleet, book, query), warnings: shown.warnings(), map }) },
+    ],
     ['/api/device', { answer: (query) => device(shown, query) }],
   ]);
 }

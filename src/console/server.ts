@@ -12,6 +12,8 @@ export interface Reply {
   type: string;
   body: string | Buffer;
   headers?: Record<string, string>;
+  /** An origin beside this server's from which the page may load images. */
+  imagesFrom?: string;
 }
 
 export interface Route {
@@ -38,10 +40,10 @@ export const json = (status: number, value: unknown): Reply => ({
 
 const compress = promisify(gzip);
 const minCompressedBytes = 4096;
+const policy =
+  "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
+  "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; img-src 'self'";
 const commonHeaders = {
-  'content-security-policy':
-    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; " +
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
   'x-content-type-options': 'nosniff',
   'referrer-policy': 'no-referrer',
   'cache-control': 'no-store',
@@ -63,15 +65,13 @@ async function replyTo(request: IncomingMessage, routes: Map<string, Route>, tok
   return route.answer(url.searchParams);
 }
 
-async function send(
-  { status, type, body, headers }: Reply,
-  request: IncomingMessage,
-  response: ServerResponse,
-): Promise<void> {
+async function send(reply: Reply, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { status, type, body, headers, imagesFrom } = reply;
   const packs = body.length >= minCompressedBytes && /\bgzip\b/.test(request.headers['accept-encoding'] ?? '');
   const bytes = packs ? await compress(body, { level: constants.Z_BEST_SPEED }) : body;
   response.writeHead(status, {
     ...commonHeaders,
+    'content-security-policy': imagesFrom ? `${policy} ${imagesFrom}` : policy,
     ...headers,
     'content-type': type,
     ...(packs && { 'content-encoding': 'gzip' }),

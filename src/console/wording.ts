@@ -1,7 +1,8 @@
+import { spellSpan } from '../detectors/wording.ts';
 import { isAlarm } from '../domain/alerts.ts';
-import type { Alert } from '../domain/records.ts';
+import type { Alert, Cause } from '../domain/records.ts';
 import { headlines } from '../fusion/summary.ts';
-import type { ReportedFile } from './views.ts';
+import type { ReportedDevice, ReportedFile } from './views.ts';
 
 /** Decides the colour. */
 export type Tone = 'alarm' | 'warning' | 'unknown' | 'good';
@@ -21,18 +22,52 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** A file that could not be judged is never called clean. */
-export function verdictOf(files: ReportedFile[]): { tone: Tone; text: string } {
-  const alarms = files.reduce((sum, file) => sum + file.alarms, 0);
-  const unjudged = files.filter((file) => file.problem !== null).length;
-  const gap = files.length === 1 ? 'The file could not be judged' : `${counted(unjudged, 'file')} could not be judged`;
-  if (alarms === 0) return unjudged > 0 ? { tone: 'unknown', text: gap } : { tone: 'good', text: 'No alarm' };
-  const lines = files.flatMap(({ devices }) => devices.flatMap((device) => device.lines));
-  const causes = new Set(
-    lines.filter((line) => toneOf(line) === 'alarm').map((line) => headlines[line.cause].toLowerCase()),
-  );
-  return {
-    tone: 'alarm',
-    text: `${counted(alarms, 'alarm')}: ${[...causes].join(', ')}${unjudged > 0 ? `. ${gap}` : ''}`,
-  };
+/** Those that are there, each with its title. */
+export function titled<Part>(parts: Record<string, Part | null>): [string, Part][] {
+  return Object.entries(parts).filter((entry): entry is [string, Part] => entry[1] !== null);
+}
+
+/** Shorter gaps are drawn, and leave the verdict alone. */
+const notableGapS = 60;
+const notableGapShare = 0.05;
+
+export function hasNotableGaps({ uncheckedS, history }: ReportedDevice): boolean {
+  return uncheckedS >= Math.min(notableGapS, notableGapShare * (history.endS - (history.timeS[0] ?? 0)));
+}
+
+function named(count: number, noun: string, causes: Cause[]): string {
+  return `${counted(count, noun)}: ${[...new Set(causes)].map((cause) => headlines[cause].toLowerCase()).join(', ')}`;
+}
+
+/** Why the files are not wholly checked. */
+function reservationsOf(files: ReportedFile[]): string[] {
+  const judged = files.filter(({ problem }) => problem === null);
+  const unjudged = files.length - judged.length;
+  const partly = judged.filter(({ partlyRead }) => partlyRead).length;
+  const gapsS = judged.flatMap(({ devices }) => devices.filter(hasNotableGaps).map(({ uncheckedS }) => uncheckedS));
+  const some = (count: number): string => (files.length === 1 ? 'The file' : counted(count, 'file'));
+  return [
+    unjudged > 0 && `${some(unjudged)} could not be judged`,
+    partly > 0 && (files.length === 1 ? 'Partly read' : `${some(partly)} partly read`),
+    gapsS.length > 0 && `${spellSpan(gapsS.reduce((sum, gapS) => sum + gapS))} not checked`,
+  ].filter((reservation) => reservation !== false);
+}
+
+/** Only what was read whole and raised nothing is called good. `trouble` is for sorting. */
+export function verdictOf(files: ReportedFile[]): { tone: Tone; text: string; trouble: number } {
+  const total = (of: 'alarms' | 'warnings'): number => files.reduce((sum, file) => sum + file[of], 0);
+  const causes = (of: 'alarmCauses' | 'warningCauses'): Cause[] => files.flatMap((file) => file[of]);
+  const [alarms, warnings, reservations] = [total('alarms'), total('warnings'), reservationsOf(files)];
+  const unjudged = files.some(({ problem }) => problem !== null);
+  const text = [
+    alarms > 0 ? named(alarms, 'alarm', causes('alarmCauses')) : !unjudged && 'No alarm',
+    warnings > 0 && named(warnings, 'warning', causes('warningCauses')),
+    ...reservations,
+  ]
+    .filter(Boolean)
+    .join('. ');
+  if (alarms > 0) return { tone: 'alarm', text, trouble: 4 + Number(files.some(({ critical }) => critical)) };
+  if (warnings > 0) return { tone: 'warning', text, trouble: 3 };
+  if (reservations.length > 0) return { tone: 'unknown', text, trouble: 1 + Number(unjudged) };
+  return { tone: 'good', text, trouble: 0 };
 }

@@ -14,6 +14,15 @@ export function spellDuration(durationS: number): string {
   return `${Number((Math.abs(durationS) / unitS).toPrecision(3))} ${name}`;
 }
 
+/** For how long something lasted. */
+export function spellSpan(spanS: number): string {
+  const whole = Math.max(0, Math.round(spanS));
+  const [minutes, hours] = [Math.floor(whole / 60), Math.floor(whole / 3600)];
+  if (whole < 60) return `${whole} s`;
+  if (minutes < 60) return `${minutes} min ${whole % 60} s`;
+  return hours < 48 ? `${hours} h ${minutes % 60} min` : `${Math.floor(hours / 24)} days`;
+}
+
 export function spellLength(lengthM: number): string {
   const sizeM = Math.abs(lengthM);
   return sizeM < 10_000 ? `${Math.round(sizeM)} m` : `${Math.round(sizeM / 1000)} km`;

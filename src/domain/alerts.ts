@@ -1,14 +1,27 @@
 import type { Alert, MaintenanceWindow, Vote } from './records.ts';
 import { formatTime, isDated } from './time.ts';
-import { causeName, isAttack } from './votes.ts';
+import { causeName, forges, isAttack } from './votes.ts';
 
 /** Detections and false alarms are both counted in these. */
 export function isAlarm({ state, severity, cause }: Pick<Alert, 'state' | 'severity' | 'cause'>): boolean {
   return state === 'firing' && (severity === 'critical' || (severity === 'warning' && isAttack(cause)));
 }
 
+/** The least gravity of an alarm. */
+export const alarmGravity = 2;
+
+/** Orders firing lines from 0, a notice. Among alarms of one severity, false signals are the graver. */
+export function gravityOf({ severity, cause }: Pick<Alert, 'severity' | 'cause'>): number {
+  if (!isAlarm({ state: 'firing', severity, cause })) return Number(severity !== 'info');
+  return alarmGravity + 2 * Number(severity === 'critical') + Number(forges(cause));
+}
+
 /** The lines of version 0.1.0 have only their record's clocks. */
-export function utcOfLine({ utcMs, receivedAtMs, gnssTimeMs }: Alert): number | null {
+export function utcOfLine({
+  utcMs,
+  receivedAtMs,
+  gnssTimeMs,
+}: Pick<Alert, 'utcMs' | 'receivedAtMs' | 'gnssTimeMs'>): number | null {
   return utcMs ?? receivedAtMs ?? (isDated(gnssTimeMs) ? gnssTimeMs : null);
 }
 

@@ -69,6 +69,8 @@ function segmentAt(atMs: number, status: Status, ratios: Segment['ratios']): Seg
     severity: alert?.severity,
     ratios,
     position: placeOf(status),
+    uncertaintyM: status.site.surveyed ? null : status.trustedUncertaintyM,
+    estimated: !status.site.surveyed && (status.trustedSource ?? 'gnss') !== 'gnss',
     reportedPosition: epoch?.fix && newPosition(epoch.fix),
     timeErrorS: merged(highest, time?.errorS ?? null, alert?.timeErrorS ?? null),
     protectionS: time?.protectionS,

@@ -1,3 +1,4 @@
+import { spellSpan } from '../detectors/wording.ts';
 import type { Cause, Note, Vote } from '../domain/records.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -50,5 +51,5 @@ export function describeAcceptance({ by, reason }: Note): string {
 
 export function summarizeEnd(device: string, cause: Cause, durationS: number, accepted: Note | null): string {
   const reason = accepted ? describeAcceptance(accepted) : 'its checks have recovered';
-  return `${headlines[cause]} on ${device} ended after ${Math.round(durationS)} s: ${reason}.`;
+  return `${headlines[cause]} on ${device} ended after ${spellSpan(durationS)}: ${reason}.`;
 }

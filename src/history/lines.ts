@@ -1,4 +1,5 @@
 // Questions about alerts.
+import { alarmGravity } from '../domain/alerts.ts';
 import type { Alert } from '../domain/records.ts';
 import type { Database } from '../store/database.ts';
 import { storedLine } from '../store/tables.ts';
@@ -9,14 +10,16 @@ import type { AlertsView } from './views.ts';
 const parsed = (text: string): Alert => storedLine(JSON.parse(text));
 
 /** All but the period. */
-function filterOf({ device, site, cause, bbox }: Query): { sql: string; values: string[] } {
+function filterOf({ id, device, site, cause, level, bbox }: Query): { sql: string; values: string[] } {
   const tests = [
+    ...(id === undefined ? [] : [['id = ?', id]]),
     ...(device === undefined ? [] : [['instr(devices, ?)', listOf([device])]]),
     ...(site === undefined ? [] : [['instr(sites, ?)', listOf([site])]]),
     ...(cause === undefined ? [] : [['cause = ?', cause]]),
   ];
   const place = bbox === undefined ? '1' : inBox(bbox, 'longitude_deg', 'latitude_deg');
-  return { sql: [...tests.map(([sql]) => sql), place].join(' AND '), values: tests.map(([, value]) => value) };
+  const grave = level === undefined ? '1' : `rank >= ${alarmGravity}`;
+  return { sql: [...tests.map(([sql]) => sql), place, grave].join(' AND '), values: tests.map(([, value]) => value) };
 }
 
 /** Oldest first, in pages. They come from one state of the database only if the caller holds a transaction. */
@@ -39,9 +42,9 @@ export function alertsOf(database: Database, query: Query): AlertsView {
   const { sql, values } = filterOf(query);
   const [fromMs, toMs] = periodOf(query);
   const { limit = 1e9, offset = 0 } = query;
-  // A vendor's flag may have stood for hours before anything happened.
+  // A vendor's flag or an unrelated warning may have stood for hours before anything happened.
   const found = `SELECT id, count(*) AS lines, max(CASE WHEN resolved THEN at_ms END) AS endAtMs,
-      coalesce(min(CASE WHEN rank > 0 THEN onset_ms END), min(onset_ms)) AS onsetAtMs
+      coalesce(min(CASE WHEN rank >= ${alarmGravity} THEN onset_ms END), min(CASE WHEN rank > 0 THEN onset_ms END), min(onset_ms)) AS onsetAtMs
     FROM lines GROUP BY id HAVING max(${sql}) AND onsetAtMs < ? AND coalesce(endAtMs >= ?, 1)
     ORDER BY onsetAtMs DESC, id LIMIT ? OFFSET ?`;
   const first = (order: string): string => `(SELECT line FROM lines WHERE id = found.id ORDER BY ${order} LIMIT 1)`;

@@ -16,6 +16,8 @@ export const narrowMeasures = [
   'clockDriftSps',
   'timeErrorS',
   'protectionS',
+  'uncertaintyM',
+  'estimated',
 ] as const;
 
 const wideBytes = 8 * wideMeasures.length;
@@ -30,7 +32,7 @@ export function pack(segment: Segment, detectors: string[]): Buffer {
   let at = 0;
   for (const value of [clockBiasS, fix?.latitudeDeg, fix?.longitudeDeg, position?.latitudeDeg, position?.longitudeDeg])
     at = bytes.writeDoubleLE(value ?? Number.NaN, at);
-  for (const name of narrowMeasures) at = bytes.writeFloatLE(segment[name] ?? Number.NaN, at);
+  for (const name of narrowMeasures) at = bytes.writeFloatLE(Number(segment[name] ?? Number.NaN), at);
   for (const detector of detectors) at = bytes.writeFloatLE(Math.min(ratios[detector], largestRatio), at);
   return bytes;
 }

@@ -10,6 +10,9 @@ import { cellsPerDeg } from './grid.ts';
 export type Box = [west: number, south: number, east: number, north: number];
 
 export interface Query {
+  /** Of one alert. */
+  id?: string;
+  level?: 'alarm';
   device?: string;
   site?: string;
   cause?: Cause;
@@ -25,6 +28,8 @@ export interface Query {
 }
 
 export const queryNames = [
+  'id',
+  'level',
   'device',
   'site',
   'cause',
@@ -72,6 +77,12 @@ export function parseQuery(given: QueryText, dashes = ''): Query {
     read(name, (text) => numberIn(text, min, max, 1), `give a whole number from ${min} to ${max}`);
   const asTime = 'write it as 2026-01-31 or 2026-01-31T12:00:00Z';
   const query = {
+    id: given.id,
+    level: read(
+      'level',
+      (text) => (text === 'alarm' ? ('alarm' as const) : undefined),
+      'give `alarm`, or leave it out',
+    ),
     device: given.device,
     site: given.site,
     cause: read(

@@ -1,5 +1,5 @@
 // Lines and segments into rows. A repeat changes nothing and the order does not matter, so any replay gives the same.
-import { isAlarm, utcOfLine } from '../domain/alerts.ts';
+import { gravityOf, utcOfLine } from '../domain/alerts.ts';
 import type { Alert, Segment } from '../domain/records.ts';
 import type { Database } from '../store/database.ts';
 import { cellOf } from './grid.ts';
@@ -17,11 +17,6 @@ interface Span {
 
 const sameKey = 'day = ? AND device = ? AND condition = ? AND cell_column = ? AND cell_row = ?';
 
-function rankOf(line: Alert): number {
-  if (line.state === 'resolved') return -1;
-  return Number(line.severity !== 'info') + Number(isAlarm(line)) + Number(line.severity === 'critical');
-}
-
 /** Without a date, its timeline counts from 1970, as a segment's does. */
 export function insertLine(database: Database, line: Alert): void {
   const atMs = utcOfLine(line) ?? Math.round(1000 * line.timeS);
@@ -34,7 +29,7 @@ export function insertLine(database: Database, line: Alert): void {
     line.timeS,
     Math.round(atMs - 1000 * (line.timeS - line.onsetS)),
     Number(line.state === 'resolved'),
-    rankOf(line),
+    line.state === 'resolved' ? -1 : gravityOf(line),
     line.cause,
     listOf(line.devices),
     listOf([line.site ?? [], line.sites ?? []].flat()),

@@ -1,13 +1,11 @@
 // What the history answers. Times are UTC milliseconds, and before 1990 or null where the data had no date.
-import type { Alert, Aspect, AspectTrust, Cause, DeviceKind, Severity } from '../domain/records.ts';
+import type { Aspect, AspectTrust, Cause, DeviceKind, Severity } from '../domain/records.ts';
 import type { Case } from '../sinks/alert-book.ts';
-import type { HistoryView, Series } from '../sinks/history.ts';
+import type { HistoryView } from '../sinks/history.ts';
 
 export interface PastAlert extends Case {
   /** Null while it is open. */
   endAtMs: number | null;
-  /** Its most severe firing line. */
-  worst: Alert;
   lines: number;
 }
 
@@ -49,7 +47,7 @@ export interface TrustView {
 }
 
 /** `timeS` counts from 1970. A row of nulls marks a gap. */
-export type SeriesView = HistoryView & { timeErrorS: Series; protectionS: Series };
+export type SeriesView = Omit<HistoryView, 'lastS' | 'moments' | 'gaps' | 'endS'>;
 
 export type CellState = 'spoofing' | 'jamming' | 'clean' | 'inconclusive';
 

@@ -50,11 +50,15 @@ export function firstStepOf({ state, kind, cause, scope, severity }: Alert): str
   return scope === 'device' ? step : `${sharedSteps[scope]} ${step}`;
 }
 
+const maxNamed = 3;
+
 /** How sure the alert is, and what was measured against what. */
 export function certaintyOf({ severity, scope, evidence, cause }: Alert): string {
   if (cause === 'maintenance') return 'Planned: an operator has announced it.';
   if (scope !== 'device') return 'Confirmed: separate devices show it at the same time.';
   if (severity === 'info') return "Unconfirmed: only the receiver's own flag says so.";
   const measured = evidence.filter((vote) => vote.weight !== 'flag').map((vote) => measureOf(vote.detector)[1]);
-  return `${severity === 'critical' ? 'Confirmed' : 'Likely'}, from ${[...new Set(measured)].join('; ')}.`;
+  const all = [...new Set(measured)];
+  const rest = all.length > maxNamed ? [`and ${all.length - maxNamed} more`] : [];
+  return `${severity === 'critical' ? 'Confirmed' : 'Likely'}. Measured: ${[...all.slice(0, maxNamed), ...rest].join('; ')}.`;
 }

@@ -5,17 +5,24 @@ import {
   newTimeIntegrity,
   type Status,
   type TimeIntegrity,
+  type TrackPoint,
   type Trust,
 } from '../domain/records.ts';
 import { coarsenessOf, describeTime } from '../fusion/time-wording.ts';
 import { lifetimeS } from '../fusion/trust.ts';
 import { History } from './history.ts';
+import { keepSparsely, type Spectra, spectraOf } from './snapshots.ts';
 
 export interface Member {
   status: Status;
   /** When the status was made, on this process's monotonic clock. */
   madeAtMs: number;
   history: History;
+  /** Of the track, as its last point gave it. */
+  trackRevision: number | null;
+  spectra: Spectra | null;
+  /** The last few without an alert, oldest first. */
+  usualSpectra: Spectra[];
 }
 
 /** The answer to "may I trust this now?". */
@@ -36,6 +43,13 @@ export const aspects: readonly Aspect[] = ['position', 'time', 'signal'];
 const historyRows = 120;
 const stale = (trust: Trust): Trust => (trust === 'trusted' ? 'unknown' : trust);
 
+const usualSpectra = 4;
+
+function newMember(status: Status): Member {
+  const history = new History(historyRows);
+  return { status, madeAtMs: 0, history, trackRevision: null, spectra: null, usualSpectra: [] };
+}
+
 /** The latest word on every device, and how far it can still be believed. */
 export class Fleet {
   readonly members = new Map<string, Member>();
@@ -49,11 +63,33 @@ export class Fleet {
   take(status: Status): void {
     // The wall clock may follow a spoofed receiver, so it can make a status older but never keep it young.
     const delayMs = status.receivedAtMs === null ? 0 : Math.max(0, Date.now() - status.receivedAtMs);
-    const history = this.members.get(status.device)?.history ?? new History(historyRows);
-    this.members.set(status.device, { status, madeAtMs: performance.now() - delayMs, history });
-    const moment = status.silentForS > 0 ? { ...status, epoch: null } : status;
-    history.add(moment, status.alert !== null && status.alert.severity !== 'info');
-    if (status.trustedPosition !== null) history.setTrusted(status.timeS, status.trustedPosition);
+    const madeAtMs = performance.now() - delayMs;
+    const member = this.members.get(status.device) ?? newMember(status);
+    this.members.set(status.device, Object.assign(member, { status, madeAtMs }));
+    const { history } = member;
+    const { timeS, votes, trust, time, trustedPosition } = status;
+    const alert = status.alert?.severity === 'info' ? null : status.alert;
+    const epoch = status.silentForS > 0 ? null : status.epoch;
+    const intervalS = Math.max(this.#statusS, status.intervalS);
+    history.add({ timeS, intervalS, epoch, votes, trust, time }, alert !== null);
+    if (alert !== null && alert.cause !== 'silent') for (const atS of [alert.onsetS, alert.timeS]) history.mark(atS);
+    if (trustedPosition !== null) {
+      const [uncertaintyM, source] = [status.trustedUncertaintyM ?? null, status.trustedSource ?? 'gnss'];
+      history.setTrusted({ ...trustedPosition, timeS, uncertaintyM, source });
+    }
+    const spectra = spectraOf(timeS, epoch);
+    member.spectra = spectra ?? member.spectra;
+    if (spectra !== null && alert === null) keepSparsely(member.usualSpectra, spectra, usualSpectra);
+  }
+
+  /** A status gives the trusted position of its time. A new revision of the track replaces those since the onset. */
+  revise(point: TrackPoint): void {
+    const member = this.members.get(point.device);
+    if (member === undefined || point.revision === 0) return;
+    if (point.revision !== member.trackRevision && point.timeS < member.status.timeS)
+      member.history.clearTrusted(point.timeS, member.status.timeS - 1);
+    member.trackRevision = point.revision;
+    member.history.setTrusted(point);
   }
 
   /** Since the device's last record that a status tells of. */

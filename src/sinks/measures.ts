@@ -1,12 +1,14 @@
 /** What a detector is called for a person, and what it measures against what. */
 export type Measure = [title: string, comparison: string];
 
+const learned = 'its data against learned models of attacks';
+
 export const measures: Record<string, Measure> = {
   'signal-power': ['Signal power', "each signal's power against its own past"],
   'front-end': ['Radio noise', "the receiver's gain and noise against their usual level"],
   'signal-pattern': ['Sky pattern', "the signals' powers against what a real sky shows"],
   'signal-divergence': ['Satellite ranges', "each satellite's range against those of the others"],
-  'signal-loss': ['Loss of fix', 'the time without a fix against the longest that is allowed'],
+  'signal-loss': ['Loss of fix', 'the time without a fix against its limit'],
   'vendor-flags': ["Receiver's own flags", "the receiver's own flags and its message authentication"],
   link: ['Data link', 'the data that arrives against what is due'],
   clock: ['Own oscillator', "GNSS time against the receiver's own oscillator and carriers"],
@@ -27,8 +29,8 @@ export const measures: Record<string, Measure> = {
   'flight-reception': ['Reception', 'satellites, accuracy and noise against their usual level'],
   'second-receiver': ['Second receiver', "the fix against the vehicle's other receiver"],
   'lr-trajectory': ['Track so far', 'the fix against the line of the track so far'],
-  'cnn-lstm': ['Model of recent data', 'the last seconds against a learned model of attacks'],
-  'c-svm': ['Model of signals', 'single signals against a learned model of attacks'],
+  'cnn-lstm': ['Model of recent data', learned],
+  'c-svm': ['Model of signals', learned],
   'saved-state': ['Lost baselines', 'what was found before its baselines were lost'],
 };
 

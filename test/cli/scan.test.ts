@@ -43,7 +43,9 @@ it('an attack gives status 1 and lines of one alert, the same when gzipped under
 
 it('without --json it prints a timeline and a verdict, also from standard input', () => {
   const { stdout } = fixwatch(['scan', '--fixed', '-'], { input: jammed });
-  expect(stdout).toMatch(/^2026-01-15 10:01:4\d {2}WARNING {3}Jamming on stdin: .*\n(.*\n)*-: 1 alarm in 240 epochs/);
+  expect(stdout).toMatch(
+    /^2026-01-15 10:01:4\d UTC \(recorded\) {2}ALARM {5}Jamming on stdin: .*\n(.*\n)*-: 1 alarm in 240 epochs/,
+  );
 });
 
 it.each([

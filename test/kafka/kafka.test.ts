@@ -2,6 +2,7 @@
 import { afterAll, beforeAll } from 'vitest';
 import { missingForBrokers, startBrokers } from '../../scripts/broker/start.ts';
 import { describeWith } from '../support/needs.ts';
+import { inBrowser } from './stories/console.ts';
 import { evidence } from './stories/evidence.ts';
 import { history } from './stories/history.ts';
 import { mishaps } from './stories/mishaps.ts';
@@ -18,6 +19,6 @@ describeWith([missingForBrokers], 'on a real broker', () => {
   });
   afterAll(() => cluster.stop?.());
 
-  for (const stories of [evidence, upgrade, operating, mishaps, otherClients, security, history, sameAlerts])
+  for (const stories of [evidence, upgrade, operating, mishaps, otherClients, security, history, inBrowser, sameAlerts])
     stories(cluster);
 });

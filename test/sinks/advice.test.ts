@@ -16,6 +16,6 @@ it.each(causes)('the first step for %s suits the device, and there is none once 
 it('says what was measured against what, for every shipped detector', () => {
   expect(builtInDetectors.map(({ name }) => name).filter((name) => !(name in measures))).toEqual([]);
   expect(certaintyOf(line({ evidence: [vote({ detector: 'inertial' }), vote({ detector: 'mine' })] }))).toBe(
-    'Confirmed, from the fix against the inertial sensors; what the detector "mine" tests.',
+    'Confirmed. Measured: the fix against the inertial sensors; what the detector "mine" tests.',
   );
 });

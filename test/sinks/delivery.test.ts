@@ -27,7 +27,7 @@ describe('a webhook', () => {
     expect(receiver.taken[0].headers).toMatchObject({ authorization: 'Bearer sesame', 'idempotency-key': 'a1-0' });
     expect(receiver.taken[0].body).toMatchObject({
       cause: 'time-fault',
-      certainty: "Confirmed, from GNSS time against the receiver's own oscillator and carriers.",
+      certainty: "Confirmed. Measured: GNSS time against the receiver's own oscillator and carriers.",
       action: expect.stringContaining('time distribution'),
       consoleUrl: 'https://noc.example/gnss/#device=a%26b',
       runbookUrl: 'https://noc.example/gnss/runbook#time-fault',

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Recorder } from '../../console/recorder.ts';
 import { reportPage } from '../../console/report-page.ts';
+import { tallyOf } from '../../console/tally.ts';
 import { FixwatchError } from '../../domain/errors.ts';
 import type { Outputs } from '../../domain/outputs.ts';
 import { packageVersion } from '../../domain/package-files.ts';
@@ -98,7 +99,8 @@ async function replayIntoReport(bundle: string, manifest: Manifest, runModules: 
     file: `alert ${manifest.alert} on ${manifest.device}`,
     format: 'JSON Lines',
     problem: replay.problem,
-    alarms: Number(replay.lines.length > 0),
+    ...tallyOf(replay.lines),
+    partlyRead: false,
     epochs: span.epochs,
     durationS: Math.max(0, span.toS - span.fromS),
     notes: [],

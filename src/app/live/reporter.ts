@@ -125,7 +125,7 @@ export async function openReporter(options: ReporterOptions): Promise<Reporter> 
       history?.store.problem ? `History is not being written: ${history.store.problem}` : null,
       ...deliveries.map(({ name, trouble }) => trouble && `Alerts are not reaching the sink ${name}: ${trouble}`),
     ].filter((warning) => warning !== null);
-  const routes = routesOf({ fleet, book, registry, stuck, unready, blind, warnings });
+  const routes = routesOf({ fleet, book, registry, stuck, unready, blind, warnings, map: topology.sinks.map });
   for (const route of historyRoutes(history, () => blind ?? probes.historyUnready?.() ?? null)) routes.set(...route);
   const server = port === undefined ? null : await serve(routes, port, host);
 
@@ -156,7 +156,7 @@ export async function openReporter(options: ReporterOptions): Promise<Reporter> 
 
   function show(status: Status): void {
     fleet.take(status);
-    if (status.alert !== null) book.take(status.alert);
+    if (status.alert !== null) book.refresh(status.alert);
   }
 
   const advised = new Set<string>();
@@ -178,12 +178,13 @@ export async function openReporter(options: ReporterOptions): Promise<Reporter> 
     url: server?.url ?? null,
     deliveries,
     stages,
-    publish({ judged = [], alerts = [], statuses = [] }: Partial<Outputs>): void {
+    publish({ judged = [], alerts = [], statuses = [], tracks = [] }: Partial<Outputs>): void {
       work.countFrames(judged);
       history?.take({ alerts, statuses });
       alerts.forEach(announce);
       statuses.forEach(show);
       statuses.forEach(advise);
+      for (const point of tracks) fleet.revise(point);
     },
     restore({ statuses = [], alerts = [] }): void {
       history?.take({ alerts, statuses });

@@ -1,11 +1,12 @@
-import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { Recorder } from '../../console/recorder.ts';
 import { reportPage } from '../../console/report-page.ts';
+import { tallyOf } from '../../console/tally.ts';
 import type { ReportedFile } from '../../console/views.ts';
-import { isAlarm } from '../../domain/alerts.ts';
-import { FixwatchError, problemOf } from '../../domain/errors.ts';
 import type { Outputs } from '../../domain/outputs.ts';
 import { packageFile } from '../../domain/package-files.ts';
+import type { ReadNotes } from '../../sources/recording.ts';
+import { openOutput } from '../output-file.ts';
 import type { FileResult } from './file.ts';
 
 export interface Report {
@@ -15,12 +16,20 @@ export interface Report {
   close(results: FileResult[]): Promise<void>;
 }
 
-function writing(path: string, write: () => void): void {
-  try {
-    write();
-  } catch (error) {
-    throw new FixwatchError('bad-argument', `cannot write the report ${path}: ${problemOf(error)}`);
+/** A live feed loses a message now and then. */
+const usualDamageShare = 0.01;
+const usualMessageBytes = 100;
+
+/** A log that breaks off does not say how much is missing, and neither does one whose reader had to find its way back. */
+function isPartlyRead({ warnings, rejects, messages }: ReadNotes): boolean {
+  if ([...warnings].some((warning) => /truncated|damaged/.test(warning))) return true;
+  let damaged = 0;
+  for (const [reason, count] of rejects) {
+    if (/corrupt (ULog|DataFlash)/.test(reason)) return true;
+    if (reason === 'bytes between frames') damaged += Math.floor(count / usualMessageBytes);
+    else if (/^(bad|corrupt|damaged|garbled) |checksum|cut short|outside an epoch/.test(reason)) damaged += count;
   }
+  return damaged > 1 + usualDamageShare * [...messages.values()].reduce((sum, count) => sum + count, 0);
 }
 
 function reportedFile(result: FileResult, recorder = new Recorder()): ReportedFile {
@@ -29,7 +38,8 @@ function reportedFile(result: FileResult, recorder = new Recorder()): ReportedFi
     file,
     format: notes.format,
     problem,
-    alarms: new Set(alerts.filter(isAlarm).map((alert) => alert.id)).size,
+    ...tallyOf(alerts),
+    partlyRead: isPartlyRead(notes),
     epochs,
     durationS,
     notes: [...notes.warnings, ...[...notes.rejects].map(([reason, count]) => `skipped: ${reason} (${count})`)],
@@ -39,7 +49,7 @@ function reportedFile(result: FileResult, recorder = new Recorder()): ReportedFi
 
 /** Fails at once if `path` cannot be written, and leaves what is there until `close`. */
 export function openReport(path: string): Report {
-  writing(path, () => closeSync(openSync(path, 'a')));
+  const write = openOutput('the report', path);
   const recorders = [new Recorder()];
   return {
     observe: (outputs) => recorders.at(-1)?.observe(outputs),
@@ -52,7 +62,7 @@ export function openReport(path: string): Report {
         version,
         files: results.map((result, index) => reportedFile(result, recorders[index])),
       });
-      writing(path, () => writeFileSync(path, page));
+      write(page);
     },
   };
 }

@@ -1,121 +1,91 @@
 import { type JSX, render } from 'preact';
-import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { Case } from '../../sinks/alert-book.ts';
-import type { DeviceRow, FleetView } from '../views.ts';
-import { counted, type Tone } from '../wording.ts';
-import { utcTime } from './format.ts';
-import { useLive, usePlace } from './hooks.ts';
-import { EndedCases, OpenCases } from './parts/cases.tsx';
+import { useMemo } from 'preact/hooks';
+import { matcherOf } from '../search.ts';
+import type { CaseView, DeviceRow, FleetView } from '../views.ts';
+import { counted } from '../wording.ts';
+import { useLive } from './live.ts';
+import { DevicePage } from './pages/device.tsx';
+import { HistoryPage } from './pages/history.tsx';
+import { InterferencePage } from './pages/interference.tsx';
+import { Overview } from './pages/overview.tsx';
+import { PastAlertPage, usePastAlert } from './pages/past-alert.tsx';
+import { placeOfCase } from './parts/cases.tsx';
 import { conditionOf, DeviceList } from './parts/device-list.tsx';
-import { DevicePage } from './parts/device-page.tsx';
-import { FleetMap } from './plots/fleet-map.tsx';
+import { Banners, TopBar } from './parts/top-bar.tsx';
+import { placeFor, queryOf, usePlace } from './place.ts';
 
-const tallies: [Tone, string][] = [
-  ['alarm', 'in alarm'],
-  ['warning', 'with a warning'],
-  ['unknown', 'unknown'],
-  ['good', 'fine'],
-];
+/** The first that the address names is shown. */
+const pages = ['history', 'interference', 'alert', 'device', 'incident'] as const;
 
-function matching(rows: DeviceRow[], search: string, incident: Case | undefined): DeviceRow[] {
-  const words = search.toLowerCase().split(/\s+/);
+function matching(rows: DeviceRow[], search: string, incident: CaseView | null): DeviceRow[] {
+  const matches = matcherOf(search);
   const members = incident && new Set(incident.latest.devices);
   return rows.filter((row) => {
-    const text = `${row.device} ${row.site ?? ''} ${row.kind} ${conditionOf(row).title}`.toLowerCase();
-    return (!members || members.has(row.device)) && words.every((word) => text.includes(word));
+    const { title, remark = '' } = conditionOf(row);
+    const text = `${row.device} ${row.site ?? ''} ${row.kind} ${title} ${remark}`;
+    return (!members || members.has(row.device)) && matches(text);
   });
-}
-
-function TopBar({ view, live }: { view: FleetView | null; live: boolean }): JSX.Element {
-  const tones = useMemo(() => view?.devices.map((row) => conditionOf(row).tone) ?? [], [view]);
-  const count = (tone: Tone): number => tones.filter((other) => other === tone).length;
-  useEffect(() => {
-    const state = live ? count('alarm') > 0 && `${count('alarm')} in alarm` : 'No answer';
-    document.title = state ? `${state} · fixwatch` : 'fixwatch';
-  });
-  return (
-    <header class="top">
-      <a class="brand" href="#fleet">
-        <img src="icon.svg" alt="" />
-        fixwatch
-      </a>
-      {tallies.map(([tone, meaning]) => (
-        <span key={tone} class={`tally ${count(tone) > 0 ? tone : 'faint'}`}>
-          <b>{count(tone).toLocaleString('en')}</b> {meaning}
-        </span>
-      ))}
-      <span class="clock faint">{view && `${live ? 'Live' : 'Last answer'} ${utcTime(view.nowMs)} UTC`}</span>
-      <a href="runbook">Runbook</a>
-    </header>
-  );
-}
-
-function Overview({ view, rows, incident }: { view: FleetView; rows: DeviceRow[]; incident?: Case }): JSX.Element {
-  const cases = incident ? [incident] : view.cases;
-  const open = cases.filter(({ latest }) => latest.state === 'firing');
-  return (
-    <div class="overview">
-      <div class="stack">
-        {open.length === 0 && (
-          <p class="empty">{view.devices.length > 0 ? 'No open alert.' : 'No device has reported yet.'}</p>
-        )}
-        <OpenCases cases={cases} nowMs={view.nowMs} />
-        {view.unlistedCases > 0 && (
-          <p class="note">And {counted(view.unlistedCases, 'more open alert')}; see the list of devices.</p>
-        )}
-        <EndedCases cases={cases} />
-      </div>
-      <FleetMap key={incident?.latest.id} rows={rows} areas={open.flatMap(({ latest }) => latest.area ?? [])} />
-    </div>
-  );
 }
 
 function Console(): JSX.Element {
-  const { value: view, problem } = useLive<FleetView>('api/fleet');
-  const place = usePlace();
-  const [search, setSearch] = useState('');
-  const device = place.get('device');
-  const incident = view?.cases.find(({ latest }) => latest.id === place.get('incident'));
+  const [place, setSearch] = usePlace();
+  const page = pages.find((name) => place.has(name)) ?? 'fleet';
+  const subject = place.get(page) ?? '';
+  const search = place.get('q') ?? '';
+  const incidentId = page === 'incident' ? subject : null;
+  const path = `api/fleet?${queryOf({ q: search, incident: incidentId })}`;
+  const live = useLive<FleetView>(path);
+  const { value: view } = live;
+  const known = view?.cases.find(({ latest }) => latest.id === incidentId) ?? view?.incident;
+  const current = known?.latest.id === incidentId ? known : null;
+  // One that ended long ago, or before a restart, is only in the history.
+  const [past, absence] = usePastAlert(view && !current ? incidentId : null);
+  const incident = current ?? past;
   const rows = useMemo(() => matching(view?.devices ?? [], search, incident), [view, search, incident]);
+
+  function openFirst(): void {
+    const named = rows.find(({ device }) => device.toLowerCase() === search.trim().toLowerCase()) ?? rows[0];
+    if (named) location.hash = placeFor('', { device: named.device, q: search });
+    else if (view?.cases[0]) location.hash = placeOfCase(view.cases[0]);
+  }
+
+  function content(): JSX.Element | null {
+    if (page === 'device') return <DevicePage device={subject} />;
+    if (page === 'alert') return <PastAlertPage id={subject} />;
+    if (page === 'history') return <HistoryPage place={place} devices={view?.devices ?? []} />;
+    if (view === null) return null;
+    if (page === 'interference') return <InterferencePage place={place} settings={view.map} />;
+    if (page === 'incident' && incident === null) return <p class="empty">{absence}</p>;
+    return (
+      <Overview live={live} view={view} rows={rows} search={search} incident={incident} answered={live.path === path} />
+    );
+  }
+
+  const listed = page === 'fleet' || page === 'incident';
+  const states = [live.problem !== null && 'outdated', search && 'searching', listed && 'listed'];
   return (
-    <div class={problem === null ? 'console' : 'console outdated'}>
-      <TopBar view={view} live={problem === null} />
-      <div role="alert" class="banners">
-        {(problem === null ? (view?.warnings ?? []) : [problem]).map((warning) => (
-          <p key={warning} class="banner alarm">
-            {warning}
-          </p>
-        ))}
-      </div>
-      <nav>
-        <input
-          type="search"
-          placeholder="Search by name, site or cause"
-          aria-label="Search"
-          onInput={(event) => setSearch(event.currentTarget.value)}
-        />
+    <div class={['console', ...states].filter(Boolean).join(' ')}>
+      <TopBar live={live} search={search} onSearch={setSearch} onOpen={openFirst} />
+      <Banners live={live} />
+      <main key={[...place].filter(([name]) => name !== 'q').join()} tabIndex={-1}>
+        {page !== 'fleet' && (
+          <a class="back" href="#fleet">
+            ← Whole fleet
+          </a>
+        )}
+        {content()}
+      </main>
+      <aside class="devices">
         <p class="list-head faint">
-          <span>{counted(rows.length, incident ? 'member' : 'device')}</span>
+          <span>{view && counted(rows.length, incident ? 'member' : 'device')}</span>
           <span class="marks">
             <span>Pos</span>
             <span>Time</span>
             <span>Sig</span>
           </span>
         </p>
-        <DeviceList key={search} rows={rows} current={device} />
-      </nav>
-      <main key={device}>
-        {(device !== null || incident) && (
-          <a class="back" href="#fleet">
-            ← Whole fleet
-          </a>
-        )}
-        {device === null ? (
-          view && <Overview view={view} rows={rows} incident={incident} />
-        ) : (
-          <DevicePage device={device} />
-        )}
-      </main>
+        <DeviceList key={search} rows={rows} current={page === 'device' ? subject : null} search={search} />
+      </aside>
     </div>
   );
 }

@@ -2,6 +2,13 @@ import * as z from 'zod';
 import { secret } from '../secret.ts';
 
 const httpUrl = z.url({ protocol: /^https?$/, error: 'give an address that starts with http:// or https://' });
+/** The host goes into the console's content security policy, which knows only plain names. */
+const tileUrl = z
+  .string()
+  .regex(
+    /^https?:\/\/[a-z0-9.-]+(:\d{1,5})?\/(?=.*\{z\})(?=.*\{x\})(?=.*\{y\})\S*$/i,
+    'give an address such as https://tiles.example.org/{z}/{x}/{y}.png',
+  );
 const name = z
   .string()
   .regex(/^[a-z][a-z0-9-]{0,63}$/, 'use lower-case letters, digits and hyphens')
@@ -40,6 +47,7 @@ export const sinksSection = z
       .refine((sinks) => new Set(sinks.map(sinkName)).size === sinks.length, 'give sinks of one type each a `name`')
       .default([]),
     links: z.strictObject({ console: httpUrl.optional(), runbook: httpUrl.optional() }).prefault({}),
+    map: z.strictObject({ tiles: tileUrl.optional(), credit: z.string().max(200).optional() }).prefault({}),
     metrics: z.strictObject({ maxDevices: z.int().min(0).max(100_000).default(500) }).prefault({}),
   })
   .prefault({});

@@ -1,60 +1,125 @@
 import type { JSX } from 'preact';
+import { spellInstant } from '../../../domain/event-time.ts';
 import { headlines } from '../../../fusion/summary.ts';
-import type { Case } from '../../../sinks/alert-book.ts';
+import { firstStepOf } from '../../../sinks/advice.ts';
 import { devicePlace, placeOf } from '../../../sinks/links.ts';
-import { duration, utcDate, utcTime } from '../format.ts';
-import { AlertCard, subjectOf } from './alert-card.tsx';
+import type { CaseView } from '../../views.ts';
+import { counted, levelOf, toneOf } from '../../wording.ts';
+import type { Now } from '../live.ts';
+import { placeFor } from '../place.ts';
+import { AlertCard, errorsOf, Fact, findingOf, startOf, subjectOf, whenOf, whereOf } from './alert-card.tsx';
 
 const maxNamed = 8;
+/** More silent devices than this share one card. */
+const maxSilences = 3;
 
-function whenOf({ onsetAtMs }: Case, nowMs: number): string {
-  return onsetAtMs === null ? '' : `for ${duration((nowMs - onsetAtMs) / 1000)}, since ${utcTime(onsetAtMs)} UTC`;
+export const isOpen = ({ latest }: CaseView): boolean => latest.state === 'firing';
+
+/** Where an alert has its own page, also once it has ended. */
+export function placeOfCase({ latest }: CaseView): string {
+  return latest.scope === 'device' && latest.state === 'resolved'
+    ? placeFor('', { alert: latest.id })
+    : placeOf(latest);
 }
 
-export function OpenCases({ cases, nowMs }: { cases: Case[]; nowMs: number }): JSX.Element[] {
-  return cases
-    .filter(({ latest }) => latest.state === 'firing')
-    .map((open) => {
-      const { id, scope, devices } = open.latest;
-      return (
-        <AlertCard key={id} alert={open.latest} when={whenOf(open, nowMs)} linked>
-          {scope !== 'device' && <dt>Devices</dt>}
-          {scope !== 'device' && (
-            <dd class="members">
-              {devices.slice(0, maxNamed).map((device) => (
-                <a key={device} href={devicePlace(device)}>
-                  {device}
-                </a>
-              ))}
-              {devices.length > maxNamed && <a href={placeOf(open.latest)}>and {devices.length - maxNamed} more</a>}
-            </dd>
-          )}
-        </AlertCard>
-      );
-    });
+function Members({ devices, rest }: { devices: string[]; rest: string }): JSX.Element {
+  return (
+    <Fact title="Devices">
+      <span class="members">
+        {devices.slice(0, maxNamed).map((device) => (
+          <a key={device} href={devicePlace(device)}>
+            {device}
+          </a>
+        ))}
+        {devices.length > maxNamed && <a href={rest}>and {devices.length - maxNamed} more</a>}
+      </span>
+    </Fact>
+  );
 }
 
-export function EndedCases({ cases }: { cases: Case[] }): JSX.Element | null {
-  const ended = cases.filter(({ latest }) => latest.state === 'resolved');
-  if (ended.length === 0) return null;
+export function CaseCard({ shown, now }: { shown: CaseView; now: Now }): JSX.Element {
+  const { latest } = shown;
+  return (
+    <AlertCard shown={shown} now={now}>
+      {latest.scope !== 'device' && <Members devices={latest.devices} rest={placeOf(latest)} />}
+    </AlertCard>
+  );
+}
+
+export function OpenCases({ cases, now }: { cases: CaseView[]; now: Now }): JSX.Element {
+  const open = cases.filter(isOpen);
+  const silences = open.filter(({ latest }) => latest.cause === 'silent');
+  const joined = silences.length > maxSilences ? silences : [];
+  return (
+    <>
+      {open
+        .filter((shown) => !joined.includes(shown))
+        .map((shown) => (
+          <CaseCard key={shown.latest.id} shown={shown} now={now} />
+        ))}
+      {joined.length > 0 && (
+        <article class="card warning">
+          <header>
+            <h2>
+              <span class="cause">{headlines.silent}</span> on {counted(joined.length, 'device')}
+            </h2>
+            <span class="pill">warning</span>
+            <span class="when faint">the last since {spellInstant(startOf(joined[0]))}</span>
+          </header>
+          <dl>
+            <Fact title="Do now">
+              <b>Look at what they share. For each: {firstStepOf(joined[0].latest)}</b>{' '}
+              <a href="runbook#silent">Runbook</a>
+            </Fact>
+            <Members
+              devices={joined.map(({ latest }) => latest.devices[0])}
+              rest={placeFor('devices', { q: 'no data' })}
+            />
+          </dl>
+        </article>
+      )}
+    </>
+  );
+}
+
+/** One entry for each alert, by the worst that it came to. */
+export function CaseList({ cases }: { cases: CaseView[] }): JSX.Element {
+  return (
+    <ol class="case-list">
+      {cases.map((shown) => {
+        const { latest, worst } = shown;
+        const when = isOpen(shown) ? `still open, since ${spellInstant(startOf(shown))}` : whenOf(shown);
+        const peaks = isOpen(shown)
+          ? []
+          : errorsOf(shown, '').map(([title, text]) => `${title.toLowerCase()}: ${text}`);
+        return (
+          <li key={latest.id} class={toneOf(worst)}>
+            <a href={placeOfCase(shown)}>
+              <span class="cause">{headlines[worst.cause]}</span> on {subjectOf(worst)}
+            </a>{' '}
+            <span class="pill">{levelOf(worst)}</span>
+            <p>
+              {findingOf(worst)} {latest.accepted && latest.summary !== worst.summary && findingOf(latest)}
+            </p>
+            <p class="note">{[when, ...peaks, whereOf(shown)].filter(Boolean).join(' · ')}</p>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+export function EndedCases({ cases, device }: { cases: CaseView[]; device?: string }): JSX.Element {
+  const ended = cases.filter((shown) => !isOpen(shown));
+  const link = <a href={placeFor('history', { device })}>Search {device ? 'its' : 'the'} history</a>;
+  if (ended.length === 0) return <p class="note">{link}</p>;
   return (
     <section class="panel">
-      <h3>Ended</h3>
-      <table>
-        <tbody>
-          {ended.map(({ onsetAtMs, latest }) => (
-            <tr key={latest.id} title={latest.summary}>
-              <td>
-                {headlines[latest.cause]} on <a href={placeOf(latest)}>{subjectOf(latest)}</a>
-              </td>
-              <td class="figure faint">{onsetAtMs && `${utcDate(onsetAtMs)} ${utcTime(onsetAtMs)}`}</td>
-              <td class="figure">
-                {onsetAtMs && latest.receivedAtMs && duration((latest.receivedAtMs - onsetAtMs) / 1000)}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <header>
+        <h3>Ended lately</h3>
+        {link}
+      </header>
+      <CaseList cases={ended} />
     </section>
   );
 }

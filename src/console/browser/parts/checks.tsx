@@ -1,25 +1,38 @@
 import type { JSX } from 'preact';
 import type { Vote } from '../../../domain/records.ts';
 import { crossed } from '../../../domain/votes.ts';
+import { measureOf } from '../../../sinks/measures.ts';
 import type { CheckSummary } from '../../views.ts';
-import { quantity } from '../format.ts';
+import { quantity, ratio } from '../format.ts';
 
-const nameOf = ({ detector, check }: Vote): string => `${detector} / ${check}`;
+const titleOf = ({ detector }: Vote): string => measureOf(detector)[0];
+/** As a topology, the metrics and an alert's evidence name it. */
+const nameOf = ({ detector, check }: Vote): string => `${detector}/${check}`;
+/** A statistic in one of these has a size that a person can judge. */
+const plainUnits = ['s', 'm', 'm/s', 'dB', 's/s'];
 
 function CheckRow({ vote, judgedShare, whole }: CheckSummary & { whole: boolean }): JSX.Element {
+  const { statistic, threshold, unit, smallestError } = vote;
   return (
     <tr class={crossed(vote) ? 'crossed' : undefined}>
-      <td>
-        {nameOf(vote)}
+      <td class="wide">
+        <span title={measureOf(vote.detector)[1]}>{titleOf(vote)}</span> <span class="note">{nameOf(vote)}</span>
         {crossed(vote) && <div class="finding">{vote.finding}</div>}
       </td>
-      <td>{vote.aspect}</td>
-      <td class="figure">{quantity(vote.statistic, vote.unit)}</td>
-      <td class="figure">{quantity(vote.threshold, vote.unit)}</td>
-      <td class="figure">
-        {vote.smallestError !== null && quantity(vote.smallestError, vote.smallestErrorUnit ?? '')}
+      <td data-label="About">{vote.aspect}</td>
+      <td class="figure" data-label={whole ? 'Highest' : 'Now'}>
+        {plainUnits.includes(unit)
+          ? `${quantity(statistic, unit)} of ${quantity(threshold, unit)}`
+          : ratio(statistic / threshold)}
       </td>
-      {whole && <td class="figure">{Math.round(100 * judgedShare)}%</td>}
+      <td class="figure" data-label="Catches from">
+        {smallestError !== null && quantity(smallestError, vote.smallestErrorUnit ?? '')}
+      </td>
+      {whole && (
+        <td class="figure" data-label="Judged">
+          {Math.floor(100 * judgedShare)}%
+        </td>
+      )}
     </tr>
   );
 }
@@ -37,21 +50,25 @@ export function Checks({
   const judging = checks
     .filter(({ vote }) => vote.abstains === null)
     .sort((one, other) => Number(crossed(other.vote)) - Number(crossed(one.vote)));
-  const blind = new Map<string, string[]>(missing.length > 0 ? [['failed, or did not vote in time', missing]] : []);
+  const blind = new Map<string, string[]>();
+  if (missing.length > 0)
+    blind.set(
+      'failed, or did not vote in time',
+      missing.map((detector) => measureOf(detector)[0]),
+    );
   for (const { vote } of checks) {
-    if (vote.abstains !== null) blind.set(vote.abstains, [...(blind.get(vote.abstains) ?? []), nameOf(vote)]);
+    if (vote.abstains !== null) blind.set(vote.abstains, [...(blind.get(vote.abstains) ?? []), titleOf(vote)]);
   }
   return (
     <div class="checks">
-      <section class="panel">
+      <section class="panel long">
         <h3>Checks</h3>
-        <table>
+        <table class="stacked">
           <thead>
             <tr>
               <th>Check</th>
               <th>About</th>
-              <th class="figure">{whole ? 'Highest' : 'Now'}</th>
-              <th class="figure">Threshold</th>
+              <th class="figure">{whole ? 'Highest' : 'Now'}, of its threshold</th>
               <th class="figure">Catches from</th>
               {whole && <th class="figure">Judged</th>}
             </tr>
@@ -66,10 +83,10 @@ export function Checks({
       <section class="panel">
         <h3>Blind spots</h3>
         {blind.size === 0 && <p class="note">Every check can judge this device.</p>}
-        {[...blind].map(([reason, names]) => (
+        {[...blind].map(([reason, titles]) => (
           <p key={reason} class="blind">
             {reason}
-            <span class="faint">{names.join(', ')}</span>
+            <span class="faint">{[...new Set(titles)].join(', ')}</span>
           </p>
         ))}
       </section>

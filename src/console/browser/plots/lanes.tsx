@@ -1,82 +1,99 @@
-import type { JSX } from 'preact';
-import { type HistoryView, type Series, trustOrder } from '../../../sinks/history.ts';
-import { number, type TimeAxis, timeOn, timeTicks } from '../format.ts';
-import { useSize } from '../hooks.ts';
+import type { ComponentChildren, JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { Aspect } from '../../../domain/records.ts';
+import { clamp } from '../../../domain/statistics.ts';
+import { type Series, trustOrder } from '../../../sinks/history.ts';
+import { measureOf } from '../../../sinks/measures.ts';
+import { ratio } from '../format.ts';
 import { aspectTitles, trustTitles, trustTones } from '../parts/trust.tsx';
+import { Area, bars, Ticks } from './area.tsx';
+import type { Stretch, TimeView } from './time-view.ts';
 
 /** Ratios are drawn up to this, so that the threshold is always in the middle of a lane. */
 const topRatio = 2;
 
-const peakOf = (values: Series): number => Math.max(...values.map((value) => value ?? 0));
+const peakOf = (values: Series): number => Math.max(0, ...values.map((value) => value ?? 0));
 
-/** One rectangle for each run of rows with the same height. `edges` has one more entry than there are rows. */
-function bars(edges: number[], heights: Series): string {
-  let path = '';
-  let from = 0;
-  heights.forEach((height, row) => {
-    if (heights[row + 1] === height) return;
-    if (height) path += `M${edges[from]} 1V${1 - height}H${edges[row + 1]}V1Z`;
-    from = row + 1;
-  });
-  return path;
+interface LaneProps {
+  title: string;
+  hint?: string;
+  kind: string;
+  stretch: Stretch;
+  /** Each path by its class. It is called again only for another stretch. */
+  draw(): [name: string, path: string][];
+  children?: ComponentChildren;
 }
 
-function Lane({ title, kind, children }: { title: string; kind: string; children: JSX.Element[] }): JSX.Element {
-  return (
-    <>
-      <span class="lane-title">{title}</span>
-      <svg class={`lane ${kind}`} viewBox="0 0 1 1" preserveAspectRatio="none" role="img" aria-label={title}>
-        {children}
-      </svg>
-    </>
+function Lane({ title, hint, kind, stretch, draw, children }: LaneProps): JSX.Element {
+  const area = useMemo(
+    () => (
+      <Area stretch={stretch} label={title}>
+        {draw().map(([name, path]) => (
+          <path key={name} class={name} d={path} />
+        ))}
+      </Area>
+    ),
+    [stretch],
   );
-}
-
-function DetectorLane({ name, ratios, edges }: { name: string; ratios: Series; edges: number[] }): JSX.Element {
-  const heights = (wanted: (ratio: number) => boolean): Series =>
-    ratios.map((ratio) => (ratio !== null && wanted(ratio) ? Math.max(0.04, Math.min(1, ratio / topRatio)) : null));
-  const peak = peakOf(ratios);
   return (
-    <>
-      <Lane title={name} kind="ratio">
-        <path
-          class="below"
-          d={bars(
-            edges,
-            heights((ratio) => ratio < 1),
-          )}
-        />
-        <path
-          class="alarm"
-          d={bars(
-            edges,
-            heights((ratio) => ratio >= 1),
-          )}
-        />
-        <path class="threshold" d="M0 .5H1" />
-      </Lane>
-      <span class={peak >= 1 ? 'lane-peak alarm' : 'lane-peak'}>
-        {peak > 999 ? '>999' : number(Math.floor(100 * peak) / 100)}×
+    <div class={`lane ${kind}`}>
+      <span class="lane-title" title={hint}>
+        {title}
       </span>
-    </>
+      {area}
+      <span class="reading">{children}</span>
+    </div>
   );
 }
 
-/** Trust in each aspect, and each detector against its threshold, on one time axis. */
-export function Lanes({ history, axis }: { history: HistoryView; axis: TimeAxis }): JSX.Element {
-  const [ticksRef, width] = useSize<HTMLDivElement>();
-  const times = history.timeS as number[];
-  const fromS = times[0];
-  const lastS = times[times.length - 1];
-  const toS = lastS + Math.max((lastS - fromS) / times.length, 0.1);
-  const share = (timeS: number): number => (timeS - fromS) / (toS - fromS);
-  const edges = [...times, toS].map((timeS) => Number(share(timeS).toFixed(4)));
-  const detectors = history.ratios.toSorted(
-    ([, one], [, other]) => Number(peakOf(other) >= 1) - Number(peakOf(one) >= 1),
-  );
+function TrustLane({ aspect, title, view }: { aspect: Aspect; title: string; view: TimeView }): JSX.Element {
+  const { stretch, row, cursorS } = view;
+  const ranks = stretch.history[aspect];
+  const rank = row === null ? null : ranks[row];
+  const draw: LaneProps['draw'] = () =>
+    trustOrder.map((trust, each) => [trustTones[trust], bars(stretch, (at) => Number(ranks[at] === each))]);
   return (
-    <section class="panel">
-      <header>
+    <Lane title={title} kind="trust" stretch={stretch} draw={draw}>
+      {cursorS !== null && (rank === null ? 'not checked' : trustTitles[trustOrder[rank]])}
+    </Lane>
+  );
+}
+
+function DetectorLane({ name, ratios, view }: { name: string; ratios: Series; view: TimeView }): JSX.Element {
+  const { stretch, row, cursorS } = view;
+  const [title, comparison] = measureOf(name);
+  const heights = (crossed: boolean) => (at: number) => {
+    const value = ratios[at];
+    return value !== null && value >= 1 === crossed ? clamp(value / topRatio, 0.05, 1) : 0;
+  };
+  const draw: LaneProps['draw'] = () => [
+    ['below', bars(stretch, heights(false))],
+    ['alarm', bars(stretch, heights(true))],
+    ['limit', 'M0 .5H1'],
+  ];
+  const peak = useMemo(() => peakOf(stretch.rows.map((at) => ratios[at])), [stretch]);
+  const shown = cursorS === null ? peak : row === null ? null : ratios[row];
+  return (
+    <Lane title={title} hint={`${name}: ${comparison}`} kind="ratio" stretch={stretch} draw={draw}>
+      <span class={(shown ?? 0) >= 1 ? 'alarm cause' : undefined}>
+        {shown === null ? 'not judged' : `${cursorS === null ? 'peak ' : ''}${ratio(shown)}`}
+      </span>
+    </Lane>
+  );
+}
+
+/** Trust in each aspect, and each detector against its threshold. */
+export function Lanes({ view }: { view: TimeView }): JSX.Element {
+  const { stretch } = view;
+  const { history } = stretch;
+  const detectors = useMemo(
+    () => history.ratios.toSorted(([, one], [, other]) => Number(peakOf(other) >= 1) - Number(peakOf(one) >= 1)),
+    [history],
+  );
+  const isSummary = (row: number): boolean => history.moments[row] !== 1;
+  return (
+    <figure class="lanes">
+      <figcaption>
         <h3>Trust, and each detector against its threshold</h3>
         <p class="legend">
           {trustOrder.map((trust) => (
@@ -84,43 +101,28 @@ export function Lanes({ history, axis }: { history: HistoryView; axis: TimeAxis 
               {trustTitles[trust]}
             </span>
           ))}
+          {history.gaps.length > 0 && <span class="unchecked">not checked</span>}
         </p>
-      </header>
-      <div class="lanes">
-        {aspectTitles.map(([aspect, title]) => (
-          <div key={aspect} class="lane-row">
-            <Lane title={title} kind="trust">
-              {trustOrder.map((trust, rank) => (
-                <path
-                  key={trust}
-                  class={trustTones[trust]}
-                  d={bars(
-                    edges,
-                    history[aspect].map((value) => Number(value === rank)),
-                  )}
-                />
-              ))}
-            </Lane>
-          </div>
-        ))}
-        {detectors.map(([name, ratios]) => (
-          <div key={name} class="lane-row detector">
-            <DetectorLane name={name} ratios={ratios} edges={edges} />
-          </div>
-        ))}
-        <div class="lane-row">
-          <span class="lane-title faint">{axis.label}</span>
-          <div class="ticks" ref={ticksRef}>
-            {timeTicks(axis, fromS, toS, width / 90).map((timeS) => (
-              <span key={timeS} style={{ left: `${100 * share(timeS)}%` }}>
-                {timeOn(axis, timeS)}
-              </span>
-            ))}
-          </div>
-          <span class="lane-peak">peak</span>
-        </div>
-      </div>
-      <p class="note">The dashed line is the threshold. A gap means that the detector could not judge.</p>
-    </section>
+      </figcaption>
+      {aspectTitles.map(([aspect, title]) => (
+        <TrustLane key={aspect} aspect={aspect} title={title} view={view} />
+      ))}
+      {detectors.map(([name, ratios]) => (
+        <DetectorLane key={name} name={name} ratios={ratios} view={view} />
+      ))}
+      {stretch.rows.some(isSummary) && (
+        <Lane
+          title="Shown as a summary"
+          kind="summary"
+          stretch={stretch}
+          draw={() => [['below', bars(stretch, (row) => Number(isSummary(row)))]]}
+        />
+      )}
+      <Ticks stretch={stretch} />
+      <p class="note">
+        The dashed line is the threshold, and a detector's lane is empty where it could not judge.
+        {stretch.rows.some(isSummary) && ' A summary shows the worst value of the time that it stands for.'}
+      </p>
+    </figure>
   );
 }

@@ -1,110 +1,129 @@
-import type { JSX } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
-import uPlot from 'uplot';
-import { type HistoryView, type Series, trustOrder } from '../../../sinks/history.ts';
-import { number, scaleFor, type TimeAxis, timeOn, timeTicks } from '../format.ts';
-import { colour, useDark, useSize } from '../hooks.ts';
+import type { ComponentChildren, JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { type Series, trustOrder } from '../../../sinks/history.ts';
+import { multiples, quantity, roundStep } from '../format.ts';
+import { Area, bars, percent, Ticks } from './area.tsx';
+import type { Stretch, TimeView } from './time-view.ts';
 
-export interface TimePlotProps {
+export interface Plot {
   title: string;
   unit: string;
   lines: [label: string, values: Series][];
-  /** Keeps a small change in a level or a count from filling the plot. */
-  fromZero?: boolean;
-  history: HistoryView;
-  axis: TimeAxis;
+  /** Keeps a small change in a level or a count from filling the plot: the axis runs from 0 to at least this. */
+  leastTop?: number;
+  limit?: [label: string, value: number];
 }
 
-const heightPx = 140;
+interface Scale {
+  /** From 0 at the top to 1 at the bottom. */
+  y(value: number): number;
+  ticks: [value: number, label: string][];
+}
+
 const untrusted = trustOrder.indexOf('untrusted');
+const lineClasses = ['first', 'second'];
+/** Past this, a limit would lie on the axis. */
+const mostOverLimit = 30;
 
-function shadeDistrust(plot: uPlot, { timeS, position, time, signal }: HistoryView): void {
-  const { ctx, bbox } = plot;
-  const x = (row: number): number =>
-    Math.max(bbox.left, Math.min(bbox.left + bbox.width, plot.valToPos(timeS[row] as number, 'x', true)));
-  ctx.beginPath();
-  for (let row = 0; row < timeS.length - 1; row++) {
-    if ([position, time, signal].some((ranks) => ranks[row] === untrusted))
-      ctx.rect(x(row), bbox.top, x(row + 1) - x(row), bbox.height);
+function scaleOf({ unit, leastTop, limit }: Plot, values: number[]): Scale {
+  const most = Math.max(leastTop ?? Number.NEGATIVE_INFINITY, limit?.[1] ?? Number.NEGATIVE_INFINITY, ...values);
+  if (limit && most > mostOverLimit * limit[1]) {
+    const [bottom, top] = [Math.log10(limit[1]) - 2, Math.log10(most) + 0.3];
+    const powers = multiples(Math.ceil((top - bottom) / 4), bottom, top);
+    return {
+      y: (value) => Math.min(1, (top - Math.log10(value)) / (top - bottom)),
+      ticks: powers.map((power) => [10 ** power, quantity(10 ** power, unit)]),
+    };
   }
-  ctx.save();
-  ctx.fillStyle = colour('alarm-wash');
-  ctx.fill();
-  ctx.restore();
-}
-
-function rangeOf(least: number, most: number, fromZero = false): uPlot.Range.MinMax {
-  return fromZero ? [0, Math.max(1.1 * most, 1)] : uPlot.rangeNum(least, most, 0.1, true);
-}
-
-function optionsOf(current: () => TimePlotProps, width: number): uPlot.Options {
-  const shared = {
-    stroke: colour('faint'),
-    font: '11px Inter, system-ui',
-    grid: { stroke: colour('grid'), width: 1 },
-    ticks: { show: false },
-  };
+  const least = leastTop === undefined ? Math.min(...values) : 0;
+  // Labels have three digits, and must differ.
+  const margin = Math.max(0.1 * (most - least), 0.02 * Math.abs(most)) || 1e-9;
+  const [bottom, top] = [leastTop === undefined ? least - margin : 0, most + margin];
   return {
-    width,
-    height: heightPx,
-    padding: [8, 24, 0, 0],
-    scales: { x: { time: false }, y: { range: (_, least, most) => rangeOf(least, most, current().fromZero) } },
-    cursor: { y: false },
-    hooks: { drawClear: [(plot) => shadeDistrust(plot, current().history)] },
-    axes: [
-      {
-        ...shared,
-        size: 24,
-        splits: (_plot, _index, fromS, toS) => timeTicks(current().axis, fromS, toS, width / 90),
-        values: (_, ticks) => ticks.map((timeS) => timeOn(current().axis, timeS)),
-      },
-      { ...shared, size: 56, space: 24 },
-    ],
-    series: [
-      { label: 'at', value: (_, timeS) => (timeS === null ? '' : timeOn(current().axis, timeS)) },
-      ...current().lines.map(
-        ([label], index): uPlot.Series => ({
-          label,
-          stroke: colour(index === 0 ? 'accent' : 'second'),
-          width: 1.5,
-          points: { show: false },
-          value: (_, value) => (value === null ? '' : number(value)),
-        }),
-      ),
-    ],
+    y: (value) => (top - value) / (top - bottom),
+    ticks: multiples(roundStep((top - bottom) / 4), bottom, top).map((value) => [
+      value,
+      value === 0 ? '0' : quantity(value, unit === 'dB-Hz' ? '' : unit),
+    ]),
   };
+}
+
+/** No line crosses a gap or a missing value. A lone value is a dot. */
+function lineOf({ history, rows, resumed, share }: Stretch, values: Series, { y }: Scale): string {
+  const last = rows.at(-1) as number;
+  return [...rows, ...(last + 1 < values.length ? [last + 1] : [])]
+    .map((row, index) => {
+      const value = values[row];
+      if (value === null) return '';
+      const point = `${share(history.timeS[row] as number).toFixed(4)} ${y(value).toFixed(3)}`;
+      return index === 0 || values[row - 1] === null || resumed.has(row) ? `M${point}h0` : `L${point}`;
+    })
+    .join('');
+}
+
+function Drawing({ plot, stretch }: { plot: Plot; stretch: Stretch }): JSX.Element {
+  const { position, time, signal } = stretch.history;
+  const values = plot.lines.flatMap(([, series]) => stretch.rows.flatMap((row) => series[row] ?? []));
+  const scale = scaleOf(plot, values.length > 0 ? values : [0]);
+  const isDistrusted = (row: number): boolean => [position, time, signal].some((ranks) => ranks[row] === untrusted);
+  return (
+    <>
+      <div class="levels">
+        {scale.ticks.map(([value, label]) => (
+          <span key={value} style={{ top: percent(scale.y(value)) }}>
+            {label}
+          </span>
+        ))}
+      </div>
+      <Area stretch={stretch} label={plot.title}>
+        <path class="distrust" d={bars(stretch, (row) => Number(isDistrusted(row)))} />
+        <path class="grid" d={scale.ticks.map(([value]) => `M0 ${scale.y(value)}H1`).join('')} />
+        {plot.limit && <path class="limit" d={`M0 ${scale.y(plot.limit[1])}H1`} />}
+        {plot.lines
+          .map(([label, series], index) => (
+            <path key={label} class={`line ${lineClasses[index]}`} d={lineOf(stretch, series, scale)} />
+          ))
+          .reverse()}
+      </Area>
+      <Ticks stretch={stretch} />
+    </>
+  );
 }
 
 /** Values over time, shaded where the device was not trusted. */
-export function TimePlot(props: TimePlotProps): JSX.Element {
-  const [ref, width] = useSize<HTMLDivElement>();
-  const plot = useRef<uPlot | null>(null);
-  const latest = useRef(props);
-  latest.current = props;
-  const isDark = useDark();
-  const largest = Math.max(...props.lines.flatMap(([, values]) => values.map((value) => Math.abs(value ?? 0))));
-  const [factor, unit] = scaleFor(largest, props.unit);
-
-  useEffect(() => {
-    if (width > 0)
-      plot.current = new uPlot(
-        optionsOf(() => latest.current, width),
-        [],
-        ref.current as HTMLElement,
-      );
-    return () => plot.current?.destroy();
-  }, [width, isDark]);
-  useEffect(() => {
-    const lines = props.lines.map(([, values]) => values.map((value) => value && value / factor));
-    plot.current?.setData([props.history.timeS as number[], ...lines]);
-  }, [width, isDark, props.history]);
-
+export function TimePlot({
+  plot,
+  view: { stretch, row, cursorS },
+  children,
+}: {
+  plot: Plot;
+  view: TimeView;
+  children?: ComponentChildren;
+}): JSX.Element {
+  const drawing = useMemo(() => <Drawing plot={plot} stretch={stretch} />, [stretch]);
+  const reading = (series: Series): string =>
+    row === null || series[row] === null ? 'none' : quantity(series[row], plot.unit);
   return (
-    <section class="panel">
-      <h3>
-        {props.title} <span class="faint">{unit}</span>
-      </h3>
-      <div ref={ref} class="time-plot" />
-    </section>
+    <figure class="time-plot">
+      <figcaption>
+        <h3>
+          {plot.title} {plot.unit === 'dB-Hz' && <span class="faint">{plot.unit}</span>}
+        </h3>
+        <p class="legend">
+          {plot.lines.map(([label, series], index) => (
+            <span key={label} class={lineClasses[index]}>
+              {label} {(cursorS !== null || series.every((value) => value === null)) && <b>{reading(series)}</b>}
+            </span>
+          ))}
+          {plot.limit && (
+            <span class="alarm dashed">
+              {plot.limit[0]} {quantity(plot.limit[1], plot.unit)}
+            </span>
+          )}
+        </p>
+      </figcaption>
+      {drawing}
+      {children}
+    </figure>
   );
 }
