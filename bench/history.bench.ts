@@ -4,10 +4,12 @@ import { join } from 'node:path';
 import { wholeHistory } from '../src/app/history/open.ts';
 import { table } from '../src/domain/table.ts';
 import { HistoryStore } from '../src/history/history-store.ts';
-import { historyFileOf } from '../src/history/tables.ts';
+import { dayMs, historyFileOf } from '../src/history/tables.ts';
+import type { Outgoing } from '../src/kafka/transport.ts';
 import { simulateReceiver } from '../src/simulation/receiver/receiver.ts';
-import { layMonth, startMs, takeOf } from './history/month.ts';
+import { layMonth, startMs, type Taker, takeOf } from './history/month.ts';
 import { withFolder } from './support/files.ts';
+import { withKafka } from './support/kafka.ts';
 import { cpuSecondsOf, fixwatch, spentCells, spentHeader, startService, timeCommand } from './support/process.ts';
 
 const [devices, days] = [200, 30];
@@ -95,6 +97,32 @@ function byCommand(folder: string, cwd: string): void {
   console.log(table(['fixwatch history', ...spentHeader], rows));
 }
 
+/** The topics hold the month's lines, and the segments of its last day. */
+async function fromTopics(): Promise<void> {
+  await withKafka(async (newTopics) => {
+    const { channel, wire, options } = await newTopics();
+    await wire.publish(['alerts', 'history']);
+    const messages: Outgoing[] = [];
+    const taker: Taker = {
+      addSegment(segment) {
+        if (segment.fromMs < startMs + (days - 1) * dayMs) return;
+        messages.push({ topic: 'history', key: segment.device, value: wire.encode('history', segment) });
+      },
+      addLines(lines) {
+        for (const line of lines) messages.push({ topic: 'alerts', key: line.id, value: wire.encode('alerts', line) });
+      },
+      commitIfFull() {},
+    };
+    await layMonth(taker, devices, days);
+    await channel.write(messages);
+    const rows = ['--json', '--json --device receiver-7', '--trust', '--trust --device receiver-7'].map((given) => [
+      given,
+      ...spentCells(timeCommand([...fixwatch, 'history', ...options, ...given.split(' ')], { runs: 3 })),
+    ]);
+    console.log(`\n${table(['with --brokers: lines of a month, trust of a day', ...spentHeader], rows)}`);
+  });
+}
+
 export async function run([kept]: string[]): Promise<void> {
   await withFolder(async (scratch) => {
     const folder = kept ?? join(scratch, 'month');
@@ -106,5 +134,6 @@ export async function run([kept]: string[]): Promise<void> {
     console.log(`${days} days of ${devices} devices take ${megabytesOf(folder).toFixed(0)} MB.\n`);
     await overHttp(folder);
     byCommand(folder, scratch);
+    await fromTopics();
   });
 }

@@ -18,6 +18,8 @@ export interface Take {
   lines: Alert[];
 }
 
+export type Taker = Pick<HistoryStore, 'addSegment' | 'addLines' | 'commitIfFull'>;
+
 export const startMs: number = Date.UTC(2026, 0, 1);
 
 export async function takeOf(records: Iterable<InputRecord>, site: Partial<Site> = {}): Promise<Take> {
@@ -30,7 +32,7 @@ export async function takeOf(records: Iterable<InputRecord>, site: Partial<Site>
 
 /** Lays a take down from `atMs`, and gives its end. `place` moves its positions. */
 function lay(
-  store: HistoryStore,
+  store: Taker,
   take: Take,
   device: string,
   site: string,
@@ -63,7 +65,7 @@ function lay(
  * Four in five devices are receivers at sites of eight, each attacked about twice a day. The others are drones that
  * fly six times a day for 20 minutes, at 15 m/s, anywhere in 200 by 200 km; one flight in six is jammed.
  */
-export async function layMonth(store: HistoryStore, devices: number, days: number): Promise<void> {
+export async function layMonth(store: Taker, devices: number, days: number): Promise<void> {
   const fixed = { fixed: true };
   const receiver = { startMs, durationS: 3600, referenceClock: true };
   const quiet = await takeOf(simulateReceiver(receiver), fixed);

@@ -3,6 +3,7 @@ import { startBrokers } from '../../scripts/broker/start.ts';
 import { connect } from '../../src/app/kafka/connect.ts';
 import { inputWriter } from '../../src/app/kafka/input-writer.ts';
 import { entriesOf } from '../../src/avro/entries.ts';
+import type { Wire } from '../../src/avro/wire.ts';
 import type { AvroTopic, TopicRecords } from '../../src/kafka/topics.ts';
 import type { Channel, Message } from '../../src/kafka/transport.ts';
 import type { Send } from '../../src/store/buffered-sender.ts';
@@ -20,6 +21,7 @@ export interface Topics {
   /** A poll holds up its channel, so each poller needs its own. */
   openChannel(): Channel;
   send: Send;
+  wire: Wire;
   decode<T extends AvroTopic>(topic: T, messages: Message[]): Promise<TopicRecords[T][]>;
 }
 
@@ -45,6 +47,7 @@ export async function withKafka(work: (newTopics: () => Promise<Topics>) => Prom
         channels.unshift(transport.open(new AbortController().signal));
         return channels[0];
       },
+      wire,
       send: inputWriter(connection, console.error),
       decode: async (topic, messages) =>
         (await entriesOf(wire, topic, messages, (_, reason) => console.error(reason))).flatMap(

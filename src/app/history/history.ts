@@ -11,6 +11,7 @@ import { percentagesOf, shareNames } from '../../history/report.ts';
 import { spellPercentages } from '../../history/report-page.ts';
 import { dictionaryOf, historyFileOf } from '../../history/tables.ts';
 import { trustOf } from '../../history/trust.ts';
+import type { ViewTopic } from '../../runtime/history-view.ts';
 import { aspects } from '../../sinks/fleet.ts';
 import type { Database } from '../../store/database.ts';
 import { loadTopology } from '../../topology/topology.ts';
@@ -87,10 +88,11 @@ export async function history(options: HistoryCommand): Promise<void> {
   const onKafka = state === undefined && (options.brokers ?? topology.kafka.brokers) !== undefined;
   const file = onKafka ? null : historyFileOf(state ?? defaultFolder());
   try {
-    const topics = onlyLines ? (['alerts'] as const) : (['alerts', 'history', 'status'] as const);
+    const topics: ViewTopic[] = onlyLines ? [] : ['history', 'status'];
+    if (onlyLines || report !== undefined) topics.push('alerts');
     const database =
       file === null
-        ? await (await import('./kafka-view.ts')).viewOfKafka(topology, options, [...topics], query, series === true)
+        ? await (await import('./kafka-view.ts')).viewOfKafka(topology, options, topics, query, series === true)
         : openHistoryFile(file);
     database.exec('BEGIN');
     for (const [what, path, question] of files) openOutput(what, path)(answers[question](database, query));

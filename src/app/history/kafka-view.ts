@@ -29,7 +29,10 @@ export async function viewOfKafka(
       // Kafka gets a segment after its time, give or take the hosts' clocks.
       const at = topic === 'history' && fromMs !== undefined ? Math.max(0, Math.floor(fromMs - dayMs)) : 'start';
       for await (const messages of channel.read({ ...place, offset: await channel.offsetOf(place, at) })) {
-        const own = key === null || topic === 'alerts' ? messages : messages.filter((each) => each.key?.equals(key));
+        // An incident has a key of its own, and its members' names in its bytes.
+        const own = messages.filter(
+          (each) => key === null || (topic === 'alerts' ? each.value?.includes(key) : each.key?.equals(key)),
+        );
         await addMessages(store, wire, topic, own);
         store.commitIfFull();
       }
