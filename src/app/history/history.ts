@@ -18,8 +18,7 @@ import { loadTopology } from '../../topology/topology.ts';
 import type { KafkaOptions } from '../kafka/connect.ts';
 import { stateRoot } from '../live/state-folder.ts';
 import { formatFor, openOutput } from '../output-file.ts';
-import { print, printable, printProblem } from '../terminal.ts';
-import { describePastLine } from './past-line.ts';
+import { describeAlert, print, printable, printProblem } from '../terminal.ts';
 
 export interface HistoryCommand extends KafkaOptions, QueryText {
   state?: string;
@@ -51,7 +50,7 @@ async function printLines(database: Database, query: Query, json: boolean): Prom
   let count = 0;
   for (const lines of linesOf(database, query)) {
     count += lines.length;
-    await print(lines.map((line) => `${json ? JSON.stringify(alertJson(line)) : describePastLine(line)}\n`).join(''));
+    await print(lines.map((line) => `${json ? JSON.stringify(alertJson(line)) : describeAlert(line)}\n`).join(''));
   }
   if (count > 0 || json) return;
   const devices = [...dictionaryOf<string>(database, 'devices').values()];
