@@ -17,6 +17,8 @@ export interface ResidualCheck extends Omit<CheckDeclaration, 'detector' | 'unit
   sign?: 1 | -1;
   /** The least residual that counts, where a parameter or the site gives one. */
   least?(frame: Frame): number;
+  /** Whether the sequential test is the one for pulses. */
+  pulsed?(frame: Frame): boolean;
   finding(residual: Residual, frame: Frame): string;
   /** Changes the weight or cause of a vote that has evidence. */
   qualify?(vote: Vote, residual: Residual, frame: Frame): void;
@@ -51,17 +53,18 @@ export function startTestState(): TestState {
 
 /** Gives the function from a frame to the check's vote, whose statistic is the evidence. */
 export function residualTest(detector: string, declared: ResidualCheck): (test: TestState, frame: Frame) => Vote {
-  const { needs, unit, sign } = declared;
+  const { residual: name, needs, unit, sign, least, pulsed } = declared;
   const check = defineCheck({ ...declared, detector, unit: 'nats' });
   const rateUnit = `${unit}/s`;
   const isError = declared.aspect !== 'signal' && (unit === 'm' || unit === 's');
 
   function take(test: TestState, residual: Residual, frame: Frame): void {
-    const spread = Math.max(residual.spread, (declared.least?.(frame) ?? 0) / gateSigmas);
+    const spread = Math.max(residual.spread, (least?.(frame) ?? 0) / gateSigmas);
     const sigmas = (sign === undefined ? Math.abs(residual.value) : sign * residual.value) / spread;
     if (Number.isNaN(sigmas)) throw new Error(`the residual "${residual.name}" is not a number`);
     // An outage is no time in which anything was seen.
-    accumulate(test, sigmas, frame.timeS, Math.min(frame.timeS - test.testedAtS, Math.max(1, frame.intervalS)));
+    const stepS = Math.min(frame.timeS - test.testedAtS, Math.max(1, frame.intervalS));
+    accumulate(test, sigmas, frame.timeS, stepS, pulsed?.(frame));
     test.testedAtS = frame.timeS;
     test.value = residual.value;
     test.smallest = residual.slowestRate ?? gateSigmas * spread;
@@ -74,7 +77,7 @@ export function residualTest(detector: string, declared: ResidualCheck): (test: 
   }
 
   return (test, frame) => {
-    const residual = residualOf(frame, declared.residual);
+    const residual = residualOf(frame, name);
     if (residual !== null) take(test, residual, frame);
     // On a fast feed, a test stands until its estimator is due again.
     else if (isDue(frame.timeS - test.testedAtS, frame) || frame.control !== null)

@@ -9,8 +9,8 @@ export const gateSigmas = 3;
 const freedom = 5;
 /** One reading may be a glitch, however far off. */
 const mostPerSecondNats: number = 0.6 * alarmNats;
-/** An attack may pause, as a pulsed jammer does, so one quiet reading says little. */
-const leastPerSecondNats = -1;
+/** An attack may pause, so one quiet reading says little. A pulsed jammer may be off for three quarters of the time. */
+const quietPerSecondNats = { steady: -1, pulsed: Math.log(3 / 4) };
 /** Bounds the time that evidence takes to drain. */
 const mostNats: number = 1.75 * alarmNats;
 
@@ -43,11 +43,15 @@ export function sigmasOf(nats: number): number {
   return Math.sqrt(Math.max(0, (freedom + gateSigmas * gateSigmas) * Math.exp((2 * nats) / (freedom + 1)) - freedom));
 }
 
-/** Takes a residual in spreads; one below 0 counts as 0. The readings within one second count as one. */
-export function accumulate(test: SequentialTest, sigmas: number, timeS: number, stepS: number): number {
+/**
+ * Takes a residual in spreads; one below 0 counts as 0. The readings within one second count as one. A `pulsed` test
+ * is of a mean over many signals, which is close to Gaussian, and waits for the next pulse until it has crossed.
+ */
+export function accumulate(test: SequentialTest, sigmas: number, timeS: number, stepS: number, pulsed = false): number {
   if (test.nats === 0) test.onsetS = timeS;
   if (test.nats === 0 && sigmas <= gateSigmas) return 0;
-  const nats = natsOf(Math.max(0, sigmas));
+  const nats = pulsed && sigmas > gateSigmas ? windowNatsOf(sigmas) : natsOf(Math.max(0, sigmas));
+  const leastPerSecondNats = quietPerSecondNats[pulsed && test.nats < alarmNats ? 'pulsed' : 'steady'];
   // A slow feed gives chance fewer tries, so each of its readings counts double.
   const gained = Math.min(nats * Math.min(stepS, 2), mostPerSecondNats * Math.min(stepS, 1));
   // A slow feed's quiet reading stands for all the seconds since the last.

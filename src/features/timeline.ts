@@ -111,8 +111,9 @@ function stepByRanges(line: Timeline, epoch: Epoch, claimedS: number): number | 
   const stepS = elapsedS - (line.timeS - line.rangesAtS);
   if (stepS < line.intervalS / 2) return null;
   // A claim that is wrong by whole seconds keeps its fraction, which is more exact than the ranges.
-  const wrongS = Math.abs(claimedS - stepS) < 0.5 + 0.05 * elapsedS ? 0 : Math.round(claimedS - stepS);
-  return Math.max(0, claimedS - wrongS);
+  const [offClaimS, offUsualS] = [claimedS, line.intervalS].map((eachS) => Math.abs(eachS - stepS));
+  if (offClaimS < Math.min(0.5 + 0.05 * elapsedS, Math.max(0.5, offUsualS))) return claimedS;
+  return Math.max(0, claimedS - Math.round(claimedS - (offUsualS < 0.05 * elapsedS ? line.intervalS : stepS)));
 }
 
 function stepByClaim(line: Timeline, epoch: Epoch, claimedStepS: number | null, arrivalKnown: boolean): number {

@@ -151,7 +151,7 @@ export function updateAlert(state: AlertingState, judged: Judged, rules: FusionR
   const { frame } = judged;
   const { open } = state;
   if (frame.control === 'accept') state.evidence = startEvidence();
-  else holdEvidence(state.evidence, judged, rules, open?.cause === 'jamming');
+  else holdEvidence(state.evidence, judged, rules, open?.cause ?? null);
   const { held } = state.evidence;
   if (held.length === 0 && open === null) return null;
 

@@ -1,6 +1,6 @@
 // The latch: what the checks have shown stays in evidence until it is proved to be over.
 import type { Judged } from '../domain/outputs.ts';
-import type { Frame, Vote } from '../domain/records.ts';
+import type { Cause, Frame, Vote } from '../domain/records.ts';
 import { clamp } from '../domain/statistics.ts';
 import { crossed, forges } from '../domain/votes.ts';
 import { alarmNats } from '../estimation/sequential-test.ts';
@@ -90,12 +90,12 @@ function recover(evidence: Evidence, held: Held, vote: Vote, frame: Frame, rules
   if (error > (held.vote.peakError ?? 0) / 2) held.highAtS = timeS;
 }
 
-/** Takes a frame's votes into the evidence, and drops what no longer counts. `jammed` is the open alert's cause. */
+/** Takes a frame's votes into the evidence, and drops what no longer counts. `cause` is the open alert's. */
 export function holdEvidence(
   evidence: Evidence,
   { frame, ballots }: Judged,
   rules: FusionRules,
-  jammed: boolean,
+  cause: Cause | null,
 ): void {
   const { timeS, epoch } = frame;
   if (epoch !== null && (epoch.fixLost || epoch.signalsLost)) evidence.lostAtS = timeS;
@@ -119,13 +119,17 @@ export function holdEvidence(
   if (standing.some((held) => !isLearned(held) && standsAlone(held.vote) && forges(held.vote.cause)))
     for (const held of evidence.held) held.latched &&= !isLearned(held);
   // Jamming is not over while a hint of it, such as a level far below the usual, still stands.
-  if (jammed && standing.some(({ vote }) => vote.cause === 'jamming'))
+  if (cause === 'jamming' && standing.some(({ vote }) => vote.cause === 'jamming'))
     for (const held of evidence.held)
       if (held.vote.cause === 'jamming') held.clearForS = Math.min(held.clearForS, rules.clearS);
   evidence.held = evidence.held.filter(({ vote, counts, latched, onsetS, crossedAtS, clearForS }) => {
     if (!counts) return timeS - crossedAtS <= (vote.weight === 'flag' ? rules.clearS : rules.supportS);
-    const pauses = jammed && vote.aspect === 'signal' && frame.kind === 'receiver';
-    const clearS = Math.max(rules.clearS, pauses ? clamp(crossedAtS - onsetS, rules.pauseS / 2, rules.pauseS) : 0);
-    return clearForS < clearS || crossedAtS === timeS || (latched && evidence.returnedAtS < crossedAtS - returnS);
+    const unproved = evidence.returnedAtS < crossedAtS - returnS;
+    // A jammer may pause, and the signs of a spoofer come and go.
+    const forged = cause !== null && forges(cause) && unproved && vote.unit === 'nats';
+    const pauses = (forged || cause === 'jamming') && vote.aspect === 'signal' && frame.kind === 'receiver';
+    const pauseS = clamp(forged ? 0 : crossedAtS - onsetS, rules.pauseS / 2, rules.pauseS);
+    const clearS = Math.max(rules.clearS, pauses ? pauseS : 0);
+    return clearForS < clearS || crossedAtS === timeS || (latched && unproved);
   });
 }

@@ -109,7 +109,7 @@ function during(
     alerting.evidence = startEvidence();
     add(acceptanceOf(frame));
   }
-  holdEvidence(alerting.evidence, judged, rules, false);
+  holdEvidence(alerting.evidence, judged, rules, null);
   // For the marks that it leaves on evidence which adds up.
   judgeEvidence(alerting.evidence.held, null, rules);
 }

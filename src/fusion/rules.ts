@@ -13,7 +13,7 @@ export const fusionParameters = {
     min: 0,
     max: 3600,
     unit: 's',
-    doc: 'A jammer may pause, or make way for a spoofer. Its alert waits as long as it has lasted, from half of this to all of it.',
+    doc: 'A jammer may pause, or make way for a spoofer. Its alert waits as long as it has lasted, from half of this to all of it. The signs of a spoofer wait for half.',
   },
   supportS: {
     default: 5,

@@ -25,6 +25,9 @@ const causeOrder: readonly Cause[] = [
 ];
 const aspects: readonly Aspect[] = ['position', 'time', 'signal'];
 
+/** A model has read the residual that gives a hint, so only this share of its own hint is new. */
+const ownShare = 2 / 3;
+
 /** The learned models all read the same residuals. */
 function familyOf({ family, detector }: Vote, { learned }: FusionRules): string {
   return learned.has(detector) ? 'learned' : (family ?? detector);
@@ -35,9 +38,12 @@ function addsUp(alike: Held[], rules: FusionRules): boolean {
   const byFamily = new Map<string, number>();
   for (const { vote } of alike) {
     const family = familyOf(vote, rules);
-    byFamily.set(family, Math.max(byFamily.get(family) ?? 0, natsIn(vote)));
+    const share = family === 'learned' && !crossed(vote) ? ownShare : 1;
+    byFamily.set(family, Math.max(byFamily.get(family) ?? 0, share * natsIn(vote)));
   }
-  return [...byFamily.values()].reduce((sum, nats) => sum + nats - chanceNats, chanceNats) >= alarmNats - 1e-9;
+  return (
+    [...byFamily.values()].reduce((sum, nats) => sum + Math.max(0, nats - chanceNats), chanceNats) >= alarmNats - 1e-9
+  );
 }
 
 /** The evidence for each cause that has enough of it. */
@@ -70,9 +76,9 @@ function causeOf(vote: Vote, evidence: Held[], earlierAttack: Cause | null, rule
     // Jamming alone throws a fix off while it lasts. An error that outlives it was put there.
     if (earlierAttack !== null) return jammed ? 'jamming' : 'spoofing';
   }
-  // A hint that rests on the same residuals as the loss says nothing new of it.
+  // A hint that rests on the same residuals as the loss says nothing new of it, and the models read them all.
   const powered = hints.some(
-    (hint) => hint.cause === 'jamming' && (hint.family ?? hint.detector) !== (vote.family ?? vote.detector),
+    (hint) => hint.cause === 'jamming' && !['learned', familyOf(vote, rules)].includes(familyOf(hint, rules)),
   );
   return vote.cause === 'signal_loss' && (earlierAttack !== null || powered) ? 'jamming' : vote.cause;
 }

@@ -63,6 +63,24 @@ describe('jamming', () => {
     expect(alerts.at(-1).state).toBe('resolved');
   });
 
+  it('is caught within 10 s when it is on for two seconds in seven', async () => {
+    const pulses = during(150, 300, (sinceS) => ({ fadeDb: () => (sinceS % 7 < 2 ? 6 : 0) }));
+    const alerts = await alertsOf(distortAll(receiver('ublox'), pulses), fixed);
+    const score = scoreAttack(alerts, { fromS: 150, toS: 300 });
+    expect(score).toMatchObject({ held: true, first: { cause: 'jamming' } });
+    expect(score.delayS).toBeLessThanOrEqual(10);
+  });
+
+  it('stays open when a slow fade has taken the last signal of a band', async () => {
+    const ramp = during(150, 700, (sinceS) => {
+      const lossDb = Math.min(35, sinceS / 8);
+      return { fadeDb: ({ code }) => (code[0] === '2' ? lossDb : 0), bandPowerDb: { L2: lossDb } };
+    });
+    const alerts = await alertsOf(distortAll(receiver('ublox', { speedMps: 15, durationS: 850 }), ramp));
+    expect(scoreAttack(alerts, { fromS: 150, toS: 700 })).toMatchObject({ held: true });
+    expect(alerts.at(-1).state).toBe('resolved');
+  });
+
   it('is caught when it empties one band and spares another', async () => {
     const oneBand = during(150, 400, () => ({ fadeDb: ({ code }) => (code[0] === '1' ? 0 : 40) }));
     const line = (await alertsOf(distortAll(receiver('ublox'), oneBand), fixed)).find(isAlarm);
@@ -101,6 +119,16 @@ describe('spoofing', () => {
     );
     expect(alerts.flatMap(checksOf)).toContain('signal-power/rise');
     expect(alerts.at(-1)).toMatchObject({ state: 'firing', cause: 'spoofing' });
+  });
+
+  it('is no antenna work when stronger signals come back with another time, even once that is put right', async () => {
+    const takeover = during(150, 400, (sinceS) => {
+      const delayS = sinceS < 100 ? 2e-6 : 0;
+      return { lost: sinceS < 12, fadeDb: () => -8, codeDelayS: delayS, carrierDelayS: delayS };
+    });
+    const alerts = await alertsOf(distortAll(receiver('ublox'), takeover), fixed);
+    expect(alerts.flatMap(checksOf)).not.toContain('signal-power/antenna');
+    expect(isAlarm(alerts.at(-1))).toBe(true);
   });
 });
 
@@ -150,6 +178,15 @@ describe('innocent events', () => {
       signals: signals.filter(({ satellite }) => index < 150 || satellite[0] === 'G'),
     });
     expect(await alertsOf(edited(receiver(), gpsOnly), fixed)).toEqual([]);
+  });
+
+  it('a constellation that was switched off does not make later jamming look like spoofing', async () => {
+    const gpsOnly = ({ signals }, index) => ({
+      signals: signals.filter(({ satellite }) => index < 100 || satellite[0] === 'G'),
+    });
+    const jammed = injectAttack(edited(receiver(), gpsOnly), { kind: 'jamming', startS: 200, endS: 240 });
+    const alerts = await alertsOf(jammed, fixed);
+    expect(new Set(alerts.map(({ cause }) => cause))).toEqual(new Set(['jamming']));
   });
 
   it('GPS flex power raises nothing', async () => {

@@ -22,6 +22,8 @@ function checks({ changeDb }: { changeDb: number }): ResidualCheck[] {
       cause: 'jamming',
       sign: -1,
       least,
+      // On the move, bridges and trees come in rows.
+      pulsed: ({ site }) => site.fixed,
       finding: ({ explanation, subject, count, value }) =>
         explanation === 'emptied'
           ? `all ${subject} signals are lost while another band goes on`

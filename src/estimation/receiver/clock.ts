@@ -13,8 +13,8 @@ export const fixedOscillator: FilterModel = { ...shared, memoryS: 40, floorsM: [
 /** An oven's or a steered clock is followed for longer, which shows slower pulls. */
 const calmOscillator: FilterModel = { ...shared, memoryS: 150, floorsM: [3, 4, 5] };
 const calmM = 0.25;
-/** Without orbits, a part of any manoeuvre passes for the clock. */
-const movingOscillator: FilterModel = { ...shared, memoryS: 35, floorsM: [10, 30, 60], margins: [3, 6, 7] };
+/** Without orbits, a part of any manoeuvre passes for the clock, and so does the detour of signals in a street. */
+const movingOscillator: FilterModel = { ...shared, memoryS: 35, floorsM: [22, 45, 80], margins: [3, 6, 7] };
 /** A phone's crystal warms whenever its processor works. */
 const phoneOscillator: FilterModel = { ...shared, memoryS: 20, floorsM: [14, 100, 300] };
 /** The ionosphere and multipath part all codes from their carriers by a few metres. */

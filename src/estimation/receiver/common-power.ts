@@ -17,6 +17,8 @@ export interface BandState {
   /** What an obstacle could add to the spread of a fall, over the last seconds of a departure. */
   doubtDb: number;
   deficitDb: number;
+  /** Its strongest signals were last seen far below their usual level. */
+  sunk: boolean;
 }
 
 interface PowerModel {
@@ -24,6 +26,8 @@ interface PowerModel {
   fall: BaselineModel;
   /** Fewer signals may change alike by chance. */
   fewest: number;
+  /** A rise that lasts this long is taken for the end of an obstruction. */
+  recoveryS: number;
   top: BaselineModel;
 }
 
@@ -32,13 +36,15 @@ export const fixedModel: PowerModel = {
   rise: { memoryS: 150, floor: 0.55, plainReadings: 15 },
   fall: { memoryS: 300, floor: 0.9, plainReadings: 15 },
   fewest: 4,
+  recoveryS: Number.POSITIVE_INFINITY,
   top: { memoryS: 4 * 3600, floor: 1.5, plainReadings: 20, adoptS: 6 * 3600 },
 };
 /** On the move, trees, hands and banking change all signals at once. */
 export const movingModel: PowerModel = {
-  rise: { memoryS: 90, floor: 1.6, plainReadings: 15, adoptS: 60 },
+  rise: { memoryS: 90, floor: 1.6, plainReadings: 15 },
   fall: { memoryS: 90, floor: 1.6, plainReadings: 15, adoptS: 600 },
   fewest: 6,
+  recoveryS: 60,
   top: { memoryS: 4 * 3600, floor: 2.5, plainReadings: 20, adoptS: 3600 },
 };
 
@@ -108,7 +114,8 @@ export function deficitOf(groups: Group[]): number {
 
 /** Offers the band's fall and rise, and gives the most spreads that it is out by, were it even and as it is. */
 export function compareBand(state: BandState, model: PowerModel, fall: Residual, rise: Residual): [number, number] {
-  const nowDb = obstacleDb(state.uneven);
+  // Noise spares no signal. On the move, though, one may just have come out of a shadow.
+  const nowDb = Math.hypot(obstacleDb(state.uneven), model === fixedModel ? state.uneven.sparedDb / 2 : 0);
   state.doubtDb += (nowDb - state.doubtDb) / clamp(state.departedS - 2, 1, verdictWithinS);
   const doubtDb = isHeld(state) ? 0 : state.doubtDb;
   if (state.groups.every(({ recentTopDbHz }) => recentTopDbHz < openSkyDbHz)) return [0, 0];
@@ -176,10 +183,12 @@ export function compareEmptied(
 }
 
 /** Follows how long the band has been out, and gives the innocent change that explains that, if one does. */
-export function explain(state: BandState, [plain, shown]: [number, number], stepS: number): Change {
+export function explain(state: BandState, [plain, shown]: [number, number], stepS: number, model: PowerModel): Change {
   state.departedS = plain > gateSigmas ? state.departedS + stepS : 0;
   if (shown > gateSigmas) state.evenS += Math.min(stepS, evenForS / 2);
   else state.evenS = plain <= gateSigmas ? 0 : isHeld(state) ? state.evenS : Math.max(0, state.evenS - stepS);
+  if (state.groups.some((group) => shiftOf(group) > 0 && group.usualCommon.inhibitedS > model.recoveryS))
+    return 'recovery';
   if (isHeld(state) || shown > gateSigmas) return null;
   if (plain > gateSigmas / 2 && state.groups.every((group) => shiftOf(group) >= 0) && shown < plain / 2)
     return 'recovery';
@@ -223,14 +232,18 @@ export function followGroup(group: Group, model: PowerModel, stepS: number, chan
 }
 
 /** Offers the band's strongest signals against their last hours, by the group that has changed least. */
-export function compareLevel({ band, groups }: BandState, model: PowerModel, level: Residual): void {
+export function compareLevel(state: BandState, model: PowerModel, level: Residual): void {
+  const { band, groups } = state;
   let least: Group | null = null;
   const changeOf = ({ topDbHz, usualTop }: Group): number => topDbHz - usualTop.mean;
   for (const group of groups) {
-    // In the other bands too few satellites may be left for the strongest to be high in the sky.
-    if (group.usualTop.readings < 10 || group.tracked < (band === 'L1' ? 3 : 6) || band === 'E6') continue;
+    // In the other bands too few satellites may be left for the strongest to be high in the sky. A fade that takes them goes on.
+    const few = group.tracked < (band === 'L1' ? 3 : 6) && !(state.sunk && group.usualTop.inhibitedS > 0);
+    if (group.usualTop.readings < 10 || few || band === 'E6') continue;
     if (least === null || changeOf(group) > changeOf(least)) least = group;
   }
-  if (least !== null && offer(level, -1, changeOf(least), spreadOf(least.usualTop, model.top.floor), least.tracked))
-    level.subject = band;
+  if (least === null) return;
+  const spreadDb = spreadOf(least.usualTop, model.top.floor);
+  state.sunk = changeOf(least) < -gateSigmas * spreadDb;
+  if (offer(level, -1, changeOf(least), spreadDb, least.tracked || 1)) level.subject = band;
 }

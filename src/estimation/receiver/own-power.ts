@@ -1,8 +1,9 @@
 // Each signal's C/N0 against its own past, less what its group shares.
 import type { Frame, SignalResiduals } from '../../domain/records.ts';
 import { clamp, median, quantile, smoothing } from '../../domain/statistics.ts';
-import { adopt, type BaselineModel, learn, spreadOf } from '../baseline.ts';
+import { adopt, type Baseline, type BaselineModel, learn, spreadOf } from '../baseline.ts';
 import { addResidual } from '../estimator.ts';
+import { gateSigmas } from '../sequential-test.ts';
 import { type Channel, type Group, nameOf } from './groups.ts';
 
 /** A satellite's power follows its elevation and multipath within seconds. The floor is a C/N0 estimator's noise. */
@@ -22,6 +23,8 @@ const values: number[] = [];
 export interface Unevenness {
   missedDb: number;
   usualDb: number;
+  /** The most that one signal stands above what its group's change leaves of it, beyond its own scatter. */
+  sparedDb: number;
   signals: number;
   /** Those, and the weak ones that were lost. */
   known: number;
@@ -52,9 +55,11 @@ export function measureCommon(group: Group, uneven: Unevenness, lastAtS: number,
     if (lost && expectedDbHz < lossBelowDbHz) continue;
     uneven.missedDb += Math.min(Math.abs((lost ? 0 : channel.cn0DbHz) - expectedDbHz), 6);
     // A level that is not being learned goes stale.
-    uneven.usualDb += Math.sqrt(
+    const usualDb = Math.sqrt(
       channel.usual.variance * Math.min(2, 1 + channel.usual.inhibitedS / own.memoryS) + 2 * own.floor * own.floor,
     );
+    uneven.usualDb += usualDb;
+    if (!lost) uneven.sparedDb = Math.max(uneven.sparedDb, channel.cn0DbHz - expectedDbHz - 2 * usualDb);
     uneven.signals++;
   }
 }
@@ -166,7 +171,7 @@ const liftDb = 0.5;
 
 /** Adds `cn0-few`, in spreads: the rise that three satellites show against the rest. */
 export function addFew(groups: Group[], frame: Frame): void {
-  const risen: [satellite: string, sigmas: number][] = [];
+  const risen: [satellite: string, sigmas: number, usual: Baseline][] = [];
   let compared = 0;
   for (const group of groups) {
     compared += group.compared;
@@ -175,7 +180,8 @@ export function addFew(groups: Group[], frame: Frame): void {
         continue;
       const spreadDb = spreadOf(usual, own.floor);
       // Scintillation takes more power than it gives.
-      risen.push([satellite, ((Math.sqrt(rises) - Math.sqrt(falls) / 2) * spreadDb) / Math.hypot(spreadDb, liftDb)]);
+      const sigmas = ((Math.sqrt(rises) - Math.sqrt(falls) / 2) * spreadDb) / Math.hypot(spreadDb, liftDb);
+      risen.push([satellite, sigmas, usual]);
     }
   }
   if (compared < fewestSwinging) return;
@@ -183,4 +189,6 @@ export function addFew(groups: Group[], frame: Frame): void {
   const three = risen.filter(([name], place) => risen.findIndex(([other]) => other === name) === place).slice(0, 3);
   const residual = addResidual(frame, 'cn0-few', three[2]?.[1] ?? 0, 1);
   if (three.length === 3) residual.subject = three.map(([name]) => name).join(', ');
+  // One satellite's rise soon becomes its usual level, but not one that three show plainly.
+  if (residual.value > gateSigmas + 1) for (const [, , usual] of risen) usual.inhibitedS = 0;
 }

@@ -2,6 +2,7 @@
 import type { Frame, Signal } from '../../domain/records.ts';
 import { constellationNames } from '../../domain/signals.ts';
 import { median, quantile } from '../../domain/statistics.ts';
+import { startBaseline } from '../baseline.ts';
 import { addResidual } from '../estimator.ts';
 import { sigmasOf } from '../sequential-test.ts';
 import { type Group, trackedFromDbHz } from './groups.ts';
@@ -122,6 +123,12 @@ export function addHorizon(groups: Group[], signals: Signal[], frame: Frame): vo
     addResidual(frame, 'cn0-horizon', lowSum / lows - Math.max(38, highSum / highs - 10), 2.5);
 }
 
+/** One that goes while GPS stays as it was has been switched off, and is forgotten. */
+function hasJustGone({ listed, trackedAtS }: Group, { timeS, intervalS }: Frame): boolean {
+  const goneS = timeS - trackedAtS - listedS / 2;
+  return listed === 0 && goneS > 0 && goneS < listedS / 2 + intervalS;
+}
+
 /** Adds `cn0-balance`: a spoofer forges GPS, and often Galileo, and drowns the rest. */
 export function addBalance(groups: Group[], frame: Frame, disturbed: boolean): void {
   const known = groups.filter(({ usualTop }) => usualTop.readings >= 10);
@@ -131,6 +138,8 @@ export function addBalance(groups: Group[], frame: Frame, disturbed: boolean): v
   // A system that merely vanishes may have been switched off, or be missing from the report.
   const gpsDb = Math.min(changeOf(gps), gps.topDbHz - gps.bestTopDbHz + 2);
   const vanishing = gpsDb > 3 || disturbed;
+  const gpsGoesOn = gps.tracked >= fewestSatellites && Math.abs(gps.topDbHz - gps.recentTopDbHz) < 3;
+  for (const group of known) if (gpsGoesOn && hasJustGone(group, frame)) group.usualTop = startBaseline();
   const others = known.filter(
     (group) => group !== gps && (vanishing || (group.listed >= 3 && !frame.epoch?.signalsPartial)),
   );

@@ -1,5 +1,13 @@
 import type { Frame, Residual, SignalResiduals } from '../../domain/records.ts';
-import { addResidual, blankResidual, type Estimator, isDue, nextSpacingS, noResiduals } from '../estimator.ts';
+import {
+  addResidual,
+  blankResidual,
+  type Estimator,
+  isDue,
+  nextSpacingS,
+  noResiduals,
+  residualOf,
+} from '../estimator.ts';
 import { gateSigmas } from '../sequential-test.ts';
 import {
   type BandState,
@@ -18,6 +26,7 @@ import { type FrontEnds, watchFrontEnds } from './front-end.ts';
 import { bands, type Groups, readGroups } from './groups.ts';
 import { addFew, addSwing, followChannels, isFlexPower, measureCommon } from './own-power.ts';
 import { addBalance, addEqual, addHorizon, addLoneGps } from './patterns.ts';
+import { ranges } from './ranges.ts';
 
 export interface PowerState extends Groups {
   bands: BandState[];
@@ -40,6 +49,8 @@ export interface PowerState extends Groups {
   /** How long before that the signals had last swung. Beating lifts them too, and ends when the spoofer has control. */
   steadyS: number;
   swungAtS: number;
+  /** That rise has just ended, so the levels are those of the true signals. */
+  returned: boolean;
 }
 
 /** Nobody changes an antenna or a cable faster. */
@@ -76,6 +87,7 @@ function start(): PowerState {
     gainDb: 0,
     risenDb: 0,
     steadyS: 0,
+    returned: false,
   };
 }
 
@@ -88,9 +100,10 @@ export function sortIntoBands(state: PowerState): void {
       evenS: 0,
       doubtDb: 0,
       deficitDb: 0,
+      sunk: false,
       ...state.bands.find((known) => known.band === band),
       groups: state.groups.filter((group) => group.band === band),
-      uneven: { missedDb: 0, usualDb: 0, signals: 0, known: 0 },
+      uneven: { missedDb: 0, usualDb: 0, sparedDb: 0, signals: 0, known: 0 },
     }))
     .filter(({ groups }) => groups.length > 0);
 }
@@ -109,19 +122,21 @@ function noteReturn(state: PowerState, frame: Frame): void {
     state.regainedAtS = timeS;
     state.gainDb = state.bands[0].groups[0].recentTopDbHz;
   }
+  // Another antenna does not change the time.
+  const clock = residualOf(frame, 'oscillator');
+  if (clock?.explanation && Math.abs(clock.value) > gateSigmas * clock.spread) state.regainedAtS = never;
   state.trackedAtS = timeS;
 }
 
-function addRise(state: PowerState, rise: Residual, timeS: number): void {
-  if (rise.value > gateSigmas * rise.spread) {
-    state.risenDb = Math.max(rise.value, state.risenAtS < timeS - switchedOffS ? 0 : 0.99 * state.risenDb);
+/** Explains a rise that has ended at once as the return of the true signals. */
+function followRise(state: PowerState, rise: Residual, timeS: number): void {
+  const recent = state.readAtS - state.risenAtS < switchedOffS;
+  state.returned = recent && state.steadyS > 3 * switchedOffS && rise.value < 0.3 * state.risenDb;
+  if (state.returned) rise.explanation = 'returned';
+  else if (rise.value > gateSigmas * rise.spread) {
+    state.risenDb = Math.max(rise.value, recent ? 0.99 * state.risenDb : 0);
     if (rise.value > 0.7 * state.risenDb) [state.risenAtS, state.steadyS] = [timeS, timeS - state.swungAtS];
-  } else if (
-    state.steadyS > 3 * switchedOffS &&
-    rise.value < 0.3 * state.risenDb &&
-    timeS - state.risenAtS < switchedOffS + timeS - state.readAtS
-  )
-    rise.explanation = 'returned';
+  }
 }
 
 function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: number): void {
@@ -130,19 +145,21 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
   const [fall, rise, level] = [blankResidual('cn0-fall'), blankResidual('cn0-rise'), blankResidual('cn0-level')];
   const lastAtS = state.trackedAtS;
   noteReturn(state, frame);
+  let relearned = false;
   if (timeS - state.regainedAtS < settlesS) return;
   const deficitDb = deficitOf(state.groups);
   for (const band of state.bands) {
     const { uneven, groups } = band;
-    uneven.missedDb = uneven.usualDb = uneven.signals = uneven.known = 0;
+    uneven.missedDb = uneven.usualDb = uneven.sparedDb = uneven.signals = uneven.known = 0;
     for (const group of groups) measureCommon(group, uneven, lastAtS - band.departedS, epoch?.signalsPartial ?? false);
     band.deficitDb = deficitDb;
     const changed = isAntennaChange(state, band, timeS);
     const flexed = groups.find((group) => site.fixed && !isHeld(band) && isFlexPower(group));
     if (flexed) followGroup(flexed, model, stepS, 'flex');
-    const sigmas: [number, number] = changed ? [0, 0] : compareBand(band, model, fall, rise);
+    const sigmas: [number, number] = changed || state.returned ? [0, 0] : compareBand(band, model, fall, rise);
     if (sigmas[1] > gateSigmas) state.disturbedAtS = timeS;
-    const change = changed ? 'antenna' : explain(band, sigmas, stepS);
+    const change = changed ? 'antenna' : state.returned ? 'recovery' : explain(band, sigmas, stepS, model);
+    relearned ||= change !== null;
     if (isHeld(band)) state.heldAtS = timeS;
     // A change is judged against the signals as they were before it began.
     const inhibit = sigmas[0] > gateSigmas / 2 && !isHeld(band);
@@ -155,7 +172,9 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
   const intact = state.bands.find(({ uneven }) => uneven.signals >= 5);
   if (intact && !epoch?.signalsPartial && timeS - state.regainedAtS > reacquiresS)
     for (const band of state.bands) compareEmptied(band, intact, epoch?.signals ?? [], model, fall);
-  addRise(state, rise, timeS);
+  followRise(state, rise, timeS);
+  // A level that is learned anew has not come back.
+  if (relearned) state.risenAtS = never;
   state.harmed = level.value < -level.spread || fall.value < -gateSigmas * fall.spread;
   for (const residual of [fall, rise, level]) if (residual.count > 0) frame.residuals.push(residual);
 }
@@ -203,4 +222,11 @@ function estimate(state: PowerState, frame: Frame): void {
 }
 
 /** C/N0 per signal and the front end's readings, against their own past and against a real sky. */
-export const power: Estimator<PowerState> = { name: 'power', kinds: ['receiver'], stateVersion: 1, start, estimate };
+export const power: Estimator<PowerState> = {
+  name: 'power',
+  kinds: ['receiver'],
+  stateVersion: 1,
+  after: [ranges],
+  start,
+  estimate,
+};

@@ -68,6 +68,8 @@ const goodAccuracyS = 3e-8;
 /** Reflections do not part two satellites by this much. A capture that does goes on after the receiver has relocked. */
 const forgedPartingM = 100;
 const muddledS = 600;
+/** What ordinary driving changes a velocity by. */
+const manoeuvre = { mps2: 1, mps: 10 };
 const never = Number.NEGATIVE_INFINITY;
 
 function start(): RangesState {
@@ -196,9 +198,12 @@ function compare(state: RangesState, frame: Frame, links: Link[], stepS: number,
   const code = source === byCode ? null : commonOf(links, ({ stepsM }) => stepsM[byCode] - stepsM[source]);
   // On a slow feed, what the trends miss as satellites come and go passes for the clock.
   const outageM = holdoverM(oscillator, lossS, shared.spacingS) + (lossS > 0 ? 1 : 8) * unforeseenM(stepS, shared);
+  // A few ranges may agree by chance, however far the vehicle has strayed meanwhile.
+  const strayedM = (lossS * Math.min((manoeuvre.mps2 * lossS) / 2, manoeuvre.mps)) / (phase.count - 3);
+  const motionM = Math.max(phase.scatterM, strayedM) * (0.6 + 3 / (phase.count - 3));
   const ofPhase = {
     changeM: phase.valueM,
-    doubtM: phase.scatterM * (site.fixed ? 0.5 : 0.6 + 3 / (phase.count - 3)) + outageM,
+    doubtM: (site.fixed ? phase.scatterM / 2 : motionM) + outageM,
     stepS,
     lossS,
     source,

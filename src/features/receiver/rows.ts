@@ -15,7 +15,7 @@ type Columns = Record<string, (subject: Subject) => number>;
 const magnitude = (value: number | null, unit: number): number => compress(Math.abs(value ?? 0) / unit, 10);
 function sign(name: string, field: 'size' | 'sigmas' | 'lasting', factor = 1, limit = 30): Columns[string] {
   const place = signNames.indexOf(name);
-  return ({ summary }) => compress(factor * summary.readings[place][field], limit);
+  return ({ summary }) => compress(factor * summary[field][place], limit);
 }
 /** Against that of the signal's C/N0, which takes the antenna and the elevation out of it. */
 const varianceLevel = (variance: number | null, at45DbHz: number, { levelDbHz }: Channel): number =>

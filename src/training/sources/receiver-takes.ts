@@ -1,7 +1,7 @@
 // Stretches of a clean recording, with attacks and innocent events drawn into them.
 import type { Random } from '../../domain/random.ts';
 import type { InputRecord, Signal } from '../../domain/records.ts';
-import { median } from '../../domain/statistics.ts';
+import { clamp, median } from '../../domain/statistics.ts';
 import { gateSigmas } from '../../estimation/sequential-test.ts';
 import { readSigns, signNames, startSigns } from '../../features/receiver/signs.ts';
 import {
@@ -47,14 +47,14 @@ function labelsFrom(startS: number): Take['labelAt'] {
   return (frame) => {
     readSigns(signs, frame);
     const beyond = Object.fromEntries(
-      signNames.map((name, place) => [name, Math.max(0, signs.readings[place].lasting - (usualSigmas[name] ?? 1))]),
+      signNames.map((name, place) => [name, Math.max(0, signs.lasting[place] - (usualSigmas[name] ?? 1))]),
     );
     // On the move, a reflected signal parts from the direct ones too.
     if (!frame.site.fixed) beyond.parting = 0;
     // A cover lowers the level, and a cable moves the gain. It takes both, or a fall, to show a jammer.
     const { 'cn0-level': level, 'band-power': power, ...others } = beyond;
     const sigmas = Math.hypot(...Object.values(others), Math.min(power, 2 * Math.max(level, beyond['cn0-fall'])));
-    const sudden = signs.readings.some((reading) => reading.sigmas > 2 * gateSigmas);
+    const sudden = signs.sigmas.some((each) => each > 2 * gateSigmas);
     if (frame.timeS >= startS && sigmas >= (sudden ? trace.faint / 2 : trace.telling)) return attack;
     return sigmas < trace.faint && !sudden ? clean : unscored;
   };
@@ -83,7 +83,7 @@ function innocent({ records, startS, random }: Stretch, installation: Installati
   return { records: distortAll(records, eventsScript([event])), labelAt: () => clean, about: describeEvent(event) };
 }
 
-/** The same sky from another receiver: a better or worse antenna, fewer systems and bands, or fewer fields. */
+/** The same sky from another receiver: another antenna, a cap on C/N0, or fewer systems, bands, fields or epochs. */
 function otherFeed(records: InputRecord[], random: Random): InputRecord[] {
   const [gainDb, systems] = [random.uniform(-8, 3), random.pick(['G', 'GR', 'GE', 'GERCJS', 'GERCJS'])];
   const [othersLossDb, oneBand, wholeDb] = [random.uniform(0, 5), random.chance(0.5), random.chance(0.5)];
@@ -94,11 +94,14 @@ function otherFeed(records: InputRecord[], random: Random): InputRecord[] {
     { pseudorangeM: null },
     { elevationDeg: null },
   ]);
+  const ceilingDbHz = random.chance(0.15) ? Math.round(random.uniform(38, 46)) : Number.POSITIVE_INFINITY;
+  const lostShare = random.pick([0, 0, 0.06]);
+  const received = records.filter(() => !random.chance(lostShare));
   return [
-    ...editSignals(records, (signal) => {
+    ...editSignals(received, (signal) => {
       const { satellite, code, cn0DbHz } = signal;
       if (!systems.includes(satellite[0]) || (oneBand && code[0] !== '1')) return [];
-      const level = cn0DbHz && Math.max(1, cn0DbHz + gainDb - (satellite[0] === 'G' ? 0 : othersLossDb));
+      const level = cn0DbHz && clamp(cn0DbHz + gainDb - (satellite[0] === 'G' ? 0 : othersLossDb), 1, ceilingDbHz);
       return [{ ...signal, ...lacking, cn0DbHz: level && wholeDb ? Math.round(level) : level }];
     }),
   ];

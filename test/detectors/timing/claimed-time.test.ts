@@ -98,6 +98,12 @@ describe('a feed that is merely untidy', () => {
 });
 
 describe('known faults of receivers', () => {
+  it('a correction of two leap seconds is no alarm on a feed of one epoch in 30 s', async () => {
+    const records = receiver({ profile: 'ublox', rateHz: 1 / 30, durationS: 1200 });
+    const stale = injectEvent(records, { kind: 'stale-leap-seconds', size: 2, startS: 0, endS: 737 });
+    expect(causesOf(await timingAlerts(stale))).toEqual(['time_fault']);
+  });
+
   it.each(['nmea', 'ublox'])('stale leap seconds are named on a %s feed, and are no alarm', async (profile) => {
     const alerts = await timingAlerts(
       injectEvent(receiver({ profile }), { kind: 'stale-leap-seconds', startS: 0, endS: 100 }),
