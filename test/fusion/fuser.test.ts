@@ -95,7 +95,8 @@ it('weak evidence adds up across families, and not within one or across causes',
   expect(story([[inNats('power', 9), inNats('clock', 9)]])).toEqual([]);
   expect(story([[inNats('power', 15), inNats('pattern', 15, { family: 'power' })]])).toEqual([]);
   expect(story([[inNats('power', 15), inNats('clock', 15, { cause: 'jamming' })]])).toEqual([]);
-  expect(story([[inNats('model', 10), inNats('clock', 10)]])).toEqual(['warning spoofing']);
+  expect(story([[inNats('model', 10), inNats('clock', 10)]])).toEqual([]);
+  expect(story([[inNats('model', 14), inNats('clock', 10)]])).toEqual(['warning spoofing']);
 });
 
 it('silence corroborates nothing: a hint does not outlast ballots that are missing', () => {

@@ -4,7 +4,7 @@ import type { Band } from '../../domain/signals.ts';
 import { clamp, smoothing } from '../../domain/statistics.ts';
 import { adopt, type BaselineModel, learn, spreadOf } from '../baseline.ts';
 import { gateSigmas } from '../sequential-test.ts';
-import { type Group, nameOf, trackedFromDbHz } from './groups.ts';
+import { type Channel, type Group, nameOf, trackedFromDbHz } from './groups.ts';
 import type { Change, Unevenness } from './own-power.ts';
 
 export interface BandState {
@@ -200,6 +200,8 @@ export function isHeld({ evenS }: BandState): boolean {
   return evenS >= evenForS;
 }
 
+const isYoung = ({ usual }: Channel): boolean => usual.readings < 20;
+
 export function followGroup(group: Group, model: PowerModel, stepS: number, change: Change): void {
   const { usualCommon, usualTop, topDbHz } = group;
   if (group.tracked < 3) return;
@@ -213,6 +215,10 @@ export function followGroup(group: Group, model: PowerModel, stepS: number, chan
     adopt(usualTop, topDbHz);
     group.bestTopDbHz = 0;
   }
+  // Signals that were gone for long are learned anew, and then only the strongest show how much of a fall is left.
+  const leftDb = Math.min(0, topDbHz - group.recentTopDbHz);
+  if (usualCommon.inhibitedS > 0 && shiftOf(group) < leftDb && group.channels.every(isYoung))
+    usualCommon.mean = group.commonDb - leftDb;
   const shiftDb = shiftOf(group);
   const share = Math.max(smoothing(stepS, recentS), 1 / (usualCommon.readings + 1));
   learn(usualCommon, group.commonDb, stepS, shiftDb < 0 ? model.fall : model.rise);

@@ -1,13 +1,5 @@
 import type { Frame, Residual, SignalResiduals } from '../../domain/records.ts';
-import {
-  addResidual,
-  blankResidual,
-  type Estimator,
-  isDue,
-  nextSpacingS,
-  noResiduals,
-  residualOf,
-} from '../estimator.ts';
+import { addResidual, blankResidual, type Estimator, isDue, nextSpacingS, noResiduals } from '../estimator.ts';
 import { gateSigmas } from '../sequential-test.ts';
 import {
   type BandState,
@@ -115,6 +107,12 @@ function isAntennaChange(state: PowerState, { groups }: BandState, timeS: number
   return !(Math.max(...shiftsDb) - Math.min(...shiftsDb) > antennaBiasDb + Math.abs(shiftsDb[0]) / 4);
 }
 
+function isTimeError({ name, explanation, value, spread }: Residual): boolean {
+  return (
+    (name === 'oscillator' || name === 'code-carrier') && explanation !== null && Math.abs(value) > gateSigmas * spread
+  );
+}
+
 function noteReturn(state: PowerState, frame: Frame): void {
   const { timeS } = frame;
   const outage = frame.rebooted || timeS - state.trackedAtS > Math.max(antennaWorkS, 2.5 * state.spacingS);
@@ -123,8 +121,7 @@ function noteReturn(state: PowerState, frame: Frame): void {
     state.gainDb = state.bands[0].groups[0].recentTopDbHz;
   }
   // Another antenna does not change the time.
-  const clock = residualOf(frame, 'oscillator');
-  if (clock?.explanation && Math.abs(clock.value) > gateSigmas * clock.spread) state.regainedAtS = never;
+  if (timeS - state.regainedAtS < reacquiresS && frame.residuals.some(isTimeError)) state.regainedAtS = never;
   state.trackedAtS = timeS;
 }
 
