@@ -7,11 +7,11 @@ import { StretchEncoder } from '../store/evidence/stretch.ts';
 import { snapshotOf } from '../store/saved-state.ts';
 import type { DetectionSettings } from '../topology/detection-settings.ts';
 import type { Pipeline } from '../topology/pipeline.ts';
-import { elapsedIn } from './checkpoints.ts';
+import { elapsedIn, shareOf } from './checkpoints.ts';
 
 interface Unwritten {
-  /** Of the device's present stretch. */
-  startS: number;
+  /** When the device's present stretch ends. */
+  endS: number;
   records: Buffer[];
   bytes: number;
   waitedS: number;
@@ -69,9 +69,9 @@ export class EvidenceKeeper {
     // It stands still within a batch, so a stretch begins only where the state is that before the record.
     const startS = elapsedIn(stages, device);
     let unwritten = this.#devices.get(device);
-    if (unwritten === undefined || Math.abs(startS - unwritten.startS) >= stretchS) {
+    if (unwritten === undefined || startS >= unwritten.endS) {
       this.#flush(device);
-      unwritten = { startS, records: [], bytes: 0, waitedS: 0 };
+      unwritten = { endS: startS + (unwritten ? 1 : shareOf(device)) * stretchS, records: [], bytes: 0, waitedS: 0 };
       this.#devices.set(device, unwritten);
       this.#archive.begin(device, startS, (previous) =>
         this.#encoder.header({ startS, settings: this.#settings, snapshot: snapshotOf(stages, device) }, previous),

@@ -85,12 +85,22 @@ export class Presence implements StatefulStage {
     for (const [device, seen] of this.states) {
       seen.quietS += elapsedS;
       const control = seen.quietS > rules.retireS && !(seen.sending && rules.silentS !== null) ? 'end' : 'silence';
-      if (control === 'silence' && !this.#isSilent(device, seen, rules)) continue;
-      if (this.#asked.get(device) === control + seen.heardTo) continue;
-      this.#asked.set(device, control + seen.heardTo);
+      const overMs = this.#windowOverMs(device, seen, rules);
+      if (control === 'silence' && overMs === null && !this.#isSilent(device, seen, rules)) continue;
+      const asking = `${control} ${seen.heardTo} ${overMs}`;
+      if (this.#asked.get(device) === asking) continue;
+      this.#asked.set(device, asking);
       due.push(timeOutRecord(device, control, seen.heardTo));
     }
     return due;
+  }
+
+  /** The end of a maintenance window that no record has closed, as when the work has left ingest switched off. */
+  #windowOverMs(device: string, { quietS }: Seen, { silentS }: PresenceRules): number | null {
+    if (silentS === null || quietS <= silentS) return null;
+    const framing = this.#framing.get(device) as FramingState | undefined;
+    const toMs = framing?.timeline.monotonicS === null ? undefined : framing?.schedule?.current?.toMs;
+    return toMs !== undefined && Date.now() >= toMs ? toMs : null;
   }
 
   #isSilent(device: string, { sending, quietS }: Seen, { silentS }: PresenceRules): boolean {

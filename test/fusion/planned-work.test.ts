@@ -1,10 +1,13 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { alertJson, isAlarm } from '../../src/domain/alerts.ts';
 import { newInputRecord, newMaintenanceWindow, newSite } from '../../src/domain/records.ts';
 import { frameRecord, startFraming } from '../../src/features/framing.ts';
+import { Presence } from '../../src/runtime/presence.ts';
 import { injectAttack } from '../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
+import { compileTopology } from '../../src/topology/pipeline.ts';
+import { loadTopology } from '../../src/topology/topology.ts';
 import { swapAntenna, windowOver } from '../support/antenna-swap.ts';
 import { alertsOf } from '../support/pipeline.ts';
 
@@ -66,6 +69,23 @@ describe('a maintenance window', () => {
     expect(lines.map(({ cause, accepted }) => [cause, accepted])).toEqual(
       [null, note, null].map((accepted) => ['maintenance', accepted]),
     );
+  });
+
+  it('ends on Kafka although its ingest is gone, and the device is then silent', async () => {
+    const pipeline = (await compileTopology(loadTopology()))();
+    const presence = new Presence(pipeline.stages);
+    const take = (records) => {
+      const entries = records.map((record) => ({ key: 'roof', offset: 0, record }));
+      return pipeline.process([...presence.admit(entries)].map(({ record }) => record)).alerts;
+    };
+    const timeOuts = () => presence.timeOuts(100, { silentS: 20, retireS: 1e6 });
+    vi.setSystemTime(window.fromMs);
+    onTestFinished(vi.useRealTimers);
+    const last = { ...clean.find(({ epoch }) => epoch), site: newSite(site), receivedAtMs: Date.now(), monotonicS: 0 };
+    expect(gist([...take([last]), ...take(timeOuts()), ...take(timeOuts())])).toEqual(['0 firing maintenance']);
+    vi.setSystemTime(window.toMs);
+    expect(gist(take(timeOuts()))).toEqual(['0 resolved maintenance', '0 firing silent']);
+    expect(timeOuts()).toEqual([]);
   });
 
   it('never lasts longer than planned, whatever the clock does', () => {

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { serve, startWatch, until } from '../../support/live.ts';
-import { jsonLines, scratchFolder } from '../../support/pipeline.ts';
+import { serve, startProcess, startWatch, until } from '../../support/live.ts';
+import { bin, jsonLines, scratchFolder } from '../../support/pipeline.ts';
 import { nmeaEpoch } from '../../support/receiver-messages.ts';
 
 /** A receiver that sends a second of NMEA every 20 ms, and counts its connections. */
@@ -32,7 +32,8 @@ it('reloads the sources and the inventory on SIGHUP with no gap, and a bad file 
     );
   list([roof.url, old.url]);
   writeFileSync(inventory, 'devices: { roof: { site: east } }');
-  const watch = startWatch(['--topology', topology, '--record', capture]);
+  const state = scratchFolder();
+  const watch = startWatch(['--topology', topology, '--state', state, '--record', capture]);
   async function hangUp() {
     const before = watch.stderr.length;
     watch.child.kill('SIGHUP');
@@ -61,11 +62,18 @@ it('reloads the sources and the inventory on SIGHUP with no gap, and a bad file 
   writeFileSync(inventory, 'devices: { roof: { site: west } }');
   await hangUp();
   await until(() => watch.stdout.includes('resolved'));
+  const ask = (...args) => startProcess(process.execPath, [bin, ...args, '--state', state]);
+  ask('maintenance', 'mast', '--for', '1h30m', '--by', 'field team');
+  await until(() => watch.stdout.includes('field team'));
+  ask('maintenance', 'mast', '--end');
+  await until(() => watch.stdout.includes('mast has ended'));
   expect(await watch.stop()).toBe(0);
 
   expect(jsonLines(watch.stdout)).toMatchObject([
     { state: 'firing', site: 'west', maintenance: { reason: 'new cable' } },
     { state: 'resolved', cause: 'maintenance' },
+    { state: 'firing', devices: ['mast'], maintenance: { by: 'field team' } },
+    { state: 'resolved', devices: ['mast'] },
   ]);
   const seconds = of('roof').map(({ gnssTime }) => Date.parse(gnssTime) / 1000);
   expect(seconds).toEqual(seconds.map((_, index) => seconds[0] + index));
