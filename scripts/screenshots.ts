@@ -32,7 +32,7 @@ async function shootReport(browser: Browser, recording: string): Promise<void> {
   spawnSync(process.execPath, args, { cwd: dirname(recording), stdio: 'inherit' });
   const page = await browser.newPage({ viewport: { width: 1120, height: 900 } });
   await page.goto(pathToFileURL(report).href);
-  await page.locator('.uplot').first().waitFor();
+  await page.locator('.time-plot').first().waitFor();
   const { y } = (await page.locator('.checks').boundingBox()) as { y: number };
   const clip = { x: 0, y: 0, width: 1120, height: y };
   await page.screenshot({ path: packageFile('docs/images/report.png'), fullPage: true, clip });

@@ -108,7 +108,7 @@ export function deviceView(fleet: Fleet, book: AlertBook, member: Member): Devic
     axis: { clock, offsets: [[0, offsetOf(status)]] },
     history,
     timeToleranceS: status.time ? site.timeToleranceS : null,
-    timeBound: status.time ? describeTime(fleet.timeOf(member), site) : null,
+    timeBound: status.time && (stale ? 'nothing bounds its time while no data comes' : describeTime(status.time, site)),
     onsetS,
     skies: titled({ Sky: skyOf(timeS, status.epoch) }),
     spectra: titled({ before: usual, latest: spectra }),

@@ -88,6 +88,17 @@ describe('the server', () => {
     expect(await code('/healthz', '')).toBe(200);
   });
 
+  it('lets the page load images from the tile server alone, and refuses an address that is none', async () => {
+    const sources = async (sinks) =>
+      (await fetch((await reporterWith(sinks)).url)).headers.get('content-security-policy').split('img-src ')[1];
+    expect(await sources({})).toBe("'self'");
+    expect(await sources({ map: { tiles: 'http://127.0.0.1:81/{z}/{x}/{y}.png?key=1' } })).toBe(
+      "'self' http://127.0.0.1:81",
+    );
+    for (const tiles of ['http://127.0.0.1/tiles.png', 'http://a;b/{z}/{x}/{y}', 'http://127.0.0.1:99999/{z}/{x}/{y}'])
+      await expect(reporterWith({ map: { tiles } })).rejects.toThrow(/sinks.map.tiles.*give an address such as/s);
+  });
+
   it('says what to do when its port is taken', async () => {
     const port = Number(new URL((await reporterWith()).url).port);
     await expect(reporterWith({}, { port })).rejects.toThrow(/choose another with --port/);

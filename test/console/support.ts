@@ -64,7 +64,7 @@ export function isInView(page, selector) {
     });
 }
 
-/** The text that reaches past the side of the screen or of its panel. */
+/** The text that reaches past the side of the screen or of its panel, or past its cell. */
 export function cutOff(page) {
   return page.evaluate(
     (widthPx) =>
@@ -72,7 +72,11 @@ export function cutOff(page) {
         .filter((element) => {
           const { left, right } = element.getBoundingClientRect();
           const mostPx = element.closest('.panel, .card')?.getBoundingClientRect().right ?? widthPx;
-          return left < 0 || right > Math.min(widthPx, mostPx) + 1;
+          return (
+            (element.matches('td') && element.scrollWidth > element.clientWidth + 1) ||
+            left < 0 ||
+            right > Math.min(widthPx, mostPx) + 1
+          );
         })
         .map((element) => element.textContent),
     page.viewportSize().width,

@@ -157,7 +157,7 @@ function Report({ version, files: given }: ReportView): JSX.Element {
     <>
       <header class={`verdict ${tone}`}>
         <p class="faint">GNSS integrity report · fixwatch {version}</p>
-        <h1>{text}</h1>
+        <h1>{text.split(/(?<=\.) /).flatMap((sentence) => [<span key={sentence}>{sentence}</span>, ' '])}</h1>
       </header>
       {files.length > 1 && <Contents files={files} />}
       {files.map((file, index) => (

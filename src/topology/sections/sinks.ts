@@ -3,10 +3,11 @@ import { secret } from '../secret.ts';
 
 const httpUrl = z.url({ protocol: /^https?$/, error: 'give an address that starts with http:// or https://' });
 /** The host goes into the console's content security policy, which knows only plain names. */
+const tileTemplate = /^https?:\/\/[a-z0-9.-]+(:\d+)?\/(?=.*\{z\})(?=.*\{x\})(?=.*\{y\})\S*$/i;
 const tileUrl = z
   .string()
-  .regex(
-    /^https?:\/\/[a-z0-9.-]+(:\d{1,5})?\/(?=.*\{z\})(?=.*\{x\})(?=.*\{y\})\S*$/i,
+  .refine(
+    (url) => tileTemplate.test(url) && URL.canParse(url),
     'give an address such as https://tiles.example.org/{z}/{x}/{y}.png',
   );
 const name = z

@@ -1,7 +1,10 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { spellSpan } from '../../../detectors/wording.ts';
-import { spellInstant } from '../../../domain/event-time.ts';
+import { calendarOf, spellInstant } from '../../../domain/event-time.ts';
+import { wrapDeg } from '../../../domain/geodesy.ts';
+import { clamp } from '../../../domain/statistics.ts';
+import { isDated } from '../../../domain/time.ts';
 import type { Cell, CellState, InterferenceView } from '../../../history/views.ts';
 import type { MapSettings } from '../../views.ts';
 import { counted } from '../../wording.ts';
@@ -24,6 +27,7 @@ const cellSizesDeg = ['0.01', '0.1', '1'];
 /** A smaller cell could be neither seen nor tapped. */
 const leastCellPx = 12;
 const maxListed = 50;
+const aroundDeg = 0.1;
 
 const isAttacked = ({ state }: Cell): boolean => state === 'spoofing' || state === 'jamming';
 
@@ -44,7 +48,18 @@ function describe(cell: Cell): string {
   return `${times.join('; ')}; ${counted(cell.devices, 'device')}`;
 }
 
-function layerOf({ cells, cellDeg }: InterferenceView, hrefOf: (cell: Cell) => string): Layer {
+/** An alert is placed where its lines were raised, which for a vehicle may be some way from the cell. */
+function historyOf({ westDeg, southDeg, firstAttackMs, lastAttackMs }: Cell, cellDeg: number): string {
+  const [beforeDeg, afterDeg] = [-aroundDeg, cellDeg + aroundDeg];
+  const bbox = [westDeg + beforeDeg, southDeg + beforeDeg, westDeg + afterDeg, southDeg + afterDeg].map(
+    (angleDeg, index) => (index % 2 === 0 ? wrapDeg(angleDeg) : clamp(angleDeg, -90, 90)).toFixed(2),
+  );
+  const spell = (atMs: number | null, byMs: number): string | null =>
+    isDated(atMs) ? (calendarOf(utcInstant(atMs + byMs))?.join(' ') ?? null) : null;
+  return placeFor('history', { bbox: bbox.join(), from: spell(firstAttackMs, 0), to: spell(lastAttackMs, 1000) });
+}
+
+function layerOf({ cells, cellDeg }: InterferenceView): Layer {
   const order = Object.keys(states);
   const placed = cells
     .toSorted((one, other) => order.indexOf(one.state) - order.indexOf(other.state))
@@ -64,7 +79,7 @@ function layerOf({ cells, cellDeg }: InterferenceView, hrefOf: (cell: Cell) => s
         const [left, top, width, height] = boxOf(view, corners);
         return x >= left && x <= left + width && y >= top && y <= top + height;
       });
-      return found && { title: describe(found.cell), href: hrefOf(found.cell) };
+      return found && { title: describe(found.cell), href: historyOf(found.cell, cellDeg) };
     },
   };
 }
@@ -74,11 +89,7 @@ export function InterferencePage({ place, settings }: { place: URLSearchParams; 
   const filters = fieldsOf(place, ['from', 'to', 'cell']);
   const { value, problem } = useLive<InterferenceView>(`api/interference?${queryOf(filters)}`, slowRefreshMs);
   const { cells = [], cellDeg = 0 } = value ?? {};
-  function historyOf({ westDeg, southDeg }: Cell): string {
-    const bbox = [westDeg, southDeg, westDeg + cellDeg, southDeg + cellDeg].map((angleDeg) => angleDeg.toFixed(2));
-    return placeFor('history', { from: filters.from, to: filters.to, bbox: bbox.join() });
-  }
-  const layer = useMemo(() => layerOf({ cells, cellDeg }, historyOf), [value]);
+  const layer = useMemo(() => layerOf({ cells, cellDeg }), [value]);
   const attacked = cells.filter(isAttacked).sort((one, other) => (other.lastAttackMs ?? 0) - (one.lastAttackMs ?? 0));
   const file = (format: string): string => `api/interference?${queryOf({ ...filters, format })}`;
   return (
@@ -112,7 +123,12 @@ export function InterferencePage({ place, settings }: { place: URLSearchParams; 
           ))}
         <span class="never">never observed, so not known to be clean</span>
       </p>
-      <MapView label="Map of past interference" layer={layer} settings={settings} note="Choose a cell for its alerts" />
+      <MapView
+        label="Map of past interference"
+        layer={layer}
+        settings={settings}
+        note="Choose a cell for the alerts around it"
+      />
       {value !== null && (
         <section class="panel long">
           <h3>
@@ -122,13 +138,13 @@ export function InterferencePage({ place, settings }: { place: URLSearchParams; 
           </h3>
           <ol class="case-list">
             {attacked.slice(0, maxListed).map((cell) => (
-              <li key={historyOf(cell)} class={states[cell.state][0]}>
-                <a href={historyOf(cell)}>
+              <li key={`${cell.southDeg} ${cell.westDeg}`} class={states[cell.state][0]}>
+                <a href={historyOf(cell, cellDeg)}>
                   <span class="cause">{cell.state === 'spoofing' ? 'Spoofing' : 'Jamming'}</span> around{' '}
                   {coordinates(cell.southDeg + cellDeg / 2, cell.westDeg + cellDeg / 2, 3)}
                 </a>
                 <p class="note">
-                  {cell.lastAttackMs !== null && `Last at ${spellInstant(utcInstant(cell.lastAttackMs))} · `}
+                  {isDated(cell.lastAttackMs) && `Last at ${spellInstant(utcInstant(cell.lastAttackMs))} · `}
                   {describe(cell)}
                 </p>
               </li>

@@ -119,7 +119,7 @@ export function AlertCard({
             <b>For {spellSpan(silentForS + (now?.sinceS ?? 0))}.</b> This is its last known state.
           </Fact>
         )}
-        <Fact title="What">{findingOf(told)}</Fact>
+        <Fact title={open ? 'What' : 'Found'}>{findingOf(told)}</Fact>
         {open && told !== latest && (
           <Fact title="At the end">{`${headlines[latest.cause]}, ${levelOf(latest)}. ${findingOf(latest)}`}</Fact>
         )}

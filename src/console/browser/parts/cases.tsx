@@ -1,10 +1,12 @@
 import type { JSX } from 'preact';
-import { spellInstant } from '../../../domain/event-time.ts';
+import { calendarOf, isUtc, spellInstant } from '../../../domain/event-time.ts';
+import { isDated } from '../../../domain/time.ts';
 import { headlines } from '../../../fusion/summary.ts';
 import { firstStepOf } from '../../../sinks/advice.ts';
 import { devicePlace, placeOf } from '../../../sinks/links.ts';
 import type { CaseView } from '../../views.ts';
 import { counted, levelOf, toneOf } from '../../wording.ts';
+import { utcInstant } from '../format.ts';
 import type { Now } from '../live.ts';
 import { placeFor } from '../place.ts';
 import { AlertCard, errorsOf, Fact, findingOf, startOf, subjectOf, whenOf, whereOf } from './alert-card.tsx';
@@ -82,6 +84,11 @@ export function OpenCases({ cases, now }: { cases: CaseView[]; now: Now }): JSX.
   );
 }
 
+/** Uptime alone does not tell one flight from another. */
+function dateOf(shown: CaseView): string | undefined {
+  return !isUtc(startOf(shown)) && isDated(shown.onsetAtMs) ? calendarOf(utcInstant(shown.onsetAtMs))?.[0] : undefined;
+}
+
 /** One entry for each alert, by the worst that it came to. */
 export function CaseList({ cases }: { cases: CaseView[] }): JSX.Element {
   return (
@@ -99,9 +106,9 @@ export function CaseList({ cases }: { cases: CaseView[] }): JSX.Element {
             </a>{' '}
             <span class="pill">{levelOf(worst)}</span>
             <p>
-              {findingOf(worst)} {latest.accepted && latest.summary !== worst.summary && findingOf(latest)}
+              Found: {findingOf(worst)} {latest.accepted && latest.summary !== worst.summary && findingOf(latest)}
             </p>
-            <p class="note">{[when, ...peaks, whereOf(shown)].filter(Boolean).join(' · ')}</p>
+            <p class="note">{[dateOf(shown), when, ...peaks, whereOf(shown)].filter(Boolean).join(' · ')}</p>
           </li>
         );
       })}

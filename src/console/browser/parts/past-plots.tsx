@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { isDated } from '../../../domain/time.ts';
 import type { SeriesView } from '../../../history/views.ts';
 import type { HistoryView, Span } from '../../../sinks/history.ts';
 import type { DeviceView, Plotted, TimeAxis } from '../../views.ts';
@@ -18,7 +19,6 @@ interface Props {
 
 /** Of the last one, whose end is not given. */
 const longestRowS = 60;
-const utc: TimeAxis = { clock: 'arrival', offsets: [] };
 
 /** Each stored row is a summary that lasts until the next. One without trust marks a gap. */
 function historyOf(series: SeriesView): HistoryView {
@@ -31,7 +31,7 @@ function historyOf(series: SeriesView): HistoryView {
 }
 
 /** A device's plots from the stored history. */
-export function PastPlots({ device, from, to, axis = utc, onsetS = null }: Props): JSX.Element {
+export function PastPlots({ device, from, to, axis, onsetS = null }: Props): JSX.Element {
   const { value: series, problem } = useLive<SeriesView>(
     `api/history/series?${queryOf({ device, from, to, points: '1200' })}`,
     slowRefreshMs,
@@ -40,7 +40,15 @@ export function PastPlots({ device, from, to, axis = utc, onsetS = null }: Props
     useLive<DeviceView>(`api/device?${queryOf({ device })}`, slowRefreshMs).value?.timeToleranceS ?? null;
   const plotted = useMemo(
     (): Plotted | null =>
-      series && { history: historyOf(series), axis, onsetS, timeToleranceS, timeBound: null, skies: [], spectra: [] },
+      series && {
+        history: historyOf(series),
+        axis: axis ?? { clock: isDated(1000 * (series.timeS[0] ?? 0)) ? 'arrival' : 'elapsed', offsets: [] },
+        onsetS,
+        timeToleranceS,
+        timeBound: null,
+        skies: [],
+        spectra: [],
+      },
     [series, timeToleranceS],
   );
   if (plotted === null) return <p class="empty">{problem ?? 'Loading…'}</p>;
