@@ -39,10 +39,7 @@ export function printNotes(subject: string, { warnings, rejects }: ReadNotes): v
   if (counts.length > 0) printProblem(subject, `skipped: ${counts.join(', ')}`);
 }
 
-export function terminalLevelOf(alert: Alert): string {
-  return (alert.state === 'resolved' ? 'resolved' : levelOf(alert).toUpperCase()).padEnd(8);
-}
-
 export function describeAlert(alert: Alert): string {
-  return printable(`${spellInstant(instantOf(alert)).padEnd(23)}  ${terminalLevelOf(alert)}  ${alert.summary}`);
+  const level = alert.state === 'resolved' ? 'resolved' : levelOf(alert).toUpperCase();
+  return printable(`${spellInstant(instantOf(alert)).padEnd(23)}  ${level.padEnd(8)}  ${alert.summary}`);
 }

@@ -57,7 +57,10 @@ export function certaintyOf({ severity, scope, evidence, cause }: Alert): string
   if (cause === 'maintenance') return 'Planned: an operator has announced it.';
   if (scope !== 'device') return 'Confirmed: separate devices show it at the same time.';
   if (severity === 'info') return "Unconfirmed: only the receiver's own flag says so.";
-  const measured = evidence.filter((vote) => vote.weight !== 'flag').map((vote) => measureOf(vote.detector)[1]);
+  // That an attacked device has fallen silent is no evidence of the attack.
+  const measured = evidence
+    .filter((vote) => vote.weight !== 'flag' && (vote.cause !== 'silent' || cause === 'silent'))
+    .map((vote) => measureOf(vote.detector)[1]);
   const all = [...new Set(measured)];
   const rest = all.length > maxNamed ? [`and ${all.length - maxNamed} more`] : [];
   return `${severity === 'critical' ? 'Confirmed' : 'Likely'}. Measured: ${[...all.slice(0, maxNamed), ...rest].join('; ')}.`;

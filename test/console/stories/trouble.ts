@@ -31,7 +31,7 @@ export function trouble(open) {
   each('%s: nine missing hours are a gap that no line crosses, named as not checked', async (screen) => {
     const page = await open(screen, holed().url);
     await shows(page, '.verdict.unknown h1', 'No alarm. 9 h 0 min not checked');
-    await shows(page, '.gaps', /16:00:\d\d to 01:00:\d\d \(9 h 0 min\)/);
+    await shows(page, '.gaps', /9 h 0 min from 2026-01-15 16:00:\d\d UTC/);
     const [area, gap] = await Promise.all(
       ['.area', '.gap'].map((part) => page.locator(`.trust ${part}`).first().boundingBox()),
     );

@@ -1,11 +1,12 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { spellSpan } from '../../../detectors/wording.ts';
+import { spellInstant } from '../../../domain/event-time.ts';
 import { distanceM } from '../../../domain/geodesy.ts';
 import type { HistoryView } from '../../../sinks/history.ts';
 import type { Plotted } from '../../views.ts';
 import { counted } from '../../wording.ts';
-import { timeOn } from '../format.ts';
+import { instantOn, timeOn } from '../format.ts';
 import { percent } from './area.tsx';
 import { ChartBar } from './chart-bar.tsx';
 import { Lanes } from './lanes.tsx';
@@ -84,7 +85,7 @@ function Gaps({ history: { gaps }, axis }: Plotted): JSX.Element {
   const longest = gaps.toSorted((one, other) => other[1] - other[0] - (one[1] - one[0])).slice(0, maxNamedGaps);
   const named = gaps
     .filter((gap) => longest.includes(gap))
-    .map(([fromS, toS]) => `${timeOn(axis, fromS)} to ${timeOn(axis, toS)} (${spellSpan(toS - fromS)})`);
+    .map(([fromS, toS]) => `${spellSpan(toS - fromS)} from ${spellInstant(instantOn(axis, fromS))}`);
   return (
     <p class="gaps">
       <b>Not checked</b>, for want of data: {named.join(', ')}
