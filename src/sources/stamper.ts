@@ -39,6 +39,7 @@ export class Stamper {
     const { device } = record;
     const sequence = next.get(device) ?? 0;
     next.set(device, sequence + 1);
+    if (record.site !== null) record.site = this.#withWindows(record.site, device);
     if (sequence === 0 || (this.#changed.size > 0 && this.#changed.delete(device))) {
       record.site ??= this.#siteOf(device);
       if (!this.#kinds.has(device)) this.#kinds.set(device, record.kind);
@@ -48,6 +49,12 @@ export class Stamper {
     record.session = session;
     record.sequence = sequence;
     return record;
+  }
+
+  /** A record's own settings win over the inventory, but its sender cannot know of the work that is planned there. */
+  #withWindows(site: Site, device: string): Site {
+    const { maintenance } = this.#siteOf(device);
+    return maintenance.length === 0 ? site : { ...site, maintenance };
   }
 
   /** The records that close each device's recording. */

@@ -51,6 +51,11 @@ describe('a maintenance window', () => {
     },
   );
 
+  it('also holds for a feed that brings its own settings', async () => {
+    const records = clean.slice(0, 250).map((record) => ({ ...record, site: newSite({ fixed: true }) }));
+    expect(gist(await alertsOf(records, site))).toEqual(['150 firing maintenance']);
+  });
+
   it('reports an antenna that was left unplugged', async () => {
     expect(gist(await alertsOf(swapped({ endS: 1000 }), site)).at(-1)).toBe('300 firing signal_loss');
   });
