@@ -10,6 +10,9 @@ import { noisesMps } from './links.ts';
 const shared = { accel: 0.3, jerk: 0, readings: [shortReadings, 25, 100], margins: [2, 4, 5] };
 /** A crystal that has been calm for an hour is still thrown by the next draught, hence the margins. */
 export const fixedOscillator: FilterModel = { ...shared, memoryS: 40, floorsM: [3, 4.5, 6], margins: [3, 6, 7] };
+/** On a slow feed, the shortest horizon already holds a whole spell of warmth. */
+const slowOscillator: FilterModel = { ...fixedOscillator, margins: [7, 12, 12] };
+const slowFromS = 10;
 /** An oven's or a steered clock is followed for longer, which shows slower pulls. */
 const calmOscillator: FilterModel = { ...shared, memoryS: 150, floorsM: [3, 4, 5] };
 const calmM = 0.25;
@@ -39,8 +42,9 @@ const returnedForS = 60;
 /** The least that a crystal's frequency strays by, as a range rate. */
 const leastWanderMps = 0.05;
 
-export function oscillatorOf({ horizons }: CoastingFilter, { site }: Frame, steered: boolean): FilterModel {
+export function oscillatorOf({ horizons }: CoastingFilter, { site, intervalS }: Frame, steered: boolean): FilterModel {
   if (steered) return phoneOscillator;
+  if (site.fixed && intervalS > slowFromS) return slowOscillator;
   return !site.fixed ? movingOscillator : spreadOf(horizons[0].usual, 0) < calmM ? calmOscillator : fixedOscillator;
 }
 

@@ -14,6 +14,8 @@ const steadyFromDbHz = 24;
 const lossBelowDbHz = 29;
 /** How fast a satellite that sets can lose power. */
 const settingDbps = 0.005;
+/** Multipath takes less than this from a signal for long. */
+const shadowDb = 5;
 const swingS = 3;
 /** No single reading counts for more spreads than this. */
 const mostSigmas = 8;
@@ -34,14 +36,24 @@ function isComparable({ usual }: Channel, { usualCommon }: Group): boolean {
   return usual.readings >= 3 && usual.mean + usualCommon.mean >= steadyFromDbHz;
 }
 
+/** Its usual level is that of a shadow, which may go at any time. */
+function isShaded({ usual, bestDbHz }: Channel, { usualCommon }: Group): boolean {
+  return usual.mean + usualCommon.mean < bestDbHz - shadowDb;
+}
+
 /** Finds the level that the group's signals share, and adds how far they differ from it to `uneven`. */
 export function measureCommon(group: Group, uneven: Unevenness, lastAtS: number, partial: boolean): void {
-  let count = 0;
+  let [count, unshaded] = [0, 0];
   for (const channel of group.channels) {
-    if (channel.index >= 0 && isComparable(channel, group)) values[count++] = channel.cn0DbHz - channel.usual.mean;
+    if (channel.index < 0 || !isComparable(channel, group)) continue;
+    // The unshaded ones are kept in front.
+    values[count] = values[unshaded] ?? 0;
+    values[isShaded(channel, group) ? count : unshaded++] = channel.cn0DbHz - channel.usual.mean;
+    count++;
   }
   group.compared = count;
   if (count === 0) return;
+  if (unshaded >= Math.max(4, count / 3)) count = unshaded;
   const middleDb = median(values, count);
   let offDb = 0;
   for (let index = 0; index < count; index++) offDb += clamp(values[index] - middleDb, -1.5, 1.5) / count;

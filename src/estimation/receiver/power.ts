@@ -35,14 +35,14 @@ export interface PowerState extends Groups {
   /** When the signals came back from an outage that nothing hostile led to, and their change of level since. */
   regainedAtS: number;
   gainDb: number;
-  /** The last rise that was out, and when. */
+  /** The last rise that was out, and for how long the signals have been seen since. */
   risenDb: number;
-  risenAtS: number;
+  sinceRisenS: number;
   /** How long before that the signals had last swung. Beating lifts them too, and ends when the spoofer has control. */
   steadyS: number;
   swungAtS: number;
-  /** That rise has just ended, so the levels are those of the true signals. */
-  returned: boolean;
+  /** When it ended. The true signals that follow are learned anew. */
+  returnedAtS: number;
 }
 
 /** Nobody changes an antenna or a cable faster. */
@@ -65,7 +65,7 @@ function start(): PowerState {
     heldAtS: never,
     quietAtS: never,
     regainedAtS: never,
-    risenAtS: never,
+    returnedAtS: never,
     swungAtS: never,
   };
   return {
@@ -79,7 +79,7 @@ function start(): PowerState {
     gainDb: 0,
     risenDb: 0,
     steadyS: 0,
-    returned: false,
+    sinceRisenS: -never,
   };
 }
 
@@ -115,7 +115,7 @@ function isTimeError({ name, explanation, value, spread }: Residual): boolean {
 
 function noteReturn(state: PowerState, frame: Frame): void {
   const { timeS } = frame;
-  const outage = frame.rebooted || timeS - state.trackedAtS > Math.max(antennaWorkS, 2.5 * state.spacingS);
+  const outage = frame.rebooted || timeS - state.trackedAtS > Math.max(antennaWorkS, 1.5 * state.spacingS);
   if (outage && state.trackedAtS > never && state.disturbedAtS < state.trackedAtS - antennaWorkS) {
     state.regainedAtS = timeS;
     state.gainDb = state.bands[0].groups[0].recentTopDbHz;
@@ -126,13 +126,16 @@ function noteReturn(state: PowerState, frame: Frame): void {
 }
 
 /** Explains a rise that has ended at once as the return of the true signals. */
-function followRise(state: PowerState, rise: Residual, timeS: number): void {
-  const recent = state.readAtS - state.risenAtS < switchedOffS;
-  state.returned = recent && state.steadyS > 3 * switchedOffS && rise.value < 0.3 * state.risenDb;
-  if (state.returned) rise.explanation = 'returned';
-  else if (rise.value > gateSigmas * rise.spread) {
+function followRise(state: PowerState, rise: Residual, timeS: number, stepS: number): void {
+  if (rise.count === 0) return;
+  const recent = state.sinceRisenS < switchedOffS;
+  state.sinceRisenS += stepS;
+  if (recent && state.steadyS > 3 * switchedOffS && rise.value < 0.3 * state.risenDb) {
+    rise.explanation = 'returned';
+    state.returnedAtS = timeS;
+  } else if (rise.value > gateSigmas * rise.spread) {
     state.risenDb = Math.max(rise.value, recent ? 0.99 * state.risenDb : 0);
-    if (rise.value > 0.7 * state.risenDb) [state.risenAtS, state.steadyS] = [timeS, timeS - state.swungAtS];
+    if (rise.value > 0.7 * state.risenDb) [state.sinceRisenS, state.steadyS] = [0, timeS - state.swungAtS];
   }
 }
 
@@ -142,6 +145,7 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
   const [fall, rise, level] = [blankResidual('cn0-fall'), blankResidual('cn0-rise'), blankResidual('cn0-level')];
   const lastAtS = state.trackedAtS;
   noteReturn(state, frame);
+  const returned = lastAtS - state.returnedAtS < 2 * settlesS;
   let relearned = false;
   if (timeS - state.regainedAtS < settlesS) return;
   const deficitDb = deficitOf(state.groups);
@@ -153,9 +157,9 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
     const changed = isAntennaChange(state, band, timeS);
     const flexed = groups.find((group) => site.fixed && !isHeld(band) && isFlexPower(group));
     if (flexed) followGroup(flexed, model, stepS, 'flex');
-    const sigmas: [number, number] = changed || state.returned ? [0, 0] : compareBand(band, model, fall, rise);
+    const sigmas: [number, number] = changed || returned ? [0, 0] : compareBand(band, model, fall, rise);
     if (sigmas[1] > gateSigmas) state.disturbedAtS = timeS;
-    const change = changed ? 'antenna' : state.returned ? 'recovery' : explain(band, sigmas, stepS, model);
+    const change = changed ? 'antenna' : returned ? 'recovery' : explain(band, sigmas, stepS, model);
     relearned ||= change !== null;
     if (isHeld(band)) state.heldAtS = timeS;
     // A change is judged against the signals as they were before it began.
@@ -169,9 +173,9 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
   const intact = state.bands.find(({ uneven }) => uneven.signals >= 5);
   if (intact && !epoch?.signalsPartial && timeS - state.regainedAtS > reacquiresS)
     for (const band of state.bands) compareEmptied(band, intact, epoch?.signals ?? [], model, fall);
-  followRise(state, rise, timeS);
+  followRise(state, rise, timeS, stepS);
   // A level that is learned anew has not come back.
-  if (relearned) state.risenAtS = never;
+  if (relearned) state.sinceRisenS = -never;
   state.harmed = level.value < -level.spread || fall.value < -gateSigmas * fall.spread;
   for (const residual of [fall, rise, level]) if (residual.count > 0) frame.residuals.push(residual);
 }

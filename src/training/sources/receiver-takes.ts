@@ -1,7 +1,7 @@
 // Stretches of a clean recording, with attacks and innocent events drawn into them.
 import type { Random } from '../../domain/random.ts';
 import type { InputRecord, Signal } from '../../domain/records.ts';
-import { clamp, median } from '../../domain/statistics.ts';
+import { median } from '../../domain/statistics.ts';
 import { gateSigmas } from '../../estimation/sequential-test.ts';
 import { readSigns, signNames, startSigns } from '../../features/receiver/signs.ts';
 import {
@@ -83,7 +83,7 @@ function innocent({ records, startS, random }: Stretch, installation: Installati
   return { records: distortAll(records, eventsScript([event])), labelAt: () => clean, about: describeEvent(event) };
 }
 
-/** The same sky from another receiver: another antenna, a cap on C/N0, or fewer systems, bands, fields or epochs. */
+/** The same sky from another receiver: a better or worse antenna, fewer systems and bands, or fewer fields. */
 function otherFeed(records: InputRecord[], random: Random): InputRecord[] {
   const [gainDb, systems] = [random.uniform(-8, 3), random.pick(['G', 'GR', 'GE', 'GERCJS', 'GERCJS'])];
   const [othersLossDb, oneBand, wholeDb] = [random.uniform(0, 5), random.chance(0.5), random.chance(0.5)];
@@ -94,14 +94,11 @@ function otherFeed(records: InputRecord[], random: Random): InputRecord[] {
     { pseudorangeM: null },
     { elevationDeg: null },
   ]);
-  const ceilingDbHz = random.chance(0.15) ? Math.round(random.uniform(38, 46)) : Number.POSITIVE_INFINITY;
-  const lostShare = random.pick([0, 0, 0.06]);
-  const received = records.filter(() => !random.chance(lostShare));
   return [
-    ...editSignals(received, (signal) => {
+    ...editSignals(records, (signal) => {
       const { satellite, code, cn0DbHz } = signal;
       if (!systems.includes(satellite[0]) || (oneBand && code[0] !== '1')) return [];
-      const level = cn0DbHz && clamp(cn0DbHz + gainDb - (satellite[0] === 'G' ? 0 : othersLossDb), 1, ceilingDbHz);
+      const level = cn0DbHz && Math.max(1, cn0DbHz + gainDb - (satellite[0] === 'G' ? 0 : othersLossDb));
       return [{ ...signal, ...lacking, cn0DbHz: level && wholeDb ? Math.round(level) : level }];
     }),
   ];
