@@ -1,5 +1,7 @@
 import type { Frame, Residual, Vote } from '../../domain/records.ts';
+import { swingSpread } from '../../estimation/receiver/own-power.ts';
 import { power } from '../../estimation/receiver/power.ts';
+import { gateSigmas } from '../../estimation/sequential-test.ts';
 import { defineResidualDetector, type ResidualCheck } from '../residual-test.ts';
 import { spellDb } from '../wording.ts';
 
@@ -12,8 +14,15 @@ function hintUnlessFixed(vote: Vote, { subject }: Residual, { site }: Frame): vo
 
 const forgery = { ...shared, cause: 'spoofing', sign: 1, qualify: hintUnlessFixed } as const;
 
+/** Snow that slides off and flex power lift all signals by up to this much. */
+const usualChangeDb = 2.2;
+/** On the move, bridges and trees come in rows. */
+const pulsed = ({ site }: Frame): boolean => site.fixed;
+
 function checks({ changeDb }: { changeDb: number }): ResidualCheck[] {
   const least = (): number => changeDb;
+  // The residuals that are in spreads are blunted in proportion.
+  const leastSpreads = (spread: number) => (): number => (gateSigmas * spread * changeDb) / usualChangeDb;
   return [
     {
       ...shared,
@@ -22,8 +31,7 @@ function checks({ changeDb }: { changeDb: number }): ResidualCheck[] {
       cause: 'jamming',
       sign: -1,
       least,
-      // On the move, bridges and trees come in rows.
-      pulsed: ({ site }) => site.fixed,
+      pulsed,
       finding: ({ explanation, subject, count, value }) =>
         explanation === 'emptied'
           ? `all ${subject} signals are lost while another band goes on`
@@ -65,6 +73,7 @@ function checks({ changeDb }: { changeDb: number }): ResidualCheck[] {
       residual: 'cn0-rise',
       latches: true,
       least,
+      pulsed,
       finding: ({ subject, count, value }) => `${count} ${subject} signals rose together by ${spellDb(value)}`,
     },
     {
@@ -74,7 +83,7 @@ function checks({ changeDb }: { changeDb: number }): ResidualCheck[] {
       unit: 'spreads',
       latches: true,
       needs: 'needs C/N0 per signal of a fixed antenna',
-      least: () => changeDb / 0.6,
+      least: leastSpreads(1),
       finding: ({ subject }) => `${subject} rose together against the other satellites`,
     },
     {
@@ -84,7 +93,7 @@ function checks({ changeDb }: { changeDb: number }): ResidualCheck[] {
       unit: 'spreads',
       latches: true,
       needs: 'needs C/N0 per signal of a fixed antenna',
-      least: () => changeDb,
+      least: leastSpreads(swingSpread),
       finding: ({ subject }) =>
         `the ${subject} signals swing up and down, as when a false signal beats with each true one`,
     },
@@ -107,7 +116,7 @@ export const signalPower = defineResidualDetector({
   stateVersion: 2,
   parameters: {
     changeDb: {
-      default: 1.5,
+      default: usualChangeDb,
       min: 1,
       max: 30,
       unit: 'dB',

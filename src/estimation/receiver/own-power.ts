@@ -146,7 +146,7 @@ export function followChannels(
 /** Fewer signals swing together by chance, and these do so more often than many. */
 const fewestSwinging = 5;
 /** What the middle signal's swing, in spreads, scatters by. */
-const swingSpread = 0.52;
+export const swingSpread = 0.52;
 
 function swingOf(group: Group, share: number, of: (channel: Channel) => number): number {
   let count = 0;
