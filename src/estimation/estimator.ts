@@ -37,6 +37,9 @@ export function noResiduals(signals: number): SignalResiduals {
   return { values: new Array(signals).fill(Number.NaN), spreads: new Array(signals).fill(Number.NaN) };
 }
 
+/** With more time between epochs, innocent changes look sudden. */
+export const slowFeedS = 10;
+
 /** Faster feeds are thinned to about one epoch a second, since their noise is not independent. */
 export function isDue(sinceS: number, { intervalS }: Frame): boolean {
   return sinceS > 1 - Math.min(intervalS, 1) / 2;

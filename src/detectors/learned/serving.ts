@@ -4,6 +4,7 @@ import { FixwatchError, messageOf } from '../../domain/errors.ts';
 import { packageFile } from '../../domain/package-files.ts';
 import type { Frame, Vote } from '../../domain/records.ts';
 import { crossed } from '../../domain/votes.ts';
+import { slowFeedS } from '../../estimation/estimator.ts';
 import { alarmNats, gateSigmas } from '../../estimation/sequential-test.ts';
 import type { FeatureSet } from '../../features/feature-set.ts';
 import { normalize, pca, type Scaling, window } from '../../features/preprocessing.ts';
@@ -30,8 +31,6 @@ type State = typeof unseen & { history: unknown; window: number[]; recent: numbe
 const unseen = { model: -1, nats: 0, rowAtS: 0, restsUntilS: 0, onsetS: 0, captured: false, returned: false };
 const start = (): State => ({ ...unseen, history: null, window: [], recent: [] });
 
-/** On a slower feed, three scores in a row span minutes, in which innocent changes look sudden. */
-const slowestIntervalS = 10;
 /** After a score this far below any evidence, the next rows are scored only if a residual is beyond the gate. */
 const rest = { below: 0.5, forS: 2.5 };
 /** A false latch stays until someone accepts it, and chance votes are shorter than this. */
@@ -105,8 +104,7 @@ export function serve(method: Method, path: string): Detector<State> {
     if (model === undefined) return [models[0].check.abstain('no model for this kind of device')];
     const { check, set } = model;
     if (state.model < 0 || frame.timeS - state.rowAtS > 1 + 2 * frame.intervalS) return [check.abstain(set.needs)];
-    if (set.signs && frame.intervalS > slowestIntervalS)
-      return [check.abstain(`needs an epoch every ${slowestIntervalS} s`)];
+    if (set.signs && frame.intervalS > slowFeedS) return [check.abstain(`needs an epoch every ${slowFeedS} s`)];
     const vote = check.vote(state.nats, alarmNats);
     vote.returned = state.returned;
     if (state.nats === 0) return [vote];

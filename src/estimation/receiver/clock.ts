@@ -3,7 +3,7 @@ import { speedOfLightMps } from '../../domain/geodesy.ts';
 import type { Frame } from '../../domain/records.ts';
 import { spreadOf } from '../baseline.ts';
 import { type CoastingFilter, type FilterModel, shortReadings, slowestPullMps, update } from '../coasting-filter.ts';
-import { addResidual } from '../estimator.ts';
+import { addResidual, slowFeedS } from '../estimator.ts';
 import { changeOver } from '../trend.ts';
 import { noisesMps } from './links.ts';
 
@@ -12,7 +12,6 @@ const shared = { accel: 0.3, jerk: 0, readings: [shortReadings, 25, 100], margin
 export const fixedOscillator: FilterModel = { ...shared, memoryS: 40, floorsM: [3, 4.5, 6], margins: [3, 6, 7] };
 /** On a slow feed, the shortest horizon already holds a whole spell of warmth. */
 const slowOscillator: FilterModel = { ...fixedOscillator, margins: [7, 12, 12] };
-const slowFromS = 10;
 /** An oven's or a steered clock is followed for longer, which shows slower pulls. */
 const calmOscillator: FilterModel = { ...shared, memoryS: 150, floorsM: [3, 4, 5] };
 const calmM = 0.25;
@@ -44,7 +43,7 @@ const leastWanderMps = 0.05;
 
 export function oscillatorOf({ horizons }: CoastingFilter, { site, intervalS }: Frame, steered: boolean): FilterModel {
   if (steered) return phoneOscillator;
-  if (site.fixed && intervalS > slowFromS) return slowOscillator;
+  if (site.fixed && intervalS > slowFeedS) return slowOscillator;
   return !site.fixed ? movingOscillator : spreadOf(horizons[0].usual, 0) < calmM ? calmOscillator : fixedOscillator;
 }
 

@@ -5,6 +5,8 @@ import { addResidual } from '../estimator.ts';
 /** A reading, signed so that power in the band raises it. */
 interface Gauge extends BaselineModel {
   name: string;
+  /** A harmless spur raises it too, so it counts only while the signals suffer. */
+  spurious?: boolean;
   read(frontEnd: FrontEnd): number | null;
 }
 
@@ -19,7 +21,13 @@ const gauges: Gauge[] = [
     read: ({ noiseLevel }) => (noiseLevel ? Math.log(noiseLevel) : null),
     floor: 0.04,
   },
-  { ...slow, name: 'jamming indicator rose', read: ({ jammingIndicator }) => jammingIndicator, floor: 15 },
+  {
+    ...slow,
+    name: 'jamming indicator rose',
+    read: ({ jammingIndicator }) => jammingIndicator,
+    floor: 15,
+    spurious: true,
+  },
 ];
 
 /** Cameras and radios nearby move these readings for good. A change that does no harm for this long is usual. */
@@ -50,7 +58,8 @@ export function watchFrontEnds(
       const value = gauge.read(frontEnd);
       if (value === null) continue;
       if (reception === 'changed' || (reception === 'sound' && baseline.inhibitedS > harmlessS)) adopt(baseline, value);
-      const sigmas = learn(baseline, value, stepS, gauge) / spreadOf(baseline, gauge.floor);
+      const rise = learn(baseline, value, stepS, gauge);
+      const sigmas = gauge.spurious && reception === 'sound' ? 0 : rise / spreadOf(baseline, gauge.floor);
       if (reception === 'harmed') baseline.inhibitedS = 0;
       if (sigmas <= worst) continue;
       worst = sigmas;

@@ -61,8 +61,11 @@ export interface RangesState {
 
 /** After a cold start, the slope between code and carrier takes this long to reach its steady value. */
 const settlingS = 45;
-/** A phone's code is this noisy. It is steered in steps of 100 ns, at times two at once, and its carrier is not. */
-const phone = { codeNoiseM: 1, stepM: 30 };
+/**
+ * A phone's code is this noisy. It is steered in steps of 100 ns, at times two at once, and its carrier is not.
+ * While it searches its processor warms the crystal, which then wanders this many times more.
+ */
+const phone = { codeNoiseM: 1, stepM: 30, wander: 2 };
 /** What a good fix claims for its time. A worse one may jump by several times what it claims. */
 const goodAccuracyS = 3e-8;
 /** Reflections do not part two satellites by this much. A capture that does goes on after the receiver has relocked. */
@@ -197,7 +200,9 @@ function compare(state: RangesState, frame: Frame, links: Link[], stepS: number,
   const model = muddled ? { ...usual, stepsOnly: true } : usual;
   const code = source === byCode ? null : commonOf(links, ({ stepsM }) => stepsM[byCode] - stepsM[source]);
   // On a slow feed, what the trends miss as satellites come and go passes for the clock.
-  const outageM = holdoverM(oscillator, lossS, shared.spacingS) + (lossS > 0 ? 1 : 8) * unforeseenM(stepS, shared);
+  const outageM =
+    (isSteered(state) ? phone.wander : 1) * holdoverM(oscillator, lossS, shared.spacingS) +
+    (lossS > 0 ? 1 : 8) * unforeseenM(stepS, shared);
   // A few ranges may agree by chance, however far the vehicle has strayed meanwhile.
   const strayedM = (lossS * Math.min((manoeuvre.mps2 * lossS) / 2, manoeuvre.mps)) / (phase.count - 3);
   const motionM = Math.max(phase.scatterM, strayedM) * (0.6 + 3 / (phase.count - 3));
