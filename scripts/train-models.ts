@@ -44,8 +44,8 @@ const network: Partial<TrainOptions> = {
 const vehicle: Partial<TrainOptions> = {
   features: 'flight',
   simulate: 60,
-  // Odds of 20 to 1. The highest clean score of a fold would set it where no attack reaches.
-  threshold: 3,
+  // The highest clean score of a fold would set it where no attack reaches.
+  threshold: 1,
   folds: 2,
   window: 4,
   epochs: 6,
@@ -63,7 +63,6 @@ const recipes: [string, () => Promise<unknown>][] = [
         out: packageFile('models/convnet'),
         only: [convnetFlights],
         seed,
-        simulate: 200,
       }),
   ],
   recipe('cnn-lstm', 'vehicle', trainingFlights, vehicle),

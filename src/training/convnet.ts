@@ -12,7 +12,7 @@ import {
   windowRows,
 } from '../navigation/inertial/convnet.ts';
 import { imuGrades } from '../simulation/flight/sensors.ts';
-import { drawWeather, simulateFlight } from '../simulation/flight/simulator.ts';
+import { simulateFlight } from '../simulation/flight/simulator.ts';
 import { type Example, followFlight, transformed } from './convnet-examples.ts';
 import { groupBy } from './dataset.ts';
 import type { RecordingSource } from './sources/recordings.ts';
@@ -25,7 +25,7 @@ export interface ConvnetTraining {
   /** Clean flights. Those of multirotors with a fast IMU give examples. */
   sources: RecordingSource[];
   seed?: number;
-  /** How many simulated multirotors are added, each with its own airframe and weather. */
+  /** How many simulated multirotors are added, each with its own airframe and wind. */
   simulate?: number;
   depths?: readonly ConvnetDepth[];
   epochs?: number;
@@ -70,8 +70,7 @@ function simulatedExamples(random: Random): Example[] {
     holdS: random.pick([undefined, 0, 5]),
   }));
   const imu = random.pick(Object.values(imuGrades));
-  const air = { windMps: random.uniform(0, 8), weather: drawWeather(random) };
-  return followFlight()(simulateFlight({ seed: random.integer(2 ** 30), durationS: 120, waypoints, imu, ...air }));
+  return followFlight()(simulateFlight({ seed: random.integer(2 ** 30), durationS: 120, waypoints, imu }));
 }
 
 /** Each source gives the same share of every batch, however many examples it has. */

@@ -1,9 +1,9 @@
 import type { Frame } from '../../domain/records.ts';
 import { clamp, mean } from '../../domain/statistics.ts';
-import { alarmSigmas } from '../../estimation/sequential-test.ts';
+import { alarmSigmas, gateSigmas } from '../../estimation/sequential-test.ts';
 import { altitude } from '../../estimation/vehicle/altitude.ts';
 import { inertialFilter } from '../../estimation/vehicle/inertial/estimator.ts';
-import { shapeResiduals } from '../../estimation/vehicle/inertial/shapes.ts';
+import { leastDriftMps } from '../../estimation/vehicle/inertial/shapes.ts';
 import { interference } from '../../estimation/vehicle/interference.ts';
 import { lengthOf, noOffset, plus, sizeOf } from '../../estimation/vehicle/offsets.ts';
 import { compress, type FeatureSet } from '../feature-set.ts';
@@ -12,10 +12,11 @@ import { type History, type Peaks, remember, shareOf, startHistory, vectorOf, wi
 type Column<Value> = (history: History, peaks: Peaks, frame: Frame) => Value;
 type Columns = Record<string, Column<number>>;
 
-/** Clean flights reach four spreads often enough for a network to find false patterns in them. */
-const leastSigmas = 5;
-/** Until the filter has known the wind for this long, nothing can bear a step out. */
-const leastWindRows = 10;
+/** Clean flights reach five spreads often enough for a network to find false patterns in them. */
+const leastSigmas = 5.5;
+
+const sigmasOf = (peaks: Peaks, name: string): number =>
+  (peaks.get(name)?.value ?? 0) / lengthOf(peaks.get(name)?.spread ?? 1, 0.15);
 
 /** One row a second while the vehicle is off the ground. The `gate` gives 0 for a row of zeros, and null for none. */
 function setOf(
@@ -56,21 +57,15 @@ const motionColumns: Columns = {
   manoeuvre: (_, peaks) => compress(peaks.get('acceleration')?.value ?? 0, 10),
 };
 const wide = { ...receptionColumns, ...motionColumns };
-for (const name of [...Object.values(shapeResiduals).flat(), 'position', 'velocity-change', 'offset', 'wind']) {
+const shapes = ['sudden', 'eased', 'pulled'].map((shape) => [`${shape}-free`, `${shape}-aided`]);
+for (const name of [...shapes.flat(), 'drift', 'pull', 'position', 'velocity-change', 'offset', 'wind']) {
   wide[name] = (_, peaks) => compress(peaks.get(name)?.value ?? 0, 20);
-  wide[`${name}-sigmas`] = (_, peaks) =>
-    compress((peaks.get(name)?.value ?? 0) / lengthOf(peaks.get(name)?.spread ?? 1, 0.15), 20);
+  wide[`${name}-sigmas`] = (_, peaks) => compress(sigmasOf(peaks, name), 20);
 }
-for (const [free, aided, name] of Object.values(shapeResiduals))
-  wide[`${name}-shared`] = (_, peaks) => Math.min(1, shareOf(vectorOf(peaks.get(free)), vectorOf(peaks.get(aided))));
-for (const kind of ['sudden', 'eased'] as const) {
-  wide[`${kind}-held`] = ({ steps }) => compress(sizeOf(steps[kind] ?? noOffset), 10);
-  wide[`${kind}-held-sigmas`] = ({ steps }) => compress(steps[kind]?.sigmas ?? 0, 20);
-  wide[`${kind}-held-tested`] = ({ steps }) => Math.min(steps[kind]?.testedSigmas ?? 0, 8);
-  wide[`${kind}-held-manoeuvre`] = ({ steps }) => compress(steps[kind]?.manoeuvreMps2 ?? 0, 10);
-  wide[`${kind}-held-age`] = ({ steps }, _, { timeS }) => compress(timeS - (steps[kind]?.onsetS ?? timeS), 60);
-  wide[`${kind}-held-confirmed`] = ({ steps }) => Math.min(steps[kind]?.confirmed ?? 0, 1.5);
-}
+for (const [free, aided] of shapes)
+  wide[`${aided}-shared`] = (_, peaks) => Math.min(1, shareOf(vectorOf(peaks.get(free)), vectorOf(peaks.get(aided))));
+for (const name of ['abrupt', 'unfelt', 'manoeuvreMps2', 'confirmed'] as const)
+  wide[`step-${name}`] = ({ step }) => compress(Number(step?.[name] ?? 0), 15);
 for (const back of [3, 6, 12, 24, 56])
   wide[`wind-shift-${back}`] = (history) =>
     compress(sizeOf(plus(windOver(history, 0, 2), windOver(history, back, 6), -1)), 30);
@@ -78,23 +73,21 @@ for (const back of [3, 6, 12, 24, 56])
 const isJammed = (peaks: Peaks): boolean =>
   (peaks.get('interference')?.value ?? 0) >= alarmSigmas * (peaks.get('interference')?.spread ?? 1);
 
-/** An error that has an innocent explanation is left to the physical checks, unless there is power in the band. */
-const isOpen: Column<boolean> = ({ steps: { sudden } }, peaks) => {
-  const test = peaks.get('offset') ?? peaks.get('position');
-  const unexplained = test?.explanation === null || (test?.name === 'position' && sudden?.explained === false);
-  return unexplained || (test !== undefined && isJammed(peaks));
-};
+/** A step that failed no test needs three signs. Between slow fixes a plain manoeuvre is abrupt too. */
+function isBorneOut({ abrupt, unfelt, pace, confirmed }: NonNullable<History['step']>, intervalS: number): boolean {
+  const shown = intervalS < 0.3 && Math.min(abrupt / 2, unfelt) >= gateSigmas && confirmed > 0.4;
+  return shown && sizeOf(pace) >= leastDriftMps && lengthOf(abrupt / 2, unfelt) >= leastSigmas;
+}
 
-/** Residuals that all lie within their limits tell a network little but which feed they are from, save a plain step. */
-const standsOut: Column<boolean> = (history, peaks) => {
-  const { sudden, eased } = history.steps;
-  const borneOut = sudden?.explained === false && sudden.confirmed > 0.5 && history.winds.length >= leastWindRows;
-  const plain = borneOut && Math.max(sudden.testedSigmas, eased?.testedSigmas ?? 0) >= leastSigmas;
-  // One row would stay in the window for long enough to sustain a vote.
-  history.plainRows = plain ? history.plainRows + 1 : 0;
-  // A jump, also the one that ends a drift, is for the regression line to judge.
-  const drifts = (peaks.get('offset')?.onsetS ?? Number.NEGATIVE_INFINITY) > history.jumpedAtS + 1;
-  return drifts || isJammed(peaks) || history.plainRows > 1;
+/** Residuals that all lie well within their limits tell a network little but which feed they are from. */
+const gate: Column<number | null> = ({ step, jumpedAtS }, peaks, { timeS, intervalS }) => {
+  const offset = peaks.get('offset');
+  // An error that has an innocent explanation is left to the physical checks, unless there is power in the band.
+  if (!peaks.has('velocity-noise') || (offset?.explanation && !isJammed(peaks))) return null;
+  const stepped = step?.explained === false && (step.unfelt >= alarmSigmas || isBorneOut(step, intervalS));
+  const drifts = (offset?.onsetS ?? Number.NEGATIVE_INFINITY) > jumpedAtS + 1;
+  // The rows after a jump tell the network at once that the drift before it is over.
+  return Number(stepped || drifts || isJammed(peaks) || timeS - jumpedAtS < 4);
 };
 
 /** The innovations of the inertial filter and of its coasting copies, and what else may explain them. */
@@ -103,27 +96,29 @@ export const flightSet = setOf(
   'needs the inertial filter, in flight and with sound reception',
   {
     ...wide,
+    step: ({ step }) => compress(sizeOf(step?.pace ?? noOffset), 10),
+    'step-age': ({ step }, _, { timeS }) => compress(timeS - (step?.onsetS ?? timeS), 60),
+    'step-has-wind': ({ step }) => Number(Boolean(step?.wind)),
+    excluded: (_, peaks) => Number(peaks.has('offset')),
     'wind-scatter': (history) => {
       const usual = windOver(history, 12, 52);
       return compress(mean(history.winds.slice(12).map((wind) => sizeOf(plus(wind, usual, -1)))) || 1, 10);
     },
-    gusts: (_, peaks) => compress(peaks.get('wind')?.spread ?? 0, 5),
     'wind-known': (_, peaks) => compress(peaks.get('wind')?.count ?? 0, 60),
     'velocity-noise': (_, peaks) => Math.min(peaks.get('velocity-noise')?.value ?? 0, 1),
     'offset-rate': (_, peaks) => compress(peaks.get('offset-rate')?.value ?? 0, 20),
     explained: (_, peaks) => Number(Boolean((peaks.get('offset') ?? peaks.get('position'))?.explanation)),
     slip: ({ slip }) => compress(sizeOf(slip), 10),
-    jumped: ({ jumpedAtS }, _, { timeS }) => Math.exp((jumpedAtS - timeS) / 30),
+    jumped: ({ jumpedAtS }, _, { timeS }) => Math.exp((jumpedAtS - timeS) / 10),
     'recent-manoeuvre': ({ worst }) => compress(worst.acceleration, 10),
     interference: (_, peaks) => Number(isJammed(peaks)),
     'through-interference': (_, peaks) => Number(Boolean(peaks.get('interference')?.count)),
     'has-velocity': (_, peaks) => Number(peaks.has('slip')),
   },
-  (...given) => (isOpen(...given) ? Number(standsOut(...given)) : null),
+  gate,
 );
 
-const plainStep = ({ steps: { sudden } }: History) =>
-  sudden && sudden.sigmas > 4 && sizeOf(sudden) > 2 ? sudden : null;
+const plainStep = ({ step }: History) => (step && step.confirmed > 0.25 && sizeOf(step.pace) > 2 ? step : null);
 const airflowMps = (history: History, rows: number): number =>
   sizeOf(plus(windOver(history, 0, rows), plainStep(history)?.wind ?? windOver(history, 4, 16), -1));
 const scatterMps = (peaks: Peaks): number => lengthOf(peaks.get('wind')?.spread ?? 10, 0.5);
@@ -131,8 +126,9 @@ const pullMps2 = (peaks: Peaks): number => (peaks.get('sudden-free')?.value ?? 0
 
 /** The columns that models of release 0.1 name. */
 export const vehicleSet = setOf('vehicle', 'no fixes in flight', {
-  'held-step': (history) => compress(sizeOf(plainStep(history) ?? noOffset), 10),
-  'held-step-deviations': (history) => compress(plainStep(history)?.sigmas ?? 0, 30),
+  'held-step': (history) => compress(sizeOf(plainStep(history)?.pace ?? noOffset), 10),
+  'held-step-deviations': (history) =>
+    compress(Math.max(plainStep(history)?.abrupt ?? 0, 2.5 * (plainStep(history)?.unfelt ?? 0)), 30),
   'held-step-age': (history, _, { timeS }) => compress(timeS - (plainStep(history)?.onsetS ?? timeS), 15),
   'held-step-confirmed': (history) => plainStep(history)?.confirmed ?? 0,
   'held-step-confirmed-now': (history) => plainStep(history)?.confirmedNow ?? 0,

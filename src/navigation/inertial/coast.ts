@@ -4,7 +4,7 @@ import { magneticHeading, observeBarometer, observeHeading } from './aiding.ts';
 import { learnGusts, observeAir, type SensedAir } from './air.ts';
 import { type Filter, foldAttitude, forgetWind, newFilter } from './filter.ts';
 import { forget } from './kalman.ts';
-import { propagate, propagateBlind, propagateByTilt } from './propagation.ts';
+import { propagate, propagateAtRest, propagateBlind, propagateByTilt } from './propagation.ts';
 import { setEuler, yawOf } from './rotation.ts';
 import { at } from './states.ts';
 import type { Step } from './steps.ts';
@@ -49,6 +49,8 @@ export function coast(filter: Filter, step: Step, air: SensedAir | null, adapts:
   if (mode === null || step.blindS > 0) {
     propagateBlind(filter, increment.durationS, Math.max(step.blindS, increment.durationS), step.flying);
     if (mode !== null) align(filter, step, yawOf(filter.rotation));
+  } else if (mode === 'rest') {
+    propagateAtRest(filter, increment.durationS);
   } else if (mode === 'tilt' && attitude !== null) {
     propagateByTilt(filter, increment, attitude);
   } else {

@@ -70,6 +70,11 @@ export function learnPrior(prior: MotionPrior, filter: Filter, stepS: number): v
   prior.roamingM2 += slowShare * ((northM * northM + eastM * eastM) / 2 - prior.roamingM2);
 }
 
+/** For so long, and at so even a velocity, that nothing has shown the filter its heading. */
+export function hasHovered({ variances }: MotionPrior, { windKnownForS }: Filter): boolean {
+  return windKnownForS > placeMemoryS && variances[0] + variances[1] < 1;
+}
+
 /** A prior counts once per `lastsS`, and loses its weight as soon as the sensors show that it has been broken. */
 function observeLoosely(filter: Filter, residual: number, variance: number, lastsS: number): void {
   const broken = (residual * residual) / (8 * (variance + row.variance(filter)));

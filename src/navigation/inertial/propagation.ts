@@ -186,6 +186,13 @@ export function propagateByTilt(
   addNoise(filter, at.compassOffset, 1, walk.autopilotYawRad ** 2 * stepS);
 }
 
+/** A multirotor that stands, or rides on something that glides, keeps its velocity and feels no wind. */
+export function propagateAtRest(filter: Filter, stepS: number): void {
+  move(filter, stepS, 0, 0, 0);
+  addNoise(filter, at.velocity, 3, walk.tiltVelocityMps ** 2 * stepS);
+  forgetWind(filter);
+}
+
 /** One step of which the sensors say nothing, at the end of `blindS` of such steps. */
 export function propagateBlind(filter: Filter, stepS: number, blindS: number, flying: boolean): void {
   const { x } = filter;

@@ -7,8 +7,8 @@ import { addSample, clearIncrement, type Increment, integrate, type Strapdown, s
 export interface Step {
   timeS: number;
   increment: Increment;
-  /** Null when the sensors do not show how the vehicle moved. */
-  mode: Mode | null;
+  /** Null when the sensors do not show how the vehicle moved, and `rest` when a still attitude shows that it has not yet. */
+  mode: Mode | 'rest' | null;
   slowImu: boolean;
   /** For how long the mode had been null, up to this step. */
   blindS: number;
@@ -37,6 +37,8 @@ export interface Stepper {
   promptOffsetS: number;
   /** How fast the attitude has been changing. */
   swayDegps: number;
+  /** From then on, a still attitude may be a steady hover. */
+  hasMoved: boolean;
 }
 
 const usualStepS = 0.2;
@@ -45,6 +47,8 @@ const shortestStepS = 0.07;
 const staleS = 1;
 /** No multirotor in the air holds its attitude this still. */
 const restingDegps = 0.15;
+/** An attitude without even noise is an old one, repeated. */
+const frozenDegps = 0.001;
 
 export function startStepper(timeS: number): Stepper {
   const strapdown = startStrapdown(timeS);
@@ -70,6 +74,7 @@ export function startStepper(timeS: number): Stepper {
     fixAtS: timeS,
     promptOffsetS: Number.POSITIVE_INFINITY,
     swayDegps: 0,
+    hasMoved: false,
   };
 }
 
@@ -93,12 +98,14 @@ function noteSway(stepper: Stepper, attitude: Attitude | null, stepS: number): v
   stepper.swayDegps += smoothing(stepS, 0.5) * (Math.min(swayDegps, 1) - stepper.swayDegps);
 }
 
-function modeOf({ feed, step, swayDegps }: Stepper): Mode | null {
+function modeOf({ feed, step, swayDegps, hasMoved }: Stepper): Step['mode'] {
   const { attitude, increment, flying } = step;
   if (feed.mode === 'strapdown') return increment.blindS < staleS / 2 ? 'strapdown' : null;
   if (feed.mode === null || attitude === null || attitude.yawDeg === null || increment.durationS > staleS) return null;
   const upright = Math.abs(attitude.rollDeg) < 60 && Math.abs(attitude.pitchDeg) < 60;
-  return flying && upright && swayDegps > restingDegps ? 'tilt' : null;
+  if (!flying || !upright) return null;
+  if (swayDegps > restingDegps) return 'tilt';
+  return swayDegps > frozenDegps && !hasMoved ? 'rest' : null;
 }
 
 function closeStep(stepper: Stepper, timeS: number): Step {
@@ -119,6 +126,7 @@ function closeStep(stepper: Stepper, timeS: number): Step {
   step.airspeedMps = feed.hasPitot ? (increment.airspeedMps ?? step.airspeedMps) : null;
   const mode = modeOf(stepper);
   step.blindS = (step.mode === null ? step.blindS : 0) + (mode === null ? increment.durationS : 0);
+  stepper.hasMoved ||= mode === 'tilt' || mode === 'strapdown';
   step.mode = mode;
   return step;
 }

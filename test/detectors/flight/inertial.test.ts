@@ -109,6 +109,44 @@ describe('a spoofed flight', () => {
   });
 });
 
+describe('on a slow link without velocity', () => {
+  const thinned = (records, change = () => ({})) =>
+    changed(records, (record) => ({ gyroRadps: null, accelMps2: null, ...change(record) })).map((record) => {
+      const fix = record.epoch?.fix && { ...record.epoch.fix, velNorthMps: null, velEastMps: null, velDownMps: null };
+      return fix ? { ...record, epoch: { ...record.epoch, fix } } : record;
+    });
+  const flown = (options) => simulateFlight({ seed: 3, imuHz: 20, durationS: 80, windMps: 2, ...options });
+
+  it.each([
+    [3, 0],
+    [3, 1],
+    [3, 2],
+    [5, 5],
+  ])('a drift of %i m/s that sets in over %i s is caught within 3 s of its full speed', (speedMps, easeS) => {
+    const { excluded } = judged(thinned(injectFlight(flown(), drift({ startS: 65, speedMps, easeS }))));
+    expect(excluded[0].timeS).toBeGreaterThan(65);
+    expect(excluded[0].timeS).toBeLessThan(68 + easeS);
+  });
+
+  /** Its attitude shows nothing but `noiseDeg`. */
+  const still = (noiseDeg) => (record) => ({
+    attitude: { rollDeg: 1 + noiseDeg * Math.sin(3 * record.uptimeS), pitchDeg: 0, yawDeg: 0 },
+    armed: null,
+    airborne: null,
+  });
+
+  it('a drift is caught before take-off', () => {
+    const standing = [...flown({ takeOffS: 100, durationS: 30 })];
+    expect(judged(thinned(standing, still(0.01))).excluded).toEqual([]);
+    const { excluded } = judged(thinned(injectFlight(standing, drift({ startS: 20, easeS: 2 })), still(0.01)));
+    expect(excluded[0].timeS).toBeLessThan(26);
+  });
+
+  it('an attitude that is only repeated does not pass for a vehicle at rest', () => {
+    expect(judged(thinned(flown(), still(0))).excluded).toEqual([]);
+  });
+});
+
 describe('innocent trouble', () => {
   it('drops one stray fix without a word', () => {
     const { excluded, frames } = fly({ attacks: [positionStep({ startS: 60, endS: 60.1, sizeM: 100 })] });

@@ -14,12 +14,12 @@ export type CoastingCopy = ReturnType<typeof startCopy>;
 /** The mean square of each shape's fitted size on this vehicle, in (m/s)^2. */
 export type UsualSizes = Record<'sudden' | 'eased' | 'pulled', number>;
 
-/** Age; the fix's velocity less the copy's and the free INS's, north and east; `manoeuvredMps`; the copy's place. */
-export const columns = { ageS: 0, aided: 1, free: 3, manoeuvred: 5, place: 6, count: 10 } as const;
+/** The fix's velocity less the copy's and the free INS's, north and east; the copy's motion; a shape's share of its size. */
+export const columns = { ageS: 0, aided: 1, free: 3, manoeuvred: 5, place: 6, share: 10, count: 11 };
 const lifeS = 19;
 const poorFeedLeeway = 1.45;
 /** For a feed without velocity, positions are differenced over about this long. */
-export const differenceS = 0.5;
+const differenceS = 0.5;
 /** No fix has ever given an altitude while it is less certain than this. */
 const unknownAltitudeM = 1000;
 
@@ -45,13 +45,22 @@ export function candidateOf(
 }
 
 /** A copy of the filter that gets no more fixes, so that no spoofer can teach it anything. */
-export function startCopy(filter: Filter, timeS: number, fix: Fix, usual: UsualSizes, soundForS: number) {
+export function startCopy(
+  filter: Filter,
+  timeS: number,
+  fix: Fix,
+  usual: UsualSizes,
+  soundForS: number,
+  hovered: boolean,
+) {
   const velocityMps = [filter.x[at.velocity], filter.x[at.velocity + 1]];
   const residual = positionResidual(filter, fix);
+  // A long hover does not show the heading, and the filter takes noise for news of it.
+  const turnRad = hovered ? 6 * Math.sqrt(varianceOf(filter, at.attitude + 2)) : 0;
   return {
     filter: copyOf(filter),
     /** As things were when it was made. */
-    first: { timeS, velocityMps, downM: filter.x[at.position + 2], residual, usual: { ...usual }, soundForS },
+    first: { timeS, velocityMps, downM: filter.x[at.position + 2], residual, usual: { ...usual }, soundForS, turnRad },
     /** An INS that runs beside it with no aid at all. Its error grows fast but smoothly, whatever the wind does. */
     free: { rotation: filter.rotation.slice(), velocityMps: [...velocityMps], lead: noOffset },
     /** The velocity model has aided it all its life. */
@@ -59,12 +68,16 @@ export function startCopy(filter: Filter, timeS: number, fix: Fix, usual: UsualS
     /** It has felt accelerations itself, and not only inferred them from attitude. */
     felt: true,
     winged: false,
+    resting: false,
+    smoothedS: fix.velNorthMps === null ? differenceS : 0,
     /** Widens its limits when the feed lacks a fast IMU, the autopilot's attitude or the fix's velocity. */
     leeway: fix.velNorthMps === null ? poorFeedLeeway : 1,
     /** The sum of its changes of velocity, whatever their direction, and the furthest that they have taken it. */
     manoeuvredMps: 0,
     reachMps: 0,
+    /** Of the last fix from it, in position and in speed. */
     residual,
+    offMps: 0,
     /** One row of `columns` per fix. */
     rows: new Float32Array(columns.count * Math.ceil((1.25 * lifeS) / Math.min(filter.stepS, 0.2))),
     filled: 0,
@@ -86,7 +99,8 @@ export function coastCopy(copy: CoastingCopy, step: Step, air: SensedAir | null)
     { northM: free.velocityMps[0] - northMps, eastM: free.velocityMps[1] - eastMps },
     filter.stepS,
   );
-  copy.aided &&= step.mode === 'tilt' || (air !== null && air.forwardMps !== null);
+  copy.aided &&= step.mode !== 'strapdown' || (air !== null && air.forwardMps !== null);
+  copy.resting = step.mode === 'rest';
   copy.felt &&= forceMps !== null;
   copy.winged ||= step.airspeedMps !== null;
   if (step.attitude === null || step.slowImu) copy.leeway = poorFeedLeeway;
@@ -114,6 +128,7 @@ export function noteFix(copy: CoastingCopy, timeS: number, fix: Fix): void {
     rows[row + columns.aided + axis] = offMps;
     rows[row + columns.free + axis] = offMps + filter.x[at.velocity + axis] - copy.free.velocityMps[axis];
   }
+  copy.offMps = lengthOf(rows[row + columns.aided], rows[row + columns.aided + 1]);
 }
 
 /** Where the copy has been at each fix since `fromS`, but for the last. */

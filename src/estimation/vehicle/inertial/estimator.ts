@@ -10,9 +10,10 @@ import { addResidual, type Estimator } from '../../estimator.ts';
 import { continuity, startsAfresh } from '../continuity.ts';
 import { lengthOf } from '../offsets.ts';
 import { reception } from '../reception.ts';
-import { addGated, addHorizontal, vehicleEstimator } from '../residuals.ts';
+import { addHorizontal, vehicleEstimator } from '../residuals.ts';
 import { candidateOf, placeOf, radiusOf } from './coasting.ts';
 import { coastAll, type Monitor, offerFix, startMonitor } from './monitor.ts';
+import { addTest } from './shapes.ts';
 
 /** The adaptation outlives the filter, since the airframe stays the same. */
 type State = { stepper: Stepper | null; monitor: Monitor | null; adaptation: Adaptation | null };
@@ -42,8 +43,7 @@ function addStanding({ filter, copies, exclusion }: Monitor, frame: Frame): void
   addResidual(frame, 'velocity-noise', Math.sqrt((copies[0]?.filter ?? filter).noise.fixVelocity), 1);
   if (exclusion === null) return;
   const { failed, explanation, residual, growth, shownM } = exclusion;
-  addGated(frame, failed.check, lengthOf(failed.north, failed.east), failed.limit, failed.onsetS).explanation =
-    explanation;
+  addTest(frame, failed, explanation);
   const offset = addHorizontal(frame, 'offset', residual.northM, residual.eastM, radiusOf(filter));
   Object.assign(offset, { explanation, onsetS: failed.onsetS });
   addHorizontal(frame, 'offset-rate', growth.northM, growth.eastM, 1);
@@ -60,6 +60,8 @@ function estimate(name: string, model: VelocityModel, state: State, frame: Frame
   const fix = !given || given.mode === 'deadReckoning' || isStale(stepper, frame) ? null : given;
   let candidates: Candidate[] = [];
   takeSteps(stepper, frame, fix !== null, (_, atFix) => {
+    // What a filter has learned of a standing vehicle says nothing of its flight.
+    if (step.mode !== 'rest' && state.monitor?.resting && !state.monitor.exclusion) state.monitor = null;
     const { monitor } = state;
     if (monitor !== null) {
       const air = model === 'none' ? null : senseDrag(step, feed, monitor.known.propulsion);

@@ -5,17 +5,16 @@ import type { SensedAir } from '../../../navigation/inertial/air.ts';
 import { coast, startFilter } from '../../../navigation/inertial/coast.ts';
 import { type Filter, recentre } from '../../../navigation/inertial/filter.ts';
 import { forget, spreadOf } from '../../../navigation/inertial/kalman.ts';
-import { learnPrior, reckon, startPrior } from '../../../navigation/inertial/motion-prior.ts';
+import { hasHovered, learnPrior, reckon, startPrior } from '../../../navigation/inertial/motion-prior.ts';
 import { learnPropulsion, startPropulsion } from '../../../navigation/inertial/propulsion.ts';
 import { at } from '../../../navigation/inertial/states.ts';
 import type { Step, Stepper } from '../../../navigation/inertial/steps.ts';
 import { timingS } from '../observations.ts';
 import { lengthOf, noOffset, plus, sizeOf } from '../offsets.ts';
-import { addGated } from '../residuals.ts';
 import { type CoastingCopy, coastCopy, isSpent, noteFix, startCopy, trailOf } from './coasting.ts';
 import { type Exclusion, readmits, startExclusion } from './exclusion.ts';
 import { erratic, explain, noteCircumstances, startCircumstances } from './explanations.ts';
-import { type Innovation, ratioOf, testVelocity } from './shapes.ts';
+import { addTest, graver, type Innovation, ratioOf, testVelocity } from './shapes.ts';
 
 export type Monitor = NonNullable<ReturnType<typeof startMonitor>>;
 
@@ -44,6 +43,7 @@ export function startMonitor(step: Step, fix: Fix) {
     filter,
     /** When it last agreed with the receiver, by and large. */
     soundAtS: step.timeS,
+    resting: step.mode === 'rest',
     /** Oldest first. */
     copies: [] as CoastingCopy[],
     nextCopyS: step.timeS + (step.attitude === null ? levellingS : settlingS),
@@ -80,7 +80,7 @@ function testPosition(copies: CoastingCopy[], worst: Innovation, fix: Fix, timeS
     const aided = plus(residual, first.residual, -1);
     const unaided = plus(aided, free.lead, -1);
     const strayed = positionTest(filter, sizeOf(unaided) < sizeOf(aided) ? unaided : aided, first.timeS, 8 * leeway);
-    return ratioOf(strayed) > ratioOf(gravest) ? strayed : gravest;
+    return graver(gravest, strayed);
   }, worst);
 }
 
@@ -106,7 +106,8 @@ function take(monitor: Monitor, fix: Fix, timeS: number): void {
   monitor.leaptAtS = monitor.reckoner = null;
   if (timeS < monitor.nextCopyS) return;
   recentre(filter);
-  monitor.copies.push(startCopy(filter, timeS, fix, monitor.known.usual, timeS - monitor.known.seen.erraticAtS));
+  const { usual, seen } = monitor.known;
+  monitor.copies.push(startCopy(filter, timeS, fix, usual, timeS - seen.erraticAtS, hasHovered(monitor.prior, filter)));
   monitor.nextCopyS = timeS + copyEveryS;
 }
 
@@ -134,11 +135,7 @@ function testFix(monitor: Monitor, fix: Fix, frame: Frame, fixIntervalS: number)
     exclude(monitor, failed, fix, timeS, noOffset, copy);
     return trailOf(copy, safeS);
   }
-  for (const test of tests) {
-    if (test === null) continue;
-    const residual = addGated(frame, test.check, lengthOf(test.north, test.east), test.limit, test.onsetS);
-    residual.explanation = explain(seen, test, copies[0]?.first.soundForS ?? 0);
-  }
+  for (const test of tests) if (test) addTest(frame, test, explain(seen, test, copies[0]?.first.soundForS ?? 0));
   if (afterOutage) forget(filter, at.position, 2, sizeOf(leap) + spreadOf(filter, at.position));
   take(monitor, fix, timeS);
   return [];
