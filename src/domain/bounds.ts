@@ -29,6 +29,8 @@ function within(value: number | null, least: number, most: number): number | nul
   return null;
 }
 
+const isTime = (timeMs: number): boolean => timeMs >= 0 && timeMs <= lastTimeMs;
+
 function upTo(value: number | null, mostSize: number): number | null {
   return within(value, -mostSize, mostSize);
 }
@@ -146,7 +148,7 @@ function boundNavigation(navigation: Navigation): void {
 
 /** Takes from a record each value that no device can have measured, and gives their number. */
 export function dropImpossibleValues(record: InputRecord): number {
-  const { epoch, sample, navigation, clockOffset, peer, contradiction } = record;
+  const { epoch, sample, navigation, clockOffset, peer, contradiction, maintenance } = record;
   dropped = 0;
   record.gnssTimeMs = within(record.gnssTimeMs, 0, lastTimeMs);
   record.receivedAtMs = within(record.receivedAtMs, 0, lastTimeMs);
@@ -163,8 +165,10 @@ export function dropImpossibleValues(record: InputRecord): number {
   if (peer !== null) {
     peer.position = position(peer.position);
     for (const signal of peer.signals) boundSignal(signal);
-    record.peer = whole(peer, peer.gnssTimeMs >= 0 && peer.gnssTimeMs <= lastTimeMs);
+    record.peer = whole(peer, isTime(peer.gnssTimeMs));
   }
   if (contradiction !== null) contradiction.needs = within(contradiction.needs, -1e6, 1e6);
+  if (maintenance !== null)
+    record.maintenance = whole(maintenance, [maintenance.fromMs, maintenance.toMs].every(isTime));
   return dropped;
 }

@@ -36,7 +36,10 @@ async function monitorOf(alertmanager, attacksByDevice, options = {}) {
   let timeS = 0;
   function playUntil(endS) {
     for (; timeS < endS; timeS++) {
-      const records = feeds.map((feed) => ({ ...feed[timeS], receivedAtMs: startMs + 1000 * timeS }));
+      // Ephemerides come between the epochs, and their number depends on the time of day.
+      const records = feeds
+        .flatMap((feed) => feed.splice(0, feed.findIndex(({ epoch }) => epoch !== null) + 1))
+        .map((record) => ({ ...record, receivedAtMs: startMs + 1000 * timeS }));
       lines.push(...monitor.process(records.map((record) => stamper.stamp(record))).alerts);
     }
     return lines;
