@@ -40,6 +40,9 @@ export function defineCheck(declared: CheckDeclaration): Check {
     };
   }
 
+  // V8 fixes a field's type by the first value. Were that an integer, it would go on to convert every later vote.
+  vote(0.5, 0.5);
+
   function abstain(reason: string): Vote {
     let abstention = abstentions.get(reason);
     if (!abstention) {
