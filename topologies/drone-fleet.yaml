@@ -1,15 +1,3 @@
-# Vehicles only. Copy this file to add your sources, inventory and sinks.
-# The detectors for receivers are off, which saves loading them.
-detectors:
-  signal-power: false
-  signal-pattern: false
-  front-end: false
-  clock: false
-  signal-divergence: false
-  reference-clock: false
-  site: false
-  motion: false
-  standstill: false
-  solution: false
-  navigation-data: false
-  c-svm: false
+# Copy this file to add your sources, inventory and sinks.
+# The detectors for receivers stay on: an RTK base would otherwise pass for clean with hardly a check.
+fixed: false

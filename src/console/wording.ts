@@ -1,5 +1,6 @@
 import { spellSpan } from '../detectors/wording.ts';
 import { isAlarm } from '../domain/alerts.ts';
+import { areNotable } from '../domain/gaps.ts';
 import type { Alert, Cause } from '../domain/records.ts';
 import { headlines } from '../fusion/summary.ts';
 import type { ReportedDevice, ReportedFile } from './views.ts';
@@ -27,12 +28,8 @@ export function titled<Part>(parts: Record<string, Part | null>): [string, Part]
   return Object.entries(parts).filter((entry): entry is [string, Part] => entry[1] !== null);
 }
 
-/** Shorter gaps are drawn, and leave the verdict alone. */
-const notableGapS = 60;
-const notableGapShare = 0.05;
-
 export function hasNotableGaps({ uncheckedS, history }: ReportedDevice): boolean {
-  return uncheckedS >= Math.min(notableGapS, notableGapShare * (history.endS - (history.timeS[0] ?? 0)));
+  return areNotable(uncheckedS, history.endS - (history.timeS[0] ?? 0));
 }
 
 function named(count: number, noun: string, causes: Cause[]): string {

@@ -1,6 +1,6 @@
 // GPX 1.1. It has no polygons, and wants all points before the first track.
 import { formatTime } from '../domain/time.ts';
-import { degreesOf, type MapFormat, type Place } from './features.ts';
+import { degreesOf, type MapFormat, type Place, piecesOf } from './features.ts';
 import { escaped, rounded, type Value } from './text.ts';
 
 const element = (name: string, value: Value | undefined): string =>
@@ -21,7 +21,10 @@ export const gpx: MapFormat = {
   feature({ shape, name, places, properties: { summary, file, kind } }) {
     const about = element('name', name) + element('desc', summary) + element('src', file) + element('type', kind);
     if (shape === 'point') return pointOf('wpt', places[0], about);
-    return `<trk>${about}<trkseg>\n${places.map((place) => pointOf('trkpt', place)).join('')}</trkseg></trk>\n`;
+    const segments = piecesOf(places).map(
+      (piece) => `<trkseg>\n${piece.map((place) => pointOf('trkpt', place)).join('')}</trkseg>`,
+    );
+    return `<trk>${about}${segments.join('')}</trk>\n`;
   },
   between: '',
   tail: '</gpx>\n',

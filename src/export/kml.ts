@@ -1,6 +1,6 @@
 // OGC KML 2.2, with Google's extension for tracks.
 import { formatTime } from '../domain/time.ts';
-import { colours, degreesOf, type Feature, type MapFormat, timesOf } from './features.ts';
+import { colours, degreesOf, type Feature, type MapFormat, piecesOf, timesOf } from './features.ts';
 import { escaped, rounded } from './text.ts';
 
 /** Viewers show names and values as HTML, once the XML has been read. */
@@ -12,7 +12,7 @@ function styleOf(colour: string): string {
   return `<Style id="c${colour.slice(1)}"><IconStyle>${solid}</IconStyle><LineStyle>${solid}<width>2</width></LineStyle><PolyStyle><color>80${blueGreenRed}</color></PolyStyle></Style>\n`;
 }
 
-function geometryOf({ shape, places }: Feature): string {
+function pieceOf({ shape, places }: Feature): string {
   const high = places.every(({ altitudeM }) => typeof altitudeM === 'number');
   const mode = high ? '<altitudeMode>absolute</altitudeMode>' : '';
   const tuples = (separator: string): string[] =>
@@ -32,6 +32,14 @@ function geometryOf({ shape, places }: Feature): string {
   return shape === 'track'
     ? `<LineString>${mode}${coordinates}</LineString>`
     : `<Polygon><outerBoundaryIs><LinearRing>${coordinates}</LinearRing></outerBoundaryIs></Polygon>`;
+}
+
+function geometryOf(feature: Feature): string {
+  const pieces = feature.shape === 'track' ? piecesOf(feature.places) : [];
+  if (pieces.length <= 1) return pieceOf(feature);
+  const dated = timesOf(feature.places) !== null;
+  const all = pieces.map((places) => pieceOf({ ...feature, places })).join('');
+  return dated ? `<gx:MultiTrack>${all}</gx:MultiTrack>` : `<MultiGeometry>${all}</MultiGeometry>`;
 }
 
 function whenOf({ shape, places, during }: Feature): string {

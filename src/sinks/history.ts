@@ -7,6 +7,7 @@ import {
   type Merge,
   measuresOf,
 } from '../domain/epoch-measures.ts';
+import { Gaps, type Span } from '../domain/gaps.ts';
 import type { AspectTrust, Epoch, TimeIntegrity, TrackPoint, Trust, Vote } from '../domain/records.ts';
 import { ratioOf } from '../domain/votes.ts';
 
@@ -52,8 +53,6 @@ const needsDoubles = /^(timeS|lastS|clockBiasS|.*Deg)$/;
 const trustedMeasures = ['trustedLatitudeDeg', 'trustedLongitudeDeg', 'uncertaintyM', 'estimated'] as const;
 
 export type Series = (number | null)[];
-export type Span = [fromS: number, toS: number];
-
 /** Columns of equal length. `ratios` has each detector's highest statistic over threshold. */
 export type HistoryView = Record<Measure, Series> & {
   ratios: [detector: string, values: Series][];
@@ -67,11 +66,6 @@ export type HistoryView = Record<Measure, Series> & {
 const maxDetectors = 64;
 const maxGaps = 200;
 const maxMarks = 400;
-/** Feeds drop a few epochs in a row. */
-const missedMoments = 3;
-const shortestGapS = 5;
-/** A feed's first step is taken for its interval, however long it is. */
-const longestIntervalS = 300;
 /** Times of one frame that were worked out in different ways. */
 const roundingS = 1e-6;
 const none = Number.NaN;
@@ -84,10 +78,9 @@ export class History {
   readonly #ratios = new Map<string, Column>();
   #capacity: number;
   #rows = 0;
-  #intervalS = 0;
+  readonly #timeline = new Gaps();
   #gaps: Span[] = [];
   #marksS: number[] = [];
-  #uncheckedS = 0;
 
   /** It takes `detailRows` more once something is marked. */
   constructor(usualRows: number, detailRows = usualRows) {
@@ -103,18 +96,16 @@ export class History {
 
   /** The length of all gaps so far. */
   get uncheckedS(): number {
-    return this.#uncheckedS;
+    return this.#timeline.totalS;
   }
 
   /** When it is full, `keepStart` sums up rows that are far from the marks; otherwise the oldest quarter goes. */
   add({ timeS, intervalS, epoch, votes, trust, time }: Moment, keepStart: boolean): void {
     const beforeS = this.#columns.lastS[this.#rows - 1];
-    const dueS = beforeS + this.#intervalS;
-    this.#intervalS = Math.min(intervalS, longestIntervalS);
+    const gap = this.#timeline.add(timeS, intervalS);
     // The timeline starts again when a device's state is lost.
     if (timeS < beforeS) this.#dropOldest(this.#rows);
-    else if (timeS - beforeS > Math.max(shortestGapS, missedMoments * this.#intervalS))
-      this.#addGap([Math.min(dueS, timeS), timeS]);
+    else if (gap !== null) this.#addGap(gap);
     if (timeS !== beforeS) {
       if (this.#rows === this.#capacity && keepStart) this.#thin();
       else if (this.#rows === this.#capacity) this.#dropOldest(Math.ceil(this.#capacity / 4));
@@ -175,7 +166,7 @@ export class History {
       ),
       ratios: [...this.#ratios].map(([detector, column]) => [detector, series(column, 3)]),
       gaps: this.#gaps,
-      endS: this.#columns.lastS[this.#rows - 1] + this.#intervalS,
+      endS: this.#timeline.dueS,
     } as HistoryView;
   }
 
@@ -185,7 +176,6 @@ export class History {
   }
 
   #addGap(gap: Span): void {
-    this.#uncheckedS += gap[1] - gap[0];
     if (this.#gaps.push(gap) <= maxGaps) return;
     const lengthsS = this.#gaps.map(([fromS, toS]) => toS - fromS);
     this.#gaps.splice(lengthsS.indexOf(Math.min(...lengthsS)), 1);
@@ -258,7 +248,7 @@ export class History {
     const spanS = lastS[this.#rows - 1] - timeS[0];
     const mostRows = this.#capacity - Math.ceil(this.#usualRows / 4);
     let joins: boolean[] = [];
-    for (let stepS = 2 ** Math.floor(Math.log2((spanS - this.#uncheckedS) / this.#capacity || 1) - 1); ; stepS *= 2) {
+    for (let stepS = 2 ** Math.floor(Math.log2((spanS - this.uncheckedS) / this.#capacity || 1) - 1); ; stepS *= 2) {
       // Past this, so many rows stand apart that some of them must give way too.
       const forced = !(stepS <= 2 * spanS);
       const stepOf = (row: number): number => Math.floor((timeS[row] - timeS[0]) / stepS);

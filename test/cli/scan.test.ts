@@ -5,10 +5,12 @@ import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
 import { packageFile } from '../../src/domain/package-files.ts';
+import { injectEvent } from '../../src/simulation/attacks/innocent-events.ts';
 import { injectAttack } from '../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
 import { asJsonLines, scratchFile } from '../support/files.ts';
 import { bin, fixwatch, jsonLines, scratchFolder } from '../support/pipeline.ts';
+import { nmeaLog } from '../support/receiver-messages.ts';
 
 const receiver = (more = {}) => simulateReceiver({ profile: 'nmea', durationS: 240, ...more });
 const clean = asJsonLines(receiver());
@@ -46,6 +48,34 @@ it('without --json it prints a timeline and a verdict, also from standard input'
   expect(stdout).toMatch(
     /^2026-01-15 10:01:4\d UTC \(recorded\) {2}ALARM {5}Jamming on stdin: .*\n(.*\n)*-: 1 alarm in 240 epochs/,
   );
+});
+
+it('the verdict and the tally name warnings, gaps and a file that breaks off', () => {
+  const lines = clean.trim().split('\n');
+  const lost = asJsonLines(injectEvent(receiver(), { kind: 'tunnel', startS: 100, endS: 130 }));
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, 'whole'), clean);
+  writeFileSync(join(cwd, 'gap'), `${lines.toSpliced(100, 70).join('\n')}\n`);
+  writeFileSync(join(cwd, 'cut.gz'), gzipSync(clean).subarray(0, -2000));
+  writeFileSync(join(cwd, 'lost'), lost);
+  const { status, stdout } = fixwatch(['scan', '--fixed', 'whole', 'gap', 'cut.gz', 'lost'], { cwd });
+  expect(status).toBe(0);
+  expect(stdout).toContain('whole: no alarm in 240 epochs over 239 s, judged');
+  expect(stdout).toContain('gap: no alarm in 170 epochs over 239 s (1 min 10 s not checked), judged');
+  expect(stdout).toMatch(/cut.gz: no alarm .*\(partly read\)/);
+  expect(stdout).toMatch(/lost: no alarm .*\(1 warning\)/);
+  expect(stdout).toMatch(/0 not judged, 1 with a warning \(lost\), 2 checked only in part \(gap, cut.gz\)\n$/);
+});
+
+it("a logger's stamps around NMEA sentences are no damage, but a stretch of garbage is", () => {
+  const verdictOn = (input) => fixwatch(['scan', '-'], { input }).stdout;
+  expect(verdictOn(nmeaLog(50).replace(/^.+/gm, 'NMEA,$&,1725970193995'))).toContain('49 s, judged');
+  expect(verdictOn(nmeaLog(50).replace('\n', `\n${'x'.repeat(900)}\n`))).toContain('49 s (partly read), judged');
+});
+
+it('it suggests --fixed for an antenna that stood still', () => {
+  expect(fixwatch(['scan', '-'], { input: clean }).stdout).toContain('--fixed catches more');
+  expect(fixwatch(['scan', '--fixed', '-'], { input: clean }).stdout).not.toContain('--fixed');
 });
 
 it.each([

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { distanceM } from '../../src/domain/geodesy.ts';
+import { distanceM, wrapDeg } from '../../src/domain/geodesy.ts';
 import { positionStep } from '../../src/simulation/flight/attacks.ts';
 import { simulateFlight } from '../../src/simulation/flight/simulator.ts';
 import { asJsonLines } from '../support/files.ts';
@@ -136,6 +136,44 @@ describeWith([program('ogrinfo'), program('ogr2ogr'), program('gpsbabel')], 'the
       expect(babel('-t', format, `tracks.${format}`).slice(-points.length)).toEqual(points);
       expect(babel('-w', format, `tracks.${format}`).slice(0, lines.length)).toEqual(alertPoints());
     }
+  });
+
+  it.each([startTimeMs, null])('cut a track at the antimeridian, with a start at %s', (startMs) => {
+    const ship = Array.from({ length: 20 }, (_, second) => ({
+      gnssTime: startMs && new Date(startMs + 1000 * second).toISOString(),
+      uptimeS: second,
+      fix: { latitudeDeg: -17 + 1e-5 * second, longitudeDeg: wrapDeg(179.99905 + 1e-4 * second) },
+    }));
+    writeFileSync(join(cwd, 'ship'), ship.map((line) => `${JSON.stringify(line)}\n`).join(''));
+    for (const [file, ...layer] of [['ship.geojson'], ['ship.kml'], ['ship.gpx', 'tracks']]) {
+      fixwatch(['scan', 'ship', '--tracks', file], { cwd });
+      const { type, coordinates } = gdal(file, ...layer)[0].geometry;
+      expect([type, ...coordinates.map((piece) => piece.length)]).toEqual(['MultiLineString', 11, 11]);
+      const [west, east] = coordinates;
+      expect(west.at(-1).slice(0, 2)).toEqual([expect.closeTo(180, 6), expect.closeTo(-16.999905, 7)]);
+      expect(east[0].slice(0, 2)).toEqual([expect.closeTo(-180, 6), expect.closeTo(-16.999905, 7)]);
+    }
+  });
+
+  it('have a row for each take-off, with its own verdict', () => {
+    const origin = { latitudeDeg: 47, longitudeDeg: 8 };
+    const attacks = [positionStep({ startS: 85, sizeM: 3000 })];
+    const records = [...simulateFlight({ durationS: 130, imuHz: 20, startTimeMs, origin, attacks })];
+    const [bootS] = records.map(({ uptimeS }) => uptimeS);
+    const stays = [
+      [20, 23],
+      [40, 60],
+      [100, 115],
+    ];
+    for (const { sample, uptimeS } of records)
+      if (sample) sample.airborne = !stays.some(([fromS, toS]) => uptimeS - bootS >= fromS && uptimeS - bootS < toS);
+    writeFileSync(join(cwd, 'day'), asJsonLines(records));
+    fixwatch(['scan', 'day', '--flights', 'day.json'], { cwd });
+    expect(JSON.parse(readFileSync(join(cwd, 'day.json'), 'utf8'))).toMatchObject([
+      { flight: 1, verdict: 'clean', duration_s: expect.closeTo(60, 0) },
+      { flight: 2, verdict: 'alarm', duration_s: expect.closeTo(55, 0), first_alarm_s: expect.closeTo(25, -0.5) },
+      { flight: 3, verdict: 'alarm', first_alarm_s: 0 },
+    ]);
   });
 
   it('have a map of what was attacked and what was clean, which the history gives too', () => {

@@ -46,12 +46,8 @@ it('an entry tunes, adds or switches off one detector, and `only` restricts the 
   expect(namesIn('papers').sort()).toEqual(['c-svm', 'cnn-lstm', 'lr-trajectory']);
 });
 
-it.each([
-  ['timing-site', 'receiver'],
-  ['drone-fleet', 'vehicle'],
-])('%s leaves out no detector for a %s', (topology, kind) => {
-  const wanted = loadTopology().detectors.filter(({ definition }) => definition.kinds.includes(kind));
-  expect(namesIn(topology)).toEqual(expect.arrayContaining(wanted.map(({ name }) => name)));
+it.each(['timing-site', 'drone-fleet'])('%s leaves out no detector, whichever kind of device turns up', (topology) => {
+  expect(namesIn(topology)).toEqual(namesIn('default'));
 });
 
 it('a file saved on Windows reads like a clean one', () => {

@@ -16,6 +16,7 @@ import { Stamper } from '../../sources/stamper.ts';
 import type { Inventory } from '../../topology/inventory.ts';
 import type { Pipeline } from '../../topology/pipeline.ts';
 import type { Gathered } from './gathering.ts';
+import { Coverage } from './reservations.ts';
 
 export interface FileResult {
   file: string;
@@ -26,6 +27,10 @@ export interface FileResult {
   devices: string[];
   epochs: number;
   durationS: number;
+  /** Time without data, summed over the devices that have enough of it to matter. */
+  gapsS: number;
+  /** Some receiver stood still throughout, and is not declared fixed. */
+  looksFixed: boolean;
   /** The detectors that could judge some of it. */
   judges: Set<string>;
   /** For the exports, until they have taken it. */
@@ -42,9 +47,12 @@ export interface FileScan {
   observe?(outputs: Outputs): void;
 }
 
-function takeIn(result: FileResult, { judged, alerts }: Outputs): void {
+function takeIn(result: FileResult, coverages: Map<string, Coverage>, { judged, alerts }: Outputs): void {
   result.alerts.push(...alerts);
   for (const { frame, ballots } of judged) {
+    const coverage = coverages.get(frame.device) ?? new Coverage();
+    coverages.set(frame.device, coverage);
+    coverage.take(frame);
     result.durationS = Math.max(result.durationS, frame.timeS);
     const hasData = hasFixOrSignals(frame.epoch) || (frame.epoch !== null && frame.clockOffsets.length > 0);
     if (hasData) result.epochs++;
@@ -69,15 +77,18 @@ export async function scanFile(
     devices: [],
     epochs: 0,
     durationS: 0,
+    gapsS: 0,
+    looksFixed: false,
     judges: new Set(),
   };
   const stamper = new Stamper('', inventory.siteOf);
   const feed = new NavigationFeed(navigation);
   const forward = peerForwarder(inventory.antennaOf);
+  const coverages = new Map<string, Coverage>();
   let unjudged = 0;
   function run(records: InputRecord[]): void {
     const outputs = pipeline.process(records);
-    takeIn(result, outputs);
+    takeIn(result, coverages, outputs);
     for (const { epoch } of records) if (epoch !== null) unjudged++;
     for (const { frame } of outputs.judged) if (frame.epoch !== null) unjudged--;
     observe?.(outputs);
@@ -99,6 +110,10 @@ export async function scanFile(
   }
   run(stamper.end());
   result.devices = stamper.devices;
+  for (const { gapsS, looksFixed } of coverages.values()) {
+    result.gapsS += gapsS;
+    result.looksFixed ||= looksFixed;
+  }
   if (unjudged > 0) notes.rejects.set('repeated or late epoch', unjudged);
   if (result.epochs === 0)
     result.problem ??= `no GNSS fixes or signals in this ${notes.format} file; \`fixwatch doctor\` says what it holds`;

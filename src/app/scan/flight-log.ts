@@ -1,9 +1,11 @@
 import type { Judged, Outputs } from '../../domain/outputs.ts';
-import type { Alert, Segment, TrackPoint } from '../../domain/records.ts';
+import type { Alert, DeviceKind, Frame, Segment, Status, TrackPoint } from '../../domain/records.ts';
+import { followPhase, isFlying, startPhase } from '../../estimation/vehicle/observations.ts';
 import type { Place } from '../../export/features.ts';
 import { addToTrack } from '../../fusion/track.ts';
 import { stepMs } from '../../fusion/utc.ts';
 import { Examination } from '../doctor/examination.ts';
+import { Coverage } from './reservations.ts';
 
 export type TimedPlace = Place & { timeS: number };
 
@@ -13,14 +15,31 @@ interface Dating {
   zeroMs: number;
 }
 
+/** The first begins with the log, and each later one with its take-off. A receiver has only one. */
+export interface Flight {
+  fromS: number;
+  examination: Examination;
+  coverage: Coverage;
+}
+
+/** A shorter stay on the ground is a bounce, or a slip of the landing detector. */
+const landedS = 10;
+
 /** What the exports need of one device of a recording. */
 export class FlightLog {
-  readonly examination: Examination;
+  readonly device: string;
+  readonly kind: DeviceKind;
+  readonly flights: Flight[] = [];
+  /** The latest. */
+  status: Status | null = null;
   /** All that apply to its kind. */
   readonly detectors: string[];
   readonly lines: Alert[] = [];
   readonly reported: TimedPlace[] = [];
   readonly trusted: TrackPoint[] = [];
+  readonly #phase = startPhase();
+  #hasFlown = false;
+  #landedAtS: number | null = null;
   readonly #ended: Segment[] = [];
   /** From the statuses. */
   readonly #datings: Dating[] = [];
@@ -28,12 +47,13 @@ export class FlightLog {
   readonly #claims: Dating[] = [];
 
   constructor({ frame, ballots }: Judged) {
-    this.examination = new Examination(frame);
+    this.device = frame.device;
+    this.kind = frame.kind;
     this.detectors = ballots.map(({ detector }) => detector);
   }
 
   get segments(): Segment[] {
-    const last = this.examination.status?.segment;
+    const last = this.status?.segment;
     return last ? [...this.#ended, last] : this.#ended;
   }
 
@@ -58,6 +78,27 @@ export class FlightLog {
     });
   }
 
+  #takesOffAgain(frame: Frame): boolean {
+    followPhase(this.#phase, frame);
+    const flying = this.#phase.armed !== false && isFlying(this.#phase);
+    if (flying === false && this.#hasFlown) this.#landedAtS ??= frame.timeS;
+    if (!flying) return false;
+    const groundS = frame.timeS - (this.#landedAtS ?? frame.timeS);
+    [this.#hasFlown, this.#landedAtS] = [true, null];
+    return groundS >= landedS;
+  }
+
+  #take(judged: Judged): void {
+    const { frame } = judged;
+    if (this.#takesOffAgain(frame) || this.flights.length === 0) {
+      const fromS = this.flights.length === 0 ? 0 : frame.timeS;
+      this.flights.push({ fromS, examination: new Examination(frame), coverage: new Coverage() });
+    }
+    const { examination, coverage } = this.flights.at(-1) as Flight;
+    examination.take(judged);
+    coverage.take(frame);
+  }
+
   /** `logs` are by device. */
   static observe(
     logs: Map<string, FlightLog>,
@@ -68,7 +109,7 @@ export class FlightLog {
       const { device, timeS, epoch, gnssTimeMs } = one.frame;
       const log = logs.get(device) ?? new FlightLog(one);
       logs.set(device, log);
-      log.examination.take(one);
+      log.#take(one);
       if (!keepsTracks || !epoch?.fix) continue;
       const { latitudeDeg, longitudeDeg, altitudeM } = epoch.fix;
       log.reported.push({ timeS, latitudeDeg, longitudeDeg, altitudeM });
@@ -78,7 +119,7 @@ export class FlightLog {
     for (const status of statuses) {
       const log = logs.get(status.device) as FlightLog;
       const { timeS, utcMs, endedSegment } = status;
-      log.examination.status = status;
+      log.status = status;
       if (endedSegment !== null) log.#ended.push(endedSegment);
       if (utcMs === null) continue;
       // The jitter of arrival would make a track's times run backwards.

@@ -17,7 +17,7 @@ export interface Gathered {
   texts: TrackTexts | null;
 }
 
-function closingLineOf({ examination: { status } }: FlightLog): Alert[] {
+function closingLineOf({ status }: FlightLog): Alert[] {
   if (!status?.alert) return [];
   return [closedWithoutRecovery({ ...status.alert, ...clocksOf(status) }, `The recording of ${status.device} ends`)];
 }

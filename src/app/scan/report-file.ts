@@ -5,31 +5,15 @@ import { tallyOf } from '../../console/tally.ts';
 import type { ReportedFile } from '../../console/views.ts';
 import type { Outputs } from '../../domain/outputs.ts';
 import { packageFile } from '../../domain/package-files.ts';
-import type { ReadNotes } from '../../sources/recording.ts';
 import { openOutput } from '../output-file.ts';
 import type { FileResult } from './file.ts';
+import { isPartlyRead } from './reservations.ts';
 
 export interface Report {
   observe(outputs: Outputs): void;
   /** What is observed from now on is of the next file. */
   endFile(): void;
   close(results: FileResult[]): Promise<void>;
-}
-
-/** A live feed loses a message now and then. */
-const usualDamageShare = 0.01;
-const usualMessageBytes = 100;
-
-/** A log that breaks off does not say how much is missing, and neither does one whose reader had to find its way back. */
-function isPartlyRead({ warnings, rejects, messages }: ReadNotes): boolean {
-  if ([...warnings].some((warning) => /truncated|damaged/.test(warning))) return true;
-  let damaged = 0;
-  for (const [reason, count] of rejects) {
-    if (/corrupt (ULog|DataFlash)/.test(reason)) return true;
-    if (reason === 'bytes between frames') damaged += Math.floor(count / usualMessageBytes);
-    else if (/^(bad|corrupt|damaged|garbled) |checksum|cut short|outside an epoch/.test(reason)) damaged += count;
-  }
-  return damaged > 1 + usualDamageShare * [...messages.values()].reduce((sum, count) => sum + count, 0);
 }
 
 function reportedFile(result: FileResult, recorder = new Recorder()): ReportedFile {

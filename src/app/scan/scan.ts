@@ -4,32 +4,18 @@ import { FixwatchError } from '../../domain/errors.ts';
 import type { Outputs } from '../../domain/outputs.ts';
 import { sortFiles } from '../../sources/navigation-files.ts';
 import { loadInventory } from '../../topology/inventory.ts';
-import { describeAlert, printable, printableLines, printNotes, printProblem } from '../terminal.ts';
+import { describeAlert, printableLines, printNotes, printProblem } from '../terminal.ts';
 import type { FileResult } from './file.ts';
 import { findFiles } from './folders.ts';
 import { progressBar } from './progress.ts';
 import { hasBulk, openScanner, type ScanSettings } from './scanner.ts';
 import { extraThreadsFor, shareOut, threadScanner } from './threads.ts';
+import { fixedHintOf, listOf, summaryOf, verdictOf } from './verdict.ts';
 
 export interface ScanOptions extends Omit<ScanSettings, 'navigation' | 'recordings' | 'devices'> {
   json?: boolean;
   track?: string;
   report?: string;
-}
-
-const maxListed = 10;
-
-function listOf(files: string[]): string {
-  const unlisted = files.length - maxListed;
-  return files.slice(0, maxListed).join(', ') + (unlisted > 0 ? ` and ${unlisted} more` : '');
-}
-
-function verdictOf({ file, alerts, epochs, durationS, judges }: FileResult): string {
-  const alarms = new Set(alerts.filter(isAlarm).map((alert) => alert.id)).size;
-  const verdict = alarms === 0 ? 'no alarm' : `${alarms} alarm${alarms === 1 ? '' : 's'}`;
-  return printable(
-    `${file}: ${verdict} in ${epochs} epochs over ${Math.round(durationS)} s, judged by ${[...judges].join(', ')}`,
-  );
 }
 
 function show(result: FileResult, json: boolean): void {
@@ -38,15 +24,6 @@ function show(result: FileResult, json: boolean): void {
   process.stdout.write(printableLines(lines.map((line) => `${line}\n`).join('')));
   printNotes(result.file, result.notes);
   if (result.problem !== null) printProblem(result.file, result.problem);
-}
-
-function tallyOf(results: FileResult[]): string {
-  const named = (some: FileResult[]): string => (some.length > 0 ? ` (${listOf(some.map(({ file }) => file))})` : '');
-  const alarmed = results.filter(({ alerts }) => alerts.some(isAlarm));
-  const unjudged = results.filter(({ problem }) => problem !== null);
-  return printable(
-    `${results.length} recordings: ${alarmed.length} with an alarm${named(alarmed)}, ${unjudged.length} not judged${named(unjudged)}`,
-  );
 }
 
 async function checkArguments(files: string[], recordings: string[], options: ScanOptions): Promise<void> {
@@ -104,7 +81,8 @@ export async function scan(paths: string[], options: ScanOptions): Promise<numbe
     report?.endFile();
     if (gathered) bulk?.add(result, gathered);
   });
-  if (!options.json && results.length > 1) process.stdout.write(`\n${tallyOf(results)}\n`);
+  if (!options.json && results.length > 1) process.stdout.write(`\n${summaryOf(results)}\n`);
+  if (!options.json) process.stdout.write(fixedHintOf(results));
   noteUnmatchedIds(results, options);
   await report?.close(results);
   if (results.some(({ epochs }) => epochs > 0)) track?.close();

@@ -28,7 +28,7 @@ export const tracksFormatOf = (path: string): MapFormat =>
   formatFor('--tracks', path, { geojson: geoJson, json: geoJson, kml, gpx });
 
 function tracksOf(file: string, log: FlightLog): Feature[] {
-  const { device } = log.examination;
+  const { device } = log;
   const both = [
     ['reported', colours.grey, log.dated(log.reported)],
     ['trusted', colours.blue, log.dated(log.trusted)],

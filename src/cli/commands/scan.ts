@@ -9,7 +9,7 @@ export function addScan(program: Command): void {
     .option('--json', 'print alert lines as JSON, and nothing else')
     .option('--track <file>', "write one device's trusted track, as .csv or .geojson")
     .option('--report <file>', 'write a self-contained HTML report')
-    .option('--flights <file>', 'write one row for each recording, clean ones too, as .csv or .json')
+    .option('--flights <file>', 'write one row for each flight, clean ones too, as .csv or .json')
     .option('--tracks <file>', 'write all reported and trusted tracks and the alerts, as .geojson, .kml or .gpx')
     .option('--map <file>', 'write where interference has been, as .geojson or .kml')
     .option('--cell <degrees>', "the size of the map's cells (default: 0.01)")

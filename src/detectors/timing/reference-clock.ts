@@ -21,7 +21,7 @@ function offsetVote(clock: ClockComparison, { site, comparisons }: Frame): Vote 
     (other) => other !== clock && Math.abs(other.offsetS) > resolutionOf(other) && !disagree(clock, other),
   );
   const verdict = third ? `; "${third.reference}" agrees with that clock, so the receiver is the wrong one` : '';
-  vote.finding = `its time is ${wayOf(offsetS)} the independent clock "${reference}"${verdict}`;
+  vote.finding = `its time is ${wayOf(offsetS)} the second clock "${reference}"${verdict}`;
   // A host that may follow this receiver will come to agree with it again, whether it is right or not.
   return Object.assign(vote, {
     error: vote.statistic,
@@ -36,7 +36,7 @@ function pullVote(clock: ClockComparison, { site }: Frame): Vote {
   const vote = pull.vote(errorS, Math.max(site.timeToleranceS / 2, resolutionOf(clock)));
   if (!crossed(vote)) return vote;
   if (errorS > 0.9 * site.timeToleranceS) vote.weight = 'decisive';
-  vote.finding = `its time has moved ${wayOf(movedS)} the independent clock "${clock.reference}"`;
+  vote.finding = `its time has moved ${wayOf(movedS)} the second clock "${clock.reference}"`;
   return Object.assign(vote, { error: errorS });
 }
 
@@ -56,10 +56,10 @@ function worstOf(votes: Vote[]): Vote {
 
 function judge(state: { judged: boolean }, frame: Frame): Vote[] {
   const { comparisons } = frame;
-  if (comparisons == null) return [offset.abstain('no independent clock')];
+  if (comparisons == null) return [offset.abstain('no second clock')];
   const believed = comparisons.filter(({ outvotedBy }) => outvotedBy === null);
   if (believed.length === 0)
-    return [offset.abstain(state.judged ? 'the independent clock has stopped reporting' : 'still learning its noise')];
+    return [offset.abstain(state.judged ? 'the second clock has stopped reporting' : 'still learning its noise')];
   state.judged = true;
   const votes = [offsetVote, pullVote].map((voteOn) => worstOf(believed.map((clock) => voteOn(clock, frame))));
   return comparisons.length > 1 ? [...votes, worstOf(comparisons.map((clock) => wrongClockVote(clock, frame)))] : votes;

@@ -22,7 +22,7 @@ it.each([
   const score = scoreAttack(await timingAlerts(pulled, { timeToleranceS }), { fromS: 100, toS: 800 });
   expect(Math.abs(score.delayS - afterS)).toBeLessThan(20);
   expect(score).toMatchObject({ held: true, recoveryS: expect.any(Number), first: { severity: 'critical' } });
-  expect(score.first.summary).toContain('behind the independent clock "rubidium"');
+  expect(score.first.summary).toContain('behind the second clock "rubidium"');
 });
 
 it('catches an offset that is there from the start', async () => {
@@ -44,5 +44,5 @@ it('sets one stray reading aside', async () => {
 it('takes a reference that falls silent for no recovery', async () => {
   const records = withOffsets((timeS) => (timeS < 200 ? { offsetS: 5e-6 } : null));
   expect((await timingAlerts(records)).map(({ state }) => state)).toEqual(['firing']);
-  expect((await lastVote(records, 'offset')).abstains).toBe('the independent clock has stopped reporting');
+  expect((await lastVote(records, 'offset')).abstains).toBe('the second clock has stopped reporting');
 });

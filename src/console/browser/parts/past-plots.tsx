@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
+import type { Span } from '../../../domain/gaps.ts';
 import { isDated } from '../../../domain/time.ts';
 import type { SeriesView } from '../../../history/views.ts';
-import type { HistoryView, Span } from '../../../sinks/history.ts';
+import type { HistoryView } from '../../../sinks/history.ts';
 import type { DeviceView, Plotted, TimeAxis } from '../../views.ts';
 import { slowRefreshMs, useLive } from '../live.ts';
 import { queryOf } from '../place.ts';

@@ -1,6 +1,7 @@
 import { useMemo, useRef, useState } from 'preact/hooks';
+import type { Span } from '../../../domain/gaps.ts';
 import { clamp } from '../../../domain/statistics.ts';
-import type { HistoryView, Span } from '../../../sinks/history.ts';
+import type { HistoryView } from '../../../sinks/history.ts';
 import type { TimeAxis } from '../../views.ts';
 
 /** The stretch of time that all plots of a device show. It stays the same object while only the cursor moves. */
