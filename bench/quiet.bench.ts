@@ -8,7 +8,7 @@ import { secondsPerDay } from '../src/domain/time.ts';
 import { replay } from '../src/evaluation/replay.ts';
 import { alarmSpans } from '../src/evaluation/scoring.ts';
 import { distortAll } from '../src/simulation/attacks/distorter.ts';
-import { describeEvent, drawEvents, eventsScript } from '../src/simulation/attacks/event-generator.ts';
+import { describeEvent, drawEvents, eventsScript } from '../src/simulation/events/event-generator.ts';
 import { type ProfileName, profiles } from '../src/simulation/receiver/profiles.ts';
 import { simulateReceiver } from '../src/simulation/receiver/receiver.ts';
 import { compileTopology } from '../src/topology/pipeline.ts';

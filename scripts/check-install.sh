@@ -62,7 +62,7 @@ expect 0 'consumer.mts' "$root/node_modules/.bin/tsc" --strict --noEmit --listFi
 cp node_modules/fixwatch/examples/altitude-ceiling.js .
 sed -E 's/"altitudeM":[-0-9.]+/"altitudeM":9000/g' clean.jsonl >high.jsonl
 expect 0 '"detector":"ceiling"' node altitude-ceiling.js high.jsonl
-cp node_modules/fixwatch/examples/ceiling-detector.mjs .
-echo 'detectors: { ceiling: { module: ceiling-detector.mjs } }' >own.yaml
-expect 1 'm up' fixwatch scan --topology own.yaml high.jsonl
+cp node_modules/fixwatch/examples/geofence.mjs .
+echo 'detectors: { geofence: { module: geofence.mjs } }' >own.yaml
+expect 1 'm from the centre' fixwatch scan --topology own.yaml clean.jsonl
 echo "The installed package works on Node.js $(node --version)."

@@ -1,6 +1,6 @@
 import { isAlarm } from '../../src/domain/alerts.ts';
 import { table } from '../../src/domain/table.ts';
-import { describeEvent, drawEvent, eventKindsFor, eventsScript } from '../../src/simulation/attacks/event-generator.ts';
+import { describeEvent, drawEvent, eventKindsFor, eventsScript } from '../../src/simulation/events/event-generator.ts';
 import type { Pipeline } from '../../src/topology/pipeline.ts';
 import type { Clip } from './clips.ts';
 import { clockWanderM, isCrystal } from './clock-wander.ts';

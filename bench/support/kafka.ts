@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startBrokers } from '../../scripts/broker/start.ts';
-import { connect } from '../../src/app/kafka/connect.ts';
+import { connect } from '../../src/app/connect.ts';
 import { inputWriter } from '../../src/app/kafka/input-writer.ts';
 import { entriesOf } from '../../src/avro/entries.ts';
 import type { Wire } from '../../src/avro/wire.ts';

@@ -7,7 +7,7 @@ kind: Kustomization
 namespace: fixwatch
 resources:
   - workers.yaml
-  - desk.yaml
+  - console.yaml
   - service.yaml
 images:
   - name: fixwatch

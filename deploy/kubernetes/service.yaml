@@ -4,7 +4,7 @@ kind: Service
 metadata:
   name: fixwatch
 spec:
-  selector: { app.kubernetes.io/name: fixwatch, app.kubernetes.io/component: desk }
+  selector: { app.kubernetes.io/name: fixwatch, app.kubernetes.io/component: console }
   ports:
     - { name: http, port: 9477, targetPort: http }
 ---

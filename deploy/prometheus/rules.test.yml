@@ -4,7 +4,7 @@ rule_files:
 tests:
   - name: a dead process pages, and a short restart does not
     interval: 1m
-    external_labels: &links { fixwatch_runbook: http://desk/runbook }
+    external_labels: &links { fixwatch_runbook: http://console/runbook }
     input_series:
       - series: up{job="fixwatch", instance="a"}
         values: 1 0 1 1 0x5
@@ -16,7 +16,7 @@ tests:
           - exp_labels: { severity: critical, job: fixwatch, instance: a }
             exp_annotations:
               summary: fixwatch on a is down. Its devices are not monitored.
-              runbook_url: http://desk/runbook#monitor-down
+              runbook_url: http://console/runbook#monitor-down
 
   - name: a target that has vanished pages
     interval: 1m
@@ -32,7 +32,7 @@ tests:
           - exp_labels: { severity: critical, job: fixwatch }
             exp_annotations:
               summary: fixwatch is down. Its devices are not monitored.
-              runbook_url: http://desk/runbook#monitor-down
+              runbook_url: http://console/runbook#monitor-down
 
   - name: a process that judges nothing pages
     interval: 1m
@@ -50,7 +50,7 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations:
               summary: fixwatch is running, but has judged nothing for minutes.
-              runbook_url: http://desk/runbook#monitor-down
+              runbook_url: http://console/runbook#monitor-down
 
   - name: a sink that stays down pages
     interval: 1m
@@ -66,7 +66,7 @@ tests:
           - exp_labels: { severity: critical, sink: siem }
             exp_annotations:
               summary: Alerts are not reaching the sink siem.
-              runbook_url: http://desk/runbook#monitor-impaired
+              runbook_url: http://console/runbook#monitor-impaired
 
   - name: one dropped line pages
     interval: 1m
@@ -82,7 +82,7 @@ tests:
           - exp_labels: { severity: critical, sink: siem }
             exp_annotations:
               summary: Alert lines for the sink siem were given up.
-              runbook_url: http://desk/runbook#monitor-impaired
+              runbook_url: http://console/runbook#monitor-impaired
 
   - name: a state folder that stays unwritable pages
     interval: 1m
@@ -98,7 +98,7 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations:
               summary: fixwatch cannot write its state folder, so a restart would forget what has happened since.
-              runbook_url: http://desk/runbook#monitor-impaired
+              runbook_url: http://console/runbook#monitor-impaired
 
   - name: lag adds up over partitions
     interval: 1m
@@ -116,7 +116,7 @@ tests:
           - exp_labels: { severity: warning, group: chained }
             exp_annotations:
               summary: The consumer group chained is behind, so verdicts are late.
-              runbook_url: http://desk/runbook#monitor-impaired
+              runbook_url: http://console/runbook#monitor-impaired
 
   - name: a detector that stays away is named
     interval: 1m
@@ -132,7 +132,7 @@ tests:
           - exp_labels: { severity: warning, detector: c-svm }
             exp_annotations:
               summary: The detector c-svm is failing or not voting.
-              runbook_url: http://desk/runbook#monitor-impaired
+              runbook_url: http://console/runbook#monitor-impaired
 
   - name: a few stale devices are no fault of the monitor, but most are
     interval: 1m
@@ -150,7 +150,7 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: Most devices have no current status.
-              runbook_url: http://desk/runbook#monitor-impaired
+              runbook_url: http://console/runbook#monitor-impaired
 
   - name: a source that keeps sending rubbish is named
     interval: 1m
@@ -166,7 +166,7 @@ tests:
           - exp_labels: { severity: warning, source: roof }
             exp_annotations:
               summary: Input from roof keeps being rejected.
-              runbook_url: http://desk/runbook#monitor-impaired
+              runbook_url: http://console/runbook#monitor-impaired
 
   - name: the heartbeat needs no data
     interval: 1m

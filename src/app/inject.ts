@@ -1,7 +1,7 @@
 import { FixwatchError } from '../domain/errors.ts';
 import type { InputRecord } from '../domain/records.ts';
-import type { Injector } from '../simulation/attacks/drawn-injectors.ts';
-import { createEventInjector, createInjector } from '../simulation/attacks/injector.ts';
+import type { Injector } from '../simulation/drawn-injectors.ts';
+import { createEventInjector, createInjector } from '../simulation/injector.ts';
 import { NavigationFeed } from '../sources/navigation-feed.ts';
 import { sortFiles } from '../sources/navigation-files.ts';
 import type { ReadOptions } from '../sources/recording.ts';

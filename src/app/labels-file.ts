@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { FixwatchError, problemOf } from '../domain/errors.ts';
 import { isAttack } from '../domain/votes.ts';
-import type { Label } from '../simulation/attacks/drawn-injectors.ts';
+import type { Label } from '../simulation/drawn-injectors.ts';
 
 const extension = /\.(json|ya?ml)$/i;
 const opening = '[\n  {\n    "labels": "fixwatch inject",\n';

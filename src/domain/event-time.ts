@@ -13,7 +13,7 @@ export interface Instant {
 
 type Clocks = Pick<Alert, 'timeS' | 'uptimeS' | 'receivedAtMs' | 'utcMs' | 'gnssTimeMs'> & { kind: DeviceKind | null };
 
-export const clockLabels: Record<Clock, string> = {
+const clockLabels: Record<Clock, string> = {
   arrival: 'UTC',
   recorded: 'UTC (recorded)',
   uptime: 'uptime',
@@ -33,7 +33,7 @@ export function instantOf(clocks: Clocks): Instant {
   return utcMs === null ? { clock: 'elapsed', atS: timeS } : { clock: 'recorded', atS: utcMs / 1000 };
 }
 
-export function later({ clock, atS }: Instant, byS: number): Instant {
+function later({ clock, atS }: Instant, byS: number): Instant {
   return { clock, atS: atS + byS };
 }
 

@@ -13,7 +13,7 @@ export function recordOf(request: Request, kind: DeviceKind | undefined): InputR
 export const maxWindows = 100;
 const maxNoteLength = 500;
 
-export function noteProblem({ by, reason }: Note): string | null {
+function noteProblem({ by, reason }: Note): string | null {
   const fits = Math.max(by?.length ?? 0, reason?.length ?? 0) <= maxNoteLength;
   return fits ? null : `a name or a reason may have at most ${maxNoteLength} characters`;
 }

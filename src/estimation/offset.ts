@@ -1,4 +1,3 @@
-import type { CoastingFilter, Reading } from './coasting-filter.ts';
 import { gateSigmas } from './sequential-test.ts';
 import { changeOver, propagate, startTrend, type Trend, type TrendModel, trendReadings } from './trend.ts';
 
@@ -18,6 +17,20 @@ export interface Offset {
   coasting: Trend | null;
 }
 
+/** What an offset needs of the coasting filter that holds it. */
+interface Holder {
+  trend: Trend;
+  nats: number;
+  onsetS: number;
+  runM: number;
+  spreadM: number;
+  usualRate: number;
+  usualAccel: number;
+  held: Offset | null;
+}
+
+type Change = Record<'timeS' | 'stepS' | 'changeM', number>;
+
 /** A pull has settled once it has not bent for the first of these, and is taken to have after the second. */
 const settlesS = [30, 300];
 const bentMps2 = 0.01;
@@ -34,7 +47,7 @@ export function isBack(offsetM: number, peakM: number, doubtM: number): boolean 
 }
 
 /** Gives the filter's offset with its run added, as a step and a change of rate, and moves its trend along. */
-export function book(filter: CoastingFilter, timeS: number, rateMps: number, model: TrendModel): Offset {
+export function book(filter: Holder, timeS: number, rateMps: number, model: TrendModel): Offset {
   const { trend, onsetS, runM } = filter;
   const sizes = { offsetM: 0, rateMps: 0, peakM: runM, peakMps: 0, doubtM: 0 };
   const held = filter.held ?? { onsetS, bookedAtS: 0, ...sizes, coasting: null };
@@ -58,7 +71,7 @@ export function book(filter: CoastingFilter, timeS: number, rateMps: number, mod
 }
 
 /** Adds what the length gains in one reading. */
-export function followOffset(held: Offset, { trend, nats }: CoastingFilter, { timeS, stepS, changeM }: Reading): void {
+export function followOffset(held: Offset, { trend, nats }: Holder, { timeS, stepS, changeM }: Change): void {
   const { coasting } = held;
   held.offsetM += coasting === null ? held.rateMps * stepS : changeM - changeOver(coasting, stepS);
   if (held.rateMps !== 0) held.doubtM += (Math.max(Math.abs(held.rateMps), held.peakMps / 4) * stepS) / 5;

@@ -64,6 +64,6 @@ export function scoreAttack(alerts: Alert[], attack: Span): AttackScore {
 const aftermathS = 120;
 
 export function falseAlarms(alerts: Alert[], attacks: Span[]): AlarmSpan[] {
-  const excused = attacks.map(({ fromS, toS }) => ({ fromS, toS: toS + aftermathS }));
-  return alarmSpans(alerts).filter((alarm) => !excused.some((attack) => raisedBy(alarm, attack)));
+  const withAftermath = attacks.map(({ fromS, toS }) => ({ fromS, toS: toS + aftermathS }));
+  return alarmSpans(alerts).filter((alarm) => !withAftermath.some((attack) => raisedBy(alarm, attack)));
 }

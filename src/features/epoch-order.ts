@@ -1,6 +1,5 @@
 import type { Epoch } from '../domain/records.ts';
 import { reorderS } from '../domain/time.ts';
-import type { Timeline } from './timeline.ts';
 
 /** Tells epochs that are sent twice or overtaken from a clock that was set back. */
 export interface EpochOrder {
@@ -45,7 +44,13 @@ function isRepeat({ claimsS, contents }: EpochOrder, claimS: number, epoch: Epoc
 }
 
 /** For an epoch that claims a time `behindS` before the newest one. `waitedS` is since the last arrival, if live. */
-export function isOutOfTurn(line: Timeline, claimS: number, epoch: Epoch, behindS: number, waitedS: number): boolean {
+export function isOutOfTurn(
+  line: { order: EpochOrder; intervalS: number },
+  claimS: number,
+  epoch: Epoch,
+  behindS: number,
+  waitedS: number,
+): boolean {
   const { order, intervalS } = line;
   const windowS = Math.max(reorderS, 2.5 * intervalS);
   const seen = order.claimsS.some((seenS) => Math.abs(seenS - claimS) < intervalS / 2);

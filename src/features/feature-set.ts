@@ -1,6 +1,6 @@
 import type { Aspect, DeviceKind, Frame } from '../domain/records.ts';
 import type { Estimator } from '../estimation/estimator.ts';
-import type { Signs } from './receiver/signs.ts';
+import type { Signs } from './signs.ts';
 
 /** Makes the rows of one family of models. Rows hold no position, date, range or identity. */
 export interface FeatureSet<State = unknown> {

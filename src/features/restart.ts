@@ -1,6 +1,5 @@
 import type { Epoch, Signal } from '../domain/records.ts';
 import { reorderS, unwrap } from '../domain/time.ts';
-import type { Timeline } from './timeline.ts';
 
 /** The last that a receiver has said of each. */
 export interface RestartSigns extends Pick<Epoch, 'runTimeS' | 'stationId'> {
@@ -13,6 +12,14 @@ export interface RestartSigns extends Pick<Epoch, 'runTimeS' | 'stationId'> {
 const runTimeWrapS = 2 ** 32 / 1000;
 /** Epochs fall on multiples of this at the rates in use. */
 const gridMs = 50;
+
+/** The part of a device's timeline that tells of a restart. */
+interface Timeline {
+  timeS: number;
+  intervalS: number;
+  epochAtS: number | null;
+  restart?: RestartSigns;
+}
 
 /** Jamming renews all locks too, but a false time moves the instants of sampling only by a fix or a clock reset. */
 function samplesAnew(line: Timeline, signs: RestartSigns, tagMs: number, epoch: Epoch): boolean {

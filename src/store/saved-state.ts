@@ -3,7 +3,7 @@ import { crc32 } from 'node:zlib';
 import { FixwatchError } from '../domain/errors.ts';
 import type { Alert } from '../domain/records.ts';
 import type { Stage } from '../topology/stages.ts';
-import { migrateStages } from './migrations/snapshot.ts';
+import { migrateStages, type SavedStage } from './migrations/snapshot.ts';
 
 export interface StatefulStage extends Pick<Stage, 'name' | 'fingerprint' | 'states'> {
   /** For state that is not kept by device: drops a retired one, and gives the lines that this causes. */
@@ -16,7 +16,7 @@ export const fleetKey = '';
 /** All that is kept under one key, which is usually a device. */
 export interface Snapshot {
   key: string;
-  stages: [name: string, fingerprint: string, state: unknown][];
+  stages: SavedStage[];
 }
 
 const magic = 'FXWS';

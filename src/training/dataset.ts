@@ -6,6 +6,11 @@ export const attack = 1;
 /** A row that gives context but is neither learned nor scored, such as the first seconds of an attack. */
 export const unscored = -1;
 
+export interface Examples {
+  inputs: number[][];
+  labels: number[];
+}
+
 export interface Provenance {
   name: string;
   credit?: string;

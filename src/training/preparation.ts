@@ -3,15 +3,10 @@ import { FixwatchError } from '../domain/errors.ts';
 import { mean } from '../domain/statistics.ts';
 import { project, zScores } from '../features/preprocessing.ts';
 import type { Preprocessing } from '../inference/model-folder.ts';
-import type { Dataset } from './dataset.ts';
+import type { Dataset, Examples } from './dataset.ts';
 import type { Job } from './settings.ts';
 import { svmSmote } from './smote.ts';
 import { spearman } from './spearman.ts';
-
-export interface Examples {
-  inputs: number[][];
-  labels: number[];
-}
 
 /** Each feature's values in these rows, with the mean in place of empty cells. */
 export function columnsOf(dataset: Dataset, rows: number[]): number[][] {

@@ -1,6 +1,6 @@
 import type { Random } from '../domain/random.ts';
 import { mean } from '../domain/statistics.ts';
-import type { Examples } from './preparation.ts';
+import type { Examples } from './dataset.ts';
 import { squaredDistance } from './svm/reduction.ts';
 import { solveSvm } from './svm/solver.ts';
 

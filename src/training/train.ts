@@ -1,13 +1,13 @@
 import { Random } from '../domain/random.ts';
 import type { ModelDescription } from '../inference/model-folder.ts';
 import { auditColumns, type Overview, overviewOf, requireBothClasses } from './audit.ts';
+import { fitSvm } from './c-svm.ts';
 import { clean, type Dataset } from './dataset.ts';
 import { assignFolds, type Folds } from './folds.ts';
 import { fitNetwork } from './network.ts';
 import { inputOf } from './preparation.ts';
 import { type Confusion, confusionOf } from './scores.ts';
 import type { Fitted, Job, TrainingSettings } from './settings.ts';
-import { fitSvm } from './svm/fit.ts';
 import { exposureOf, type Judgement, judgementsOf, quietScoreFor, thresholdFor } from './threshold.ts';
 
 export interface Reporter {

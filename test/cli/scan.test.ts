@@ -5,10 +5,10 @@ import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
 import { packageFile } from '../../src/domain/package-files.ts';
-import { injectEvent } from '../../src/simulation/attacks/innocent-events.ts';
 import { injectAttack } from '../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
 import { asJsonLines, scratchFile } from '../support/files.ts';
+import { injectEvent } from '../support/innocent-events.ts';
 import { bin, fixwatch, jsonLines, scratchFolder } from '../support/pipeline.ts';
 import { nmeaLog } from '../support/receiver-messages.ts';
 

@@ -48,7 +48,9 @@ it('every command and option that the files use exists', () => {
   const lines = [
     topics.command,
     worker.command,
-    ...['desk', 'workers'].map((name) => parse(read(`kubernetes/${name}.yaml`)).spec.template.spec.containers[0].args),
+    ...['console', 'workers'].map(
+      (name) => parse(read(`kubernetes/${name}.yaml`)).spec.template.spec.containers[0].args,
+    ),
     ...units.flatMap((unit) => read(unit).match(/(?<=env fixwatch ).*/g) ?? []).map((text) => text.split(' ')),
   ];
   const helps = new Map(

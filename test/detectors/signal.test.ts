@@ -4,9 +4,9 @@ import { newHealth } from '../../src/domain/records.ts';
 import { isAttack } from '../../src/domain/votes.ts';
 import { scoreAttack } from '../../src/evaluation/scoring.ts';
 import { distortAll } from '../../src/simulation/attacks/distorter.ts';
-import { injectEvent } from '../../src/simulation/attacks/innocent-events.ts';
 import { injectAttack } from '../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
+import { injectEvent } from '../support/innocent-events.ts';
 import { alertsOf } from '../support/pipeline.ts';
 
 const fixed = { fixed: true };

@@ -16,7 +16,7 @@ export const durationS = 210;
 let cached;
 
 /** A site under one jammer, four other attacked receivers, an attacked drone, and what an undisturbed run makes of them. */
-export async function attackedFleet() {
+async function attackedFleet() {
   if (cached) return cached;
   const fleet = simulateFleet({ receivers: 26, drones: 1, attacksFromS });
   const stamper = new Stamper('fleet', fleet.siteOf);

@@ -25,7 +25,7 @@ export const pack = (types, ...values) =>
   );
 
 const joined = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
-export const padded = (text, length) => Buffer.from(text.padEnd(length, '\0'), 'latin1');
+const padded = (text, length) => Buffer.from(text.padEnd(length, '\0'), 'latin1');
 
 const ulogMessage = (type, ...parts) => joined(pack('H', joined(...parts).length), type, ...parts);
 export const ulog = {

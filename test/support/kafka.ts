@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFailed, onTestFinished, vi } from 'vitest';
-import { connect } from '../../src/app/kafka/connect.ts';
+import { connect } from '../../src/app/connect.ts';
 import { inputWriter } from '../../src/app/kafka/input-writer.ts';
 import { entriesOf } from '../../src/avro/entries.ts';
 import { loadTopology } from '../../src/topology/topology.ts';

@@ -14,7 +14,7 @@ const records = [...simulateReceiver({ profile: 'nmea', position, durationS: 5 }
 
 function topologyWith(source, entry = 'own: { module: own.mjs }') {
   const folder = scratchFolder();
-  if (source === null) copyFileSync(packageFile('examples/ceiling-detector.mjs'), join(folder, 'own.mjs'));
+  if (source === null) copyFileSync(packageFile('examples/geofence.mjs'), join(folder, 'own.mjs'));
   else writeFileSync(join(folder, 'own.mjs'), source);
   writeFileSync(join(folder, 'topology.yaml'), `detectors:\n  ${entry}\n`);
   return join(folder, 'topology.yaml');
@@ -27,15 +27,15 @@ const moduleWith = (start, judge) =>
 it.each(['scan', 'watch'])('%s runs the module that a topology names, with its settings', (command) => {
   const recording = join(scratchFolder(), 'roof.jsonl');
   writeFileSync(recording, records.map((record) => `${recordToJson(record)}\n`).join(''));
-  const topology = topologyWith(null, 'too-high: { module: own.mjs, ceilingM: 400 }');
+  const topology = topologyWith(null, 'too-far: { module: own.mjs, radiusM: 400 }');
   const { status, stdout } = fixwatch([command, '--json', '--topology', topology, recording]);
   expect(status).toBe(1);
-  expect(jsonLines(stdout)[0].evidence).toMatchObject([{ detector: 'too-high', threshold: 400 }]);
+  expect(jsonLines(stdout)[0].evidence).toMatchObject([{ detector: 'too-far', threshold: 400 }]);
 });
 
 it.each([
   [null, 'own: { module: gone.js }', 'gone.js: no such file'],
-  [null, 'own: { module: own.mjs, ceilingM: -1 }', 'detectors.own.ceilingM'],
+  [null, 'own: { module: own.mjs, radiusM: -1 }', 'detectors.own.radiusM'],
   [null, 'clock: { module: own.mjs }', 'that name is taken'],
   ['export const other = 1;', undefined, 'default.name'],
   ['export default {', undefined, 'own.mjs: Unexpected end of input'],

@@ -1,6 +1,6 @@
 import type { DeviceKind } from '../../domain/records.ts';
 import type { ReadNotes } from '../../sources/recording.ts';
-import type { Content, Examination } from './examination.ts';
+import type { Content, FeedSummary } from './feed-summary.ts';
 
 /** How to tell a protocol: by the name of a format or of a message. The first that fits gives the advice. */
 const protocols = {
@@ -216,15 +216,15 @@ export interface Advice {
 }
 
 /** What to switch on, for each gap that the device's protocol can close. */
-export function adviceFor(examination: Examination, notes: ReadNotes[]): Advice[] {
+export function adviceFor(summary: FeedSummary, notes: ReadNotes[]): Advice[] {
   const names = notes.flatMap(({ format, messages }) => [format ?? '', ...messages.keys()]);
   const spoken = (Object.keys(protocols) as (keyof typeof protocols)[]).filter((protocol) =>
     names.some((name) => protocols[protocol].test(name)),
   );
   return gaps.flatMap(({ kind, content, leastHz = 0, serves, remedies }) => {
-    const rateHz = examination.rateHz(content);
+    const rateHz = summary.rateHz(content);
     const remedy = remedies[spoken[0]] ?? remedies.other;
-    if (kind !== examination.kind || remedy === undefined || (rateHz > 0 && rateHz >= 0.95 * leastHz)) return [];
+    if (kind !== summary.kind || remedy === undefined || (rateHz > 0 && rateHz >= 0.95 * leastHz)) return [];
     return [{ gap: rateHz === 0 ? `no ${content}` : `${content} at only ${spellRate(rateHz)}`, serves, remedy }];
   });
 }

@@ -8,7 +8,7 @@ import { loadTopology } from '../../topology/topology.ts';
 import { stopSignal } from '../stop-signal.ts';
 import { print, printable, printProblem } from '../terminal.ts';
 import { adviceFor, spellRate } from './advice.ts';
-import { type CheckTally, type Content, Examination } from './examination.ts';
+import { type CheckTally, type Content, FeedSummary } from './feed-summary.ts';
 
 export interface DoctorOptions extends SiteOptions, ReadOptions {
   topology: string;
@@ -49,7 +49,7 @@ function listChecks(tallies: CheckTally[], keyOf: (tally: CheckTally) => string)
   ]);
 }
 
-function timeLines({ status }: Examination): string[] {
+function timeLines({ status }: FeedSummary): string[] {
   if (!status?.time) return [];
   const coarseness = coarsenessOf(status);
   return [
@@ -58,12 +58,12 @@ function timeLines({ status }: Examination): string[] {
   ];
 }
 
-function describeDevice(examination: Examination, results: SourceResult[]): string[] {
-  const { device, kind, epochs, durationS, contents } = examination;
+function describeDevice(summary: FeedSummary, results: SourceResult[]): string[] {
+  const { device, kind, epochs, durationS, contents } = summary;
   const carried = [...contents.keys()].map((content) =>
-    occasional.includes(content) ? content : `${content} (${spellRate(examination.rateHz(content))})`,
+    occasional.includes(content) ? content : `${content} (${spellRate(summary.rateHz(content))})`,
   );
-  const tallies = [...examination.checks.values()];
+  const tallies = [...summary.checks.values()];
   const working = listChecks(
     tallies.filter(({ judged }) => judged > 0),
     ({ detector }) => detector,
@@ -73,15 +73,13 @@ function describeDevice(examination: Examination, results: SourceResult[]): stri
     commonestReason,
   ).map(([reason, checks]) => `    ${checks}: ${reason}`);
   const notes = results.filter(({ devices }) => devices.has(device)).map((result) => result.notes);
-  const advice = adviceFor(examination, notes).map(
-    ({ gap, serves, remedy }) => `    ${gap} (for ${serves}): ${remedy}`,
-  );
+  const advice = adviceFor(summary, notes).map(({ gap, serves, remedy }) => `    ${gap} (for ${serves}): ${remedy}`);
   const section = (title: string, lines: string[]): string[] => (lines.length === 0 ? [] : [`  ${title}:`, ...lines]);
   return [
     '',
     `Device ${device}: a ${kind}, ${epochs} epochs over ${Math.round(durationS)} s`,
     `  Carries: ${carried.join(', ') || 'nothing that the detectors use'}`,
-    ...timeLines(examination),
+    ...timeLines(summary),
     ...section('Checks that work', working),
     ...section('Checks that could not judge', blind),
     ...section('To close the gaps', advice),
@@ -101,22 +99,22 @@ export async function doctor(given: string[], options: DoctorOptions): Promise<n
     setTimeout(() => stop.abort(), 1000 * options.seconds).unref();
   }
 
-  const examinations = new Map<string, Examination>();
+  const summaries = new Map<string, FeedSummary>();
   const feed = { session: '', inventory, signal: stop.signal, readOptions: options, onNotice: printProblem };
   const results = await new Feed(sources, feed, (records) => {
     const outputs = pipeline.process(records);
     for (const judged of outputs.judged) {
-      const examination = examinations.get(judged.frame.device) ?? new Examination(judged.frame);
-      examinations.set(examination.device, examination);
-      examination.take(judged);
+      const summary = summaries.get(judged.frame.device) ?? new FeedSummary(judged.frame);
+      summaries.set(summary.device, summary);
+      summary.take(judged);
     }
-    for (const status of outputs.statuses) (examinations.get(status.device) as Examination).status = status;
+    for (const status of outputs.statuses) (summaries.get(status.device) as FeedSummary).status = status;
   }).run();
 
-  const devices = [...examinations.values()];
+  const devices = [...summaries.values()];
   const lines = [
     ...results.flatMap(describeSource),
-    ...devices.slice(0, mostDevicesShown).flatMap((examination) => describeDevice(examination, results)),
+    ...devices.slice(0, mostDevicesShown).flatMap((summary) => describeDevice(summary, results)),
   ];
   if (devices.length > mostDevicesShown) lines.push('', `And ${devices.length - mostDevicesShown} more devices.`);
   const hasData = devices.some(({ contents }) => judgeable.some((content) => contents.has(content)));

@@ -7,7 +7,7 @@ import { secondsPerDay } from '../../domain/time.ts';
 import { layouts } from '../../kafka/topics.ts';
 import type { Archive } from '../../store/evidence/archive.ts';
 import { StretchEncoder } from '../../store/evidence/stretch.ts';
-import type { Connection } from '../kafka/connect.ts';
+import type { Connection } from '../connect.ts';
 import { alertsPlace, isReplayable, type SentLine, stretchesOnKafka, withLine } from './from-kafka.ts';
 
 const dayMs = 1000 * secondsPerDay;

@@ -10,8 +10,8 @@ import {
   keptEvidence,
 } from '../../store/evidence/kept.ts';
 import { loadTopology } from '../../topology/topology.ts';
-import type { KafkaOptions } from '../kafka/connect.ts';
-import { defaultWatchFolders } from '../live/state-folder.ts';
+import type { KafkaOptions } from '../connect.ts';
+import { defaultWatchFolders } from '../state-folder.ts';
 import { describeAlert, print, printable } from '../terminal.ts';
 import { writeBundle } from './bundle.ts';
 import { readManifest } from './manifest.ts';

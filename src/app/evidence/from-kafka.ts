@@ -10,7 +10,7 @@ import type { Stretch } from '../../store/evidence/stretch.ts';
 import { restoreSnapshot, type Snapshot, unpack } from '../../store/saved-state.ts';
 import { prepareStage } from '../../topology/stages.ts';
 import type { Topology } from '../../topology/topology.ts';
-import { type Connection, commandPatienceS, connect, type KafkaOptions } from '../kafka/connect.ts';
+import { type Connection, commandPatienceS, connect, type KafkaOptions } from '../connect.ts';
 
 /** A line, with the time at which the broker received it. */
 export type SentLine = Entry<Alert>;

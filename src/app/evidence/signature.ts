@@ -12,7 +12,7 @@ import { createReadStream, existsSync, mkdirSync, readFileSync, writeFileSync } 
 import { dirname, join } from 'node:path';
 import { FixwatchError, problemOf } from '../../domain/errors.ts';
 import { filesUnder } from '../../topology/detection-settings.ts';
-import { stateRoot } from '../live/state-folder.ts';
+import { stateRoot } from '../state-folder.ts';
 import { printProblem } from '../terminal.ts';
 
 const listFile = 'SHA256SUMS';

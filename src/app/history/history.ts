@@ -15,9 +15,9 @@ import type { ViewTopic } from '../../runtime/history-view.ts';
 import { aspects } from '../../sinks/fleet.ts';
 import type { Database } from '../../store/database.ts';
 import { loadTopology } from '../../topology/topology.ts';
-import type { KafkaOptions } from '../kafka/connect.ts';
-import { stateRoot } from '../live/state-folder.ts';
+import type { KafkaOptions } from '../connect.ts';
 import { formatFor, openOutput } from '../output-file.ts';
+import { stateRoot } from '../state-folder.ts';
 import { describeAlert, print, printable, printProblem } from '../terminal.ts';
 
 export interface HistoryCommand extends KafkaOptions, QueryText {

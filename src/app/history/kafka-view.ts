@@ -4,7 +4,7 @@ import { dayMs } from '../../history/tables.ts';
 import { addMessages, type ViewTopic } from '../../runtime/history-view.ts';
 import type { Database } from '../../store/database.ts';
 import type { Topology } from '../../topology/topology.ts';
-import { commandPatienceS, connect, type KafkaOptions } from '../kafka/connect.ts';
+import { commandPatienceS, connect, type KafkaOptions } from '../connect.ts';
 import { wholeHistory } from './open.ts';
 
 /** Builds in memory the part of the view that one query needs. */

@@ -8,12 +8,12 @@ import { DiskBuffer, type Dropped } from '../../store/disk-buffer.ts';
 import { holdFolder } from '../../store/lock.ts';
 import { loadInventory, type SiteOptions } from '../../topology/inventory.ts';
 import { loadTopology } from '../../topology/topology.ts';
+import { afterGrace, commandPatienceS, connect, type KafkaOptions, unlessAbandoned } from '../connect.ts';
 import { reloadOnHangUp } from '../live/reload.ts';
 import { openReporter, type Reporter } from '../live/reporter.ts';
-import { defaultStateFolder, namesOfSources } from '../live/state-folder.ts';
+import { defaultStateFolder, namesOfSources } from '../state-folder.ts';
 import { serviceSignal } from '../stop-signal.ts';
 import { printNotes, printProblem } from '../terminal.ts';
-import { afterGrace, commandPatienceS, connect, type KafkaOptions, unlessAbandoned } from './connect.ts';
 import { inputWriter, siteRepeater } from './input-writer.ts';
 
 export interface IngestOptions extends KafkaOptions, SiteOptions, ReadOptions {

@@ -5,7 +5,7 @@ import { type InputTopic, inputTopicOf, inputTopics } from '../../kafka/topics.t
 import type { Outgoing } from '../../kafka/transport.ts';
 import { timeOutRecord } from '../../runtime/presence.ts';
 import type { Send } from '../../store/buffered-sender.ts';
-import type { Connection } from './connect.ts';
+import type { Connection } from '../connect.ts';
 
 const repeatSiteS = 60;
 

@@ -8,8 +8,8 @@ import { Presence } from '../../runtime/presence.ts';
 import { retire, runsOf } from '../../runtime/retirement.ts';
 import { compileTopology, type Pipeline } from '../../topology/pipeline.ts';
 import { loadTopology } from '../../topology/topology.ts';
+import { type Connection, commandPatienceS, connect, type KafkaOptions } from '../connect.ts';
 import { describeAlert, print } from '../terminal.ts';
-import { type Connection, commandPatienceS, connect, type KafkaOptions } from './connect.ts';
 
 export interface ReplayOptions extends KafkaOptions {
   from: number;

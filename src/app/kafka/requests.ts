@@ -5,7 +5,7 @@ import { partitionGuard } from '../../kafka/partition-counts.ts';
 import { inputTopicOf } from '../../kafka/topics.ts';
 import type { Message } from '../../kafka/transport.ts';
 import type { Topology } from '../../topology/topology.ts';
-import { commandPatienceS, connect, type KafkaOptions } from './connect.ts';
+import { commandPatienceS, connect, type KafkaOptions } from '../connect.ts';
 
 /** Writes a request into the device's own stream, so that it acts in order and again on every replay. */
 export async function askKafka(request: Request, topology: Topology, options: KafkaOptions): Promise<void> {

@@ -9,13 +9,13 @@ import type { Observe } from '../../runtime/task.ts';
 import { Worker } from '../../runtime/worker.ts';
 import { holdFolder } from '../../store/lock.ts';
 import { loadTopology } from '../../topology/topology.ts';
+import { afterGrace, type Connection, connect, type KafkaOptions, unlessAbandoned } from '../connect.ts';
 import { archiveAlarms } from '../evidence/archiver.ts';
 import { openArchive } from '../evidence/open.ts';
 import { openHistory } from '../history/open.ts';
 import { openReporter, type Reporter } from '../live/reporter.ts';
 import { onHangUp, serviceSignal } from '../stop-signal.ts';
 import { printAlert, printProblem } from '../terminal.ts';
-import { afterGrace, type Connection, connect, type KafkaOptions, unlessAbandoned } from './connect.ts';
 import { rolesOf, stagesOf } from './roles.ts';
 
 export interface RunOptions extends KafkaOptions {

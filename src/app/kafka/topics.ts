@@ -3,8 +3,8 @@ import { FixwatchError } from '../../domain/errors.ts';
 import { partitionGuard, recordPartitionCounts } from '../../kafka/partition-counts.ts';
 import { type AvroTopic, allTopics, avroTopics, inputTopics, layouts } from '../../kafka/topics.ts';
 import { loadTopology } from '../../topology/topology.ts';
+import { commandPatienceS, connect, type KafkaOptions } from '../connect.ts';
 import { print } from '../terminal.ts';
-import { commandPatienceS, connect, type KafkaOptions } from './connect.ts';
 
 export interface TopicsOptions extends KafkaOptions {
   partitions: number;

@@ -8,12 +8,12 @@ import { resolveSources, type Source } from '../../sources/live/source.ts';
 import type { ReadOptions } from '../../sources/recording.ts';
 import { loadInventory, type SiteOptions } from '../../topology/inventory.ts';
 import { loadTopology } from '../../topology/topology.ts';
+import { defaultStateFolder, namesOfSources } from '../state-folder.ts';
 import { serviceSignal } from '../stop-signal.ts';
 import { printAlert, printNotes, printProblem } from '../terminal.ts';
 import { Capture } from './capture.ts';
 import { openMonitor } from './monitor.ts';
 import { reloadOnHangUp } from './reload.ts';
-import { defaultStateFolder, namesOfSources } from './state-folder.ts';
 
 export interface WatchOptions extends SiteOptions, ReadOptions {
   topology: string;

@@ -8,14 +8,14 @@ import { mapQuestionOf } from '../history/history.ts';
 import { wholeHistory } from '../history/open.ts';
 import { formatFor, openOutput } from '../output-file.ts';
 import { printProblem } from '../terminal.ts';
+import type { Extract } from './extract.ts';
 import type { FileResult } from './file.ts';
 import { type FlightRow, flightsCsv, flightsJson } from './flight-rows.ts';
-import type { Gathered } from './gathering.ts';
 import type { BulkOptions } from './scanner.ts';
 import { openTracksFile, tracksFormatOf } from './tracks-file.ts';
 
 export interface Bulk {
-  add(result: FileResult, gathered: Gathered): void;
+  add(result: FileResult, extract: Extract): void;
   close(): Promise<void> | void;
 }
 
@@ -23,7 +23,7 @@ function flightsExport(path: string): Bulk {
   const format = formatFor('--flights', path, { csv: flightsCsv, json: flightsJson });
   const write = openOutput('the flights', path);
   const rows: FlightRow[] = [];
-  return { add: (_, gathered) => rows.push(...gathered.rows), close: () => write(format(rows)) };
+  return { add: (_, extract) => rows.push(...extract.rows), close: () => write(format(rows)) };
 }
 
 function tracksExport(path: string): Bulk {
@@ -31,7 +31,7 @@ function tracksExport(path: string): Bulk {
   return { add: (_, { texts }) => texts && file.add(texts), close: file.close };
 }
 
-function addTo(store: HistoryStore, { segments }: Gathered): void {
+function addTo(store: HistoryStore, { segments }: Extract): void {
   for (const segment of segments) store.addSegment(segment);
   store.commitIfFull();
 }
@@ -41,9 +41,9 @@ function mapExport(path: string, query: Query): Bulk {
   const write = openOutput('the map', path);
   const store = new HistoryStore({ ...wholeHistory, keepsSeries: () => false });
   return {
-    add(result, gathered) {
-      addTo(store, gathered);
-      if (result.problem === null && gathered.segments.every(({ position }) => position === null))
+    add(result, extract) {
+      addTo(store, extract);
+      if (result.problem === null && extract.segments.every(({ position }) => position === null))
         printProblem(
           result.file,
           'warning: it has no position, and is not on the map; give `surveyed` in an inventory',
@@ -57,9 +57,9 @@ async function historyExport(folder: string, topology: string): Promise<Bulk> {
   const release = await holdFolder(folder);
   const store = new HistoryStore({ ...wholeHistory, ...loadTopology(topology).history, folder });
   return {
-    add({ alerts }, gathered) {
-      store.addLines([...alerts, ...gathered.closingLines]);
-      addTo(store, gathered);
+    add({ alerts }, extract) {
+      store.addLines([...alerts, ...extract.closingLines]);
+      addTo(store, extract);
     },
     close() {
       store.finish();
@@ -83,8 +83,8 @@ export async function openBulk(options: BulkOptions & { topology: string }): Pro
     history === undefined ? [] : await historyExport(history, topology),
   ].flat();
   return {
-    add(result, gathered) {
-      for (const one of all) one.add(result, gathered);
+    add(result, extract) {
+      for (const one of all) one.add(result, extract);
     },
     async close() {
       for (const one of all) await one.close();

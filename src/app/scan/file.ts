@@ -15,7 +15,6 @@ import {
 import { Stamper } from '../../sources/stamper.ts';
 import type { Inventory } from '../../topology/inventory.ts';
 import type { Pipeline } from '../../topology/pipeline.ts';
-import type { Gathered } from './gathering.ts';
 import { Coverage } from './reservations.ts';
 
 export interface FileResult {
@@ -33,8 +32,6 @@ export interface FileResult {
   looksFixed: boolean;
   /** The detectors that could judge some of it. */
   judges: Set<string>;
-  /** For the exports, until they have taken it. */
-  gathered?: Gathered;
 }
 
 export interface FileScan {

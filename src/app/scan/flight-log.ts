@@ -4,7 +4,7 @@ import { followPhase, isFlying, startPhase } from '../../estimation/vehicle/obse
 import type { Place } from '../../export/features.ts';
 import { addToTrack } from '../../fusion/track.ts';
 import { stepMs } from '../../fusion/utc.ts';
-import { Examination } from '../doctor/examination.ts';
+import { FeedSummary } from '../doctor/feed-summary.ts';
 import { Coverage } from './reservations.ts';
 
 export type TimedPlace = Place & { timeS: number };
@@ -18,7 +18,7 @@ interface Dating {
 /** The first begins with the log, and each later one with its take-off. A receiver has only one. */
 export interface Flight {
   fromS: number;
-  examination: Examination;
+  summary: FeedSummary;
   coverage: Coverage;
 }
 
@@ -92,10 +92,10 @@ export class FlightLog {
     const { frame } = judged;
     if (this.#takesOffAgain(frame) || this.flights.length === 0) {
       const fromS = this.flights.length === 0 ? 0 : frame.timeS;
-      this.flights.push({ fromS, examination: new Examination(frame), coverage: new Coverage() });
+      this.flights.push({ fromS, summary: new FeedSummary(frame), coverage: new Coverage() });
     }
-    const { examination, coverage } = this.flights.at(-1) as Flight;
-    examination.take(judged);
+    const { summary, coverage } = this.flights.at(-1) as Flight;
+    summary.take(judged);
     coverage.take(frame);
   }
 

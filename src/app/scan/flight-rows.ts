@@ -20,15 +20,15 @@ export type FlightRow = Record<(typeof columns)[number], Value | string[]>;
 /** Such a check may have missed the attack. */
 const seldomShare = 0.5;
 
-function checksOf({ detectors }: FlightLog, { examination }: Flight): { checked: string[]; unchecked: string[] } {
+function checksOf({ detectors }: FlightLog, { summary }: Flight): { checked: string[]; unchecked: string[] } {
   const [checked, unchecked]: string[][] = [[], []];
   for (const name of detectors.filter((detector) => detector !== 'link')) {
-    const tallies = [...examination.checks.values()].filter(({ detector }) => detector === name);
+    const tallies = [...summary.checks.values()].filter(({ detector }) => detector === name);
     const judged = Math.max(0, ...tallies.map((tally) => tally.judged));
     if (judged > 0) checked.push(name);
-    if (judged > 0 && judged >= seldomShare * examination.epochs) continue;
+    if (judged > 0 && judged >= seldomShare * summary.epochs) continue;
     const [commonest] = tallies.flatMap(({ abstentions }) => [...abstentions]).sort((one, other) => other[1] - one[1]);
-    const share = judged > 0 ? ` for ${Math.floor(100 - (100 * judged) / examination.epochs)}% of the epochs` : '';
+    const share = judged > 0 ? ` for ${Math.floor(100 - (100 * judged) / summary.epochs)}% of the epochs` : '';
     unchecked.push(`${name}${share}${commonest ? ` (${commonest[0]})` : ''}`);
   }
   return { checked, unchecked };
@@ -69,7 +69,7 @@ function emptyRow({ file, notes, problem }: FileResult): FlightRow {
 function rowOf(result: FileResult, log: FlightLog, index: number): FlightRow {
   const { device, kind, status } = log;
   const [flight, next] = [log.flights[index], log.flights.at(index + 1)];
-  const [fromS, toS] = [flight.fromS, next?.fromS ?? flight.examination.durationS];
+  const [fromS, toS] = [flight.fromS, next?.fromS ?? flight.summary.durationS];
   const lines = linesOf(log, [fromS, next?.fromS ?? Number.POSITIVE_INFINITY]);
   const warnings = lines.filter(({ state, severity }) => state === 'firing' && severity !== 'info');
   const alarms = warnings.filter(isAlarm);

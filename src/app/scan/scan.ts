@@ -74,12 +74,12 @@ export async function scan(paths: string[], options: ScanOptions): Promise<numbe
   );
 
   const results: FileResult[] = [];
-  await shareOut(recordings, [Promise.resolve(own), ...threads], ({ gathered, ...result }) => {
+  await shareOut(recordings, [Promise.resolve(own), ...threads], ({ extract, ...result }) => {
     bar.clear();
     show(result, options.json === true);
     results.push(result);
     report?.endFile();
-    if (gathered) bulk?.add(result, gathered);
+    if (extract) bulk?.add(result, extract);
   });
   if (!options.json && results.length > 1) process.stdout.write(`\n${summaryOf(results)}\n`);
   if (!options.json) process.stdout.write(fixedHintOf(results));

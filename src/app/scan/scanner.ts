@@ -4,6 +4,7 @@ import { deviceOfFile, type ReadOptions } from '../../sources/recording.ts';
 import { loadInventory, type SiteOptions } from '../../topology/inventory.ts';
 import { compileTopology } from '../../topology/pipeline.ts';
 import { loadTopology } from '../../topology/topology.ts';
+import type { Extract } from './extract.ts';
 import { type FileResult, scanFile } from './file.ts';
 
 /** The exports that span all recordings. */
@@ -27,7 +28,12 @@ export interface ScanSettings extends SiteOptions, BulkOptions, Pick<ReadOptions
   devices?: Map<string, string>;
 }
 
-export type Scanner = (file: string) => Promise<FileResult>;
+export interface Scanned extends FileResult {
+  /** For the exports, until they have taken it. */
+  extract?: Extract;
+}
+
+export type Scanner = (file: string) => Promise<Scanned>;
 
 export async function openScanner(
   settings: ScanSettings,
@@ -39,9 +45,9 @@ export async function openScanner(
   const newPipeline = await compileTopology(topology);
   const { navigation, devices, date, mapping } = settings;
   const files = settings.recordings?.map((path) => ({ path, device: devices?.get(path) ?? deviceOfFile(path) }));
-  const startGathering = hasBulk(settings) ? (await import('./gathering.ts')).startGathering : undefined;
+  const startExtraction = hasBulk(settings) ? (await import('./extract.ts')).startExtraction : undefined;
   return async (file) => {
-    const gathering = startGathering?.(settings.tracks);
+    const extraction = startExtraction?.(settings.tracks);
     const result = await scanFile(file, {
       pipeline: newPipeline(),
       inventory,
@@ -50,9 +56,9 @@ export async function openScanner(
       options: { device: devices?.get(file), date, mapping, progress },
       observe(outputs) {
         observe?.(outputs);
-        gathering?.observe(outputs);
+        extraction?.observe(outputs);
       },
     });
-    return { ...result, gathered: gathering?.finish(result) };
+    return { ...result, extract: extraction?.finish(result) };
   };
 }

@@ -2,8 +2,7 @@ import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { packageFile } from '../../domain/package-files.ts';
-import type { FileResult } from './file.ts';
-import type { Scanner, ScanSettings } from './scanner.ts';
+import type { Scanned, Scanner, ScanSettings } from './scanner.ts';
 
 /** A thread starts and warms up in about the time that this much takes to scan. */
 const bytesPerThread = 2_000_000;
@@ -31,7 +30,7 @@ export function threadScanner(settings: ScanSettings, progress: (bytes: number) 
   worker.on('error', (error) => waiting.reject(error));
   return answer().then(() => (file) => {
     worker.postMessage(file);
-    return answer<FileResult>();
+    return answer<Scanned>();
   });
 }
 
@@ -39,9 +38,9 @@ export function threadScanner(settings: ScanSettings, progress: (bytes: number) 
 export async function shareOut(
   files: string[],
   scanners: Promise<Scanner>[],
-  take: (result: FileResult) => void,
+  take: (result: Scanned) => void,
 ): Promise<void> {
-  const finished = new Map<number, FileResult>();
+  const finished = new Map<number, Scanned>();
   let started = 0;
   let taken = 0;
   await Promise.all(

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { describeAttacks } from '../../simulation/attacks/injector.ts';
+import { describeAttacks } from '../../simulation/injector.ts';
 import { numberIn, wholeNumberIn, withExample, withReadOptions } from '../options.ts';
 
 export function addInject(program: Command): void {

@@ -29,7 +29,7 @@ function addAccept(program: Command): void {
     .description("close a device's alert and relearn it, after a change that you know to be genuine")
     .argument('<device>', 'its id')
     .action(async (device, options) => {
-      await (await import('../../app/live/requests.ts')).accept(device, options);
+      await (await import('../../app/planned-work.ts')).accept(device, options);
       await exitWith(0);
     });
   withExample(
@@ -53,7 +53,7 @@ function addMaintenance(program: Command): void {
       ]),
     )
     .action(async (devices, options) => {
-      await (await import('../../app/live/requests.ts')).maintenance(devices, options);
+      await (await import('../../app/planned-work.ts')).maintenance(devices, options);
       await exitWith(0);
     });
   withExample(

@@ -8,7 +8,7 @@ import { slowFeedS } from '../../estimation/estimator.ts';
 import { alarmNats, gateSigmas } from '../../estimation/sequential-test.ts';
 import type { FeatureSet } from '../../features/feature-set.ts';
 import { normalize, pca, type Scaling, window } from '../../features/preprocessing.ts';
-import type { Signs } from '../../features/receiver/signs.ts';
+import type { Signs } from '../../features/signs.ts';
 import { type Model, modelFolders, type Preprocessing, readModel } from '../../inference/model-folder.ts';
 import { type Check, defineCheck } from '../check.ts';
 import type { Detector, Passage } from '../detector.ts';

@@ -5,7 +5,7 @@ import { shortReadings } from '../../estimation/coasting-filter.ts';
 import { power } from '../../estimation/receiver/power.ts';
 import { ranges } from '../../estimation/receiver/ranges.ts';
 import { compress, type FeatureSet } from '../feature-set.ts';
-import { signNames } from './signs.ts';
+import { signNames } from '../signs.ts';
 import { type Channel, type Group, residualAt, type Summary, sigmasAt, startSummary, summarize } from './summary.ts';
 
 /** What a row is made from. `fromDb` holds each tracked signal's residual of C/N0. */

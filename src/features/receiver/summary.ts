@@ -3,7 +3,7 @@ import type { Frame, Signal, SignalResiduals } from '../../domain/records.ts';
 import { bandOf } from '../../domain/signals.ts';
 import { smoothing } from '../../domain/statistics.ts';
 import { type Baseline, learn, startBaseline } from '../../estimation/baseline.ts';
-import { readSigns, type Signs, startSigns } from './signs.ts';
+import { readSigns, type Signs, startSigns } from '../signs.ts';
 
 /** The signals that one transmitter would forge together. Open signals on L1 arrive at about the same power. */
 export type Group = { name: string; open: boolean; levels: number[]; usualSpread: Baseline } & typeof unmeasured;

@@ -6,7 +6,7 @@ const version2 = 0xfd;
 const signatureBytes = 13;
 
 /** Each message that is read: its id, and the CRC_EXTRA that its definition gives. */
-export const definitions = {
+const definitions = {
   HEARTBEAT: [0, 50],
   SYSTEM_TIME: [2, 137],
   GPS_RAW_INT: [24, 24],

@@ -68,3 +68,8 @@ export interface Scene {
 
 /** By seconds since the first epoch, which never fall; null while nothing happens. */
 export type Script = (timeS: number, scene: Scene) => Distortion | null;
+
+/** Firmware falls back on the count that it was built with, until the almanac brings the current one. */
+export function staleLeapSeconds(missingS: number): Distortion {
+  return { claimedShiftS: missingS, leapSecondsShift: -missingS };
+}

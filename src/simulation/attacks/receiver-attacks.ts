@@ -173,12 +173,3 @@ export function attackScript(attack: ReceiverAttack): (timeS: number) => Distort
 export function injectAttack(records: Iterable<InputRecord>, attack: ReceiverAttack): Generator<InputRecord> {
   return distortAll(records, attackScript(attack));
 }
-
-/** How wrong the attack makes position and time at a moment. */
-export function attackError(attack: ReceiverAttack, timeS: number): { positionM: number; timeS: number } {
-  const { offset, codeDelayS = 0, claimedShiftS = 0 } = attackScript(attack)(timeS) ?? {};
-  return {
-    positionM: offset ? Math.hypot(offset.northM, offset.eastM) : 0,
-    timeS: Math.abs(claimedShiftS - codeDelayS),
-  };
-}

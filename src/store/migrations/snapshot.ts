@@ -4,7 +4,6 @@ import { newAlert, newVote, type Vote } from '../../domain/records.ts';
 import { type Held, standsAlone, startEvidence } from '../../fusion/evidence.ts';
 import { type FuserState, startFuser } from '../../fusion/fuser.ts';
 import { withoutBaseline } from '../../fusion/lost-state.ts';
-import type { Snapshot } from '../saved-state.ts';
 import { migrateReceiverState } from './receiver-states.ts';
 
 type Held1 = Pick<Held, 'vote' | 'onsetS' | 'crossedAtS' | 'clearForS'>;
@@ -54,8 +53,10 @@ function fuserOf(old: Fuser1, migrated: Set<string>): FuserState {
   };
 }
 
+export type SavedStage = [name: string, fingerprint: string, state: unknown];
+
 /** The stages as today's code keeps them. One that is current stays as it is. */
-export function migrateStages(stages: Snapshot['stages']): Snapshot['stages'] {
+export function migrateStages(stages: SavedStage[]): SavedStage[] {
   const estimators = new Map<string, unknown>();
   const migrated = new Set<string>();
   for (const [name, fingerprint, state] of stages) {
@@ -64,9 +65,10 @@ export function migrateStages(stages: Snapshot['stages']): Snapshot['stages'] {
       migrated.add(name);
   }
   return [
-    ...stages.map((stage): Snapshot['stages'][number] =>
-      stage[0] === 'fuse' && stage[1] === '1' ? ['fuse', '2', fuserOf(stage[2] as Fuser1, migrated)] : stage,
+    ...stages.map(
+      (stage): SavedStage =>
+        stage[0] === 'fuse' && stage[1] === '1' ? ['fuse', '2', fuserOf(stage[2] as Fuser1, migrated)] : stage,
     ),
-    ...[...estimators].map(([name, state]): Snapshot['stages'][number] => [`estimate ${name}`, '1', state]),
+    ...[...estimators].map(([name, state]): SavedStage => [`estimate ${name}`, '1', state]),
   ];
 }

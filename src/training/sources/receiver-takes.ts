@@ -3,7 +3,7 @@ import type { Random } from '../../domain/random.ts';
 import type { InputRecord, Signal } from '../../domain/records.ts';
 import { median } from '../../domain/statistics.ts';
 import { gateSigmas } from '../../estimation/sequential-test.ts';
-import { readSigns, signNames, startSigns } from '../../features/receiver/signs.ts';
+import { readSigns, signNames, startSigns } from '../../features/signs.ts';
 import {
   type AttackFamily,
   attackFamilyNames,
@@ -11,15 +11,15 @@ import {
   drawnAttackScript,
 } from '../../simulation/attacks/attack-generator.ts';
 import { distortAll } from '../../simulation/attacks/distorter.ts';
-import { eventCatalogue } from '../../simulation/attacks/event-catalogue.ts';
+import { selects } from '../../simulation/attacks/forgery.ts';
+import { eventCatalogue } from '../../simulation/events/catalogue.ts';
 import {
   describeEvent,
   drawEvent,
   eventKindsFor,
   eventsScript,
   type Installation,
-} from '../../simulation/attacks/event-generator.ts';
-import { selects } from '../../simulation/attacks/forgery.ts';
+} from '../../simulation/events/event-generator.ts';
 import { attack, clean, unscored } from '../dataset.ts';
 import type { TrainingSettings } from '../settings.ts';
 import type { Take } from './series.ts';

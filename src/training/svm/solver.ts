@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { packageFile } from '../../domain/package-files.ts';
 import type { SupportVectors } from '../../inference/svm.ts';
-import type { Examples } from '../preparation.ts';
+import type { Examples } from '../dataset.ts';
 
 export interface Problem extends Examples {
   cost: number;

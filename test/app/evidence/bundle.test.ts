@@ -122,9 +122,9 @@ it('a bundle that someone has edited and signed anew fails by its key, and by it
 it("carries a user's module and model as they were, and runs the module only when told to", async () => {
   const folder = scratchFolder();
   const at = (name) => join(folder, name);
-  copyFileSync(packageFile('examples/ceiling-detector.mjs'), at('own.js'));
+  copyFileSync(packageFile('examples/geofence.mjs'), at('own.js'));
   cpSync(packageFile('models/c-svm'), at('mine'), { recursive: true });
-  writeFileSync(at('t.yaml'), 'detectors: { low: { module: own.js, ceilingM: 1 }, c-svm: { model: mine } }');
+  writeFileSync(at('t.yaml'), 'detectors: { low: { module: own.js, radiusM: 1 }, c-svm: { model: mine } }');
   const [{ id }] = await watchOver(at('state'), loadTopology(at('t.yaml')), records.slice(0, 5));
   writeFileSync(at('own.js'), 'edited since');
   const args = ['export', id, '--state', at('state'), '--out', at('out')];

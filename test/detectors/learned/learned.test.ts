@@ -5,13 +5,13 @@ import { packageFile } from '../../../src/domain/package-files.ts';
 import { crossed } from '../../../src/domain/votes.ts';
 import { replay } from '../../../src/evaluation/replay.ts';
 import { distortAll } from '../../../src/simulation/attacks/distorter.ts';
-import { injectEvent } from '../../../src/simulation/attacks/innocent-events.ts';
 import { injectAttack } from '../../../src/simulation/attacks/receiver-attacks.ts';
 import { drift, injectFlight, outage } from '../../../src/simulation/flight/attacks.ts';
 import { simulateFlight } from '../../../src/simulation/flight/simulator.ts';
 import { simulateReceiver } from '../../../src/simulation/receiver/receiver.ts';
 import { compileTopology } from '../../../src/topology/pipeline.ts';
 import { loadTopology } from '../../../src/topology/topology.ts';
+import { injectEvent } from '../../support/innocent-events.ts';
 import { scratchFolder } from '../../support/pipeline.ts';
 
 function compile(detectors, folder = scratchFolder()) {

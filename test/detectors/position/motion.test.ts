@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { injectEvent } from '../../../src/simulation/attacks/innocent-events.ts';
 import { injectAttack } from '../../../src/simulation/attacks/receiver-attacks.ts';
+import { injectEvent } from '../../support/innocent-events.ts';
 import { alertsOf } from '../../support/pipeline.ts';
 import { edited, receiver, shifted, watch } from './story.ts';
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { moved } from '../../../src/domain/geodesy.ts';
 import { newInputRecord } from '../../../src/domain/records.ts';
-import { injectEvent } from '../../../src/simulation/attacks/innocent-events.ts';
 import { injectAttack } from '../../../src/simulation/attacks/receiver-attacks.ts';
+import { injectEvent } from '../../support/innocent-events.ts';
 import { edited, position, receiver, shifted, watch } from './story.ts';
 
 const fixed = { fixed: true };

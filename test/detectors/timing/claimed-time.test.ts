@@ -2,9 +2,9 @@ import { describe, expect, it } from 'vitest';
 import { isAlarm } from '../../../src/domain/alerts.ts';
 import { secondsPerWeek } from '../../../src/domain/time.ts';
 import { alarmSpans, scoreAttack } from '../../../src/evaluation/scoring.ts';
-import { injectEvent } from '../../../src/simulation/attacks/innocent-events.ts';
 import { injectAttack } from '../../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateReceiver } from '../../../src/simulation/receiver/receiver.ts';
+import { injectEvent } from '../../support/innocent-events.ts';
 import { causesOf, edited, lastVote, timingAlerts, withEpoch } from './support.ts';
 
 const receiver = (options = {}) => [

@@ -3,9 +3,9 @@ import { describe, expect, it } from 'vitest';
 import { speedOfLightMps } from '../../../src/domain/geodesy.ts';
 import { wavelengthM } from '../../../src/domain/signals.ts';
 import { alarmSpans, scoreAttack } from '../../../src/evaluation/scoring.ts';
-import { injectEvent } from '../../../src/simulation/attacks/innocent-events.ts';
 import { injectAttack, takesHoldS } from '../../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateReceiver } from '../../../src/simulation/receiver/receiver.ts';
+import { injectEvent } from '../../support/innocent-events.ts';
 import { causesOf, edited, lastVote, timingAlerts, withEpoch, withSignals } from './support.ts';
 
 const receiver = (options = {}) => simulateReceiver({ durationS: 330, ephemerides: false, ...options });

@@ -9,7 +9,7 @@ const inGroups = (items, size) =>
   Array.from({ length: Math.ceil(items.length / size) }, (_, index) => items.slice(index * size, (index + 1) * size));
 
 /** Date and time in GPS time: year, month, day, hour and minute, then the seconds. */
-export function calendarOf(gpsS) {
+function calendarOf(gpsS) {
   const date = new Date(Date.UTC(1980, 0, 6) + gpsS * 1000);
   const whole = [date.getUTCMonth() + 1, date.getUTCDate(), date.getUTCHours(), date.getUTCMinutes()];
   return { year: date.getUTCFullYear(), rest: whole.map((part) => pad(part, 3)).join(''), seconds: gpsS % 60 };

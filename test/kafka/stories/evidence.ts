@@ -37,8 +37,8 @@ export function evidence(cluster) {
   });
 
   it("`ingest` reloads on SIGHUP, and `run` loads a user's detector and keeps a maintenance window", async () => {
-    const module = packageFile('examples/ceiling-detector.mjs');
-    const deployment = await openDeployment(cluster.brokers, { detectors: { low: { module, ceilingM: 1 } } });
+    const module = packageFile('examples/geofence.mjs');
+    const deployment = await openDeployment(cluster.brokers, { detectors: { low: { module, radiusM: 1 } } });
     const inventory = join(deployment.folder, 'inventory.yaml');
     writeFileSync(inventory, 'devices: { roof: { site: east } }');
     const port = await serve((socket) => {

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
-import { connect } from '../../../src/app/kafka/connect.ts';
+import { connect } from '../../../src/app/connect.ts';
 import { packageFile } from '../../../src/domain/package-files.ts';
 import { movedAntenna } from '../../support/attacked-fleet.ts';
 import { eventually, openDeployment } from '../../support/kafka.ts';

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { distanceM, moved, speedOfLightMps } from '../../../src/domain/geodesy.ts';
 import { wavelengthM } from '../../../src/domain/signals.ts';
-import { attackError, injectAttack, receiverAttacks } from '../../../src/simulation/attacks/receiver-attacks.ts';
+import { injectAttack, receiverAttacks } from '../../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateReceiver } from '../../../src/simulation/receiver/receiver.ts';
 import { epochsOf } from '../../support/epochs.ts';
 
@@ -70,9 +70,7 @@ it('loses the signals before meaconing, and restarts their locks', () => {
   expect(changeAt(18, epochs).codeM).toBeCloseTo(299.79, 1);
 });
 
-it('tells the true error over time', () => {
+it('a drag leads the fix away at its speed', () => {
   const drag = { kind: 'position-drag', startS: 10, endS: 100 };
-  expect([5, 50, 100].map((timeS) => attackError(drag, timeS).positionM)).toEqual([0, expect.closeTo(20), 0]);
   expect(distanceM(before[50].fix, after(drag)[50].fix)).toBeCloseTo(20, 1);
-  expect(attackError({ kind: 'time-set-back', startS: 0 }, 1).timeS).toBe(10_800);
 });

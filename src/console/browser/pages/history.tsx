@@ -9,8 +9,8 @@ import { counted } from '../../wording.ts';
 import { slowRefreshMs, useLive } from '../live.ts';
 import { CaseList } from '../parts/cases.tsx';
 import { Filters, fieldsOf } from '../parts/filters.tsx';
-import { PastPlots } from '../parts/past-plots.tsx';
 import { placeFor, queryOf } from '../place.ts';
+import { PastPlots } from '../plots/past-plots.tsx';
 
 const pageSize = 50;
 const maxSuggestions = 500;

@@ -5,8 +5,8 @@ import type { AlertsView, PastAlert } from '../../../history/views.ts';
 import type { TimeAxis } from '../../views.ts';
 import { type Live, slowRefreshMs, useLive } from '../live.ts';
 import { CaseCard } from '../parts/cases.tsx';
-import { PastPlots } from '../parts/past-plots.tsx';
 import { placeFor, queryOf } from '../place.ts';
+import { PastPlots } from '../plots/past-plots.tsx';
 
 const leastMarginMs = 300_000;
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { isAttack } from '../../../src/domain/votes.ts';
-import { injectEvent, innocentEventKinds } from '../../../src/simulation/attacks/innocent-events.ts';
-import { simulateReceiver } from '../../../src/simulation/receiver/receiver.ts';
-import { alertsOf } from '../../support/pipeline.ts';
+import { isAttack } from '../../src/domain/votes.ts';
+import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
+import { injectEvent, innocentEventKinds } from '../support/innocent-events.ts';
+import { alertsOf } from '../support/pipeline.ts';
 
 describe.each(['nmea', 'ublox', 'geodetic'])('on a %s feed', (profile) => {
   it.each(innocentEventKinds)('%s is never called an attack, and its alert resolves', async (kind) => {

@@ -1,14 +1,14 @@
 import { userInfo } from 'node:os';
-import { FixwatchError } from '../../domain/errors.ts';
-import { plannedWorkProblem, type Request } from '../../domain/planned-work.ts';
-import { type MaintenanceWindow, type Note, newInputRecord } from '../../domain/records.ts';
-import { formatTime } from '../../domain/time.ts';
-import { isHeld } from '../../store/lock.ts';
-import { askWatch, hasSaved } from '../../store/requests.ts';
-import { loadTopology } from '../../topology/topology.ts';
-import type { KafkaOptions } from '../kafka/connect.ts';
-import { print, printable } from '../terminal.ts';
+import { FixwatchError } from '../domain/errors.ts';
+import { plannedWorkProblem, type Request } from '../domain/planned-work.ts';
+import { type MaintenanceWindow, type Note, newInputRecord } from '../domain/records.ts';
+import { formatTime } from '../domain/time.ts';
+import { isHeld } from '../store/lock.ts';
+import { askWatch, hasSaved } from '../store/requests.ts';
+import { loadTopology } from '../topology/topology.ts';
+import type { KafkaOptions } from './connect.ts';
 import { defaultWatchFolders } from './state-folder.ts';
+import { print, printable } from './terminal.ts';
 
 export interface RequestOptions extends KafkaOptions {
   state?: string;
@@ -48,7 +48,7 @@ async function send(request: Request, options: RequestOptions): Promise<void> {
   if (problem !== null) throw new FixwatchError('bad-argument', problem);
   const topology = loadTopology(options.topology);
   if (options.state === undefined && (options.brokers ?? topology.kafka.brokers) !== undefined) {
-    await (await import('../kafka/requests.ts')).askKafka(request, topology, options);
+    await (await import('./kafka/requests.ts')).askKafka(request, topology, options);
   } else if (!(await askWatch(await runningWatch(request.device, options.state), request))) {
     throw new FixwatchError(
       'bad-argument',

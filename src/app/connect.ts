@@ -1,13 +1,13 @@
-import { registryDirectory, topicDirectory } from '../../avro/directories.ts';
-import { Wire } from '../../avro/wire.ts';
-import { kafkaTransport } from '../../kafka/kafka-transport.ts';
-import { type BrokerOptions, kafkaSettings } from '../../kafka/settings.ts';
-import type { Channel, Transport } from '../../kafka/transport.ts';
-import { readSecret } from '../../topology/secret.ts';
-import type { Topology } from '../../topology/topology.ts';
-import { printProblem } from '../terminal.ts';
+import { registryDirectory, topicDirectory } from '../avro/directories.ts';
+import { Wire } from '../avro/wire.ts';
+import { kafkaTransport } from '../kafka/kafka-transport.ts';
+import { type BrokerOptions, kafkaSettings } from '../kafka/settings.ts';
+import type { Channel, Transport } from '../kafka/transport.ts';
+import { readSecret } from '../topology/secret.ts';
+import type { Topology } from '../topology/topology.ts';
+import { printProblem } from './terminal.ts';
 
-export { commandPatienceS } from '../../kafka/kafka-transport.ts';
+export { commandPatienceS } from '../kafka/kafka-transport.ts';
 
 export interface KafkaOptions extends BrokerOptions {
   topology: string;

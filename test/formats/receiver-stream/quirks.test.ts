@@ -12,7 +12,7 @@ const gga = (second, { talker = 'GN', quality = 1, hdop = 0.9, latitude = '4807.
 const afterFix = (second, ...extra) => nmeaEpoch(second).toSpliced(2, 0, ...extra);
 const untimed = () => [nmea('GNRMC,,V,,,,,,,,,,N'), nmea('GNGGA,,,,,,0,,,,M,,M,,'), ...nmeaEpoch(0).slice(3)];
 
-const habits = {
+const quirks = {
   'a GNS for each constellation after the combined one': (second) =>
     afterFix(second, nmea(`GPGNS,${clock(second)},,,,,,8,,,,1.0,23`), nmea(`GLGNS,${clock(second)},,,,,,4,,,,1.0,23`)),
   'no fix from GLONASS alone': (second) => [
@@ -34,8 +34,8 @@ const habits = {
     nmeaEpoch(second).with(0, nmea(nmeaEpoch(second)[0].slice(1, -5).replace(',A,', ',D,'))),
 };
 
-it.each(Object.keys(habits))('gives one whole epoch a second with %s', async (habit) => {
-  const { records } = await readBytes(joined(seconds(5).map(habits[habit])));
+it.each(Object.keys(quirks))('gives one whole epoch a second with %s', async (quirk) => {
+  const { records } = await readBytes(joined(seconds(5).map(quirks[quirk])));
   expect(records.map(({ gnssTimeMs }) => gnssTimeMs - noonMs)).toEqual([0, 1000, 2000, 3000, 4000]);
   for (const { epoch } of records) {
     expect(epoch.fix.latitudeDeg).toBeCloseTo(48.1173, 6);

@@ -2,8 +2,8 @@ import { expect, it } from 'vitest';
 import { distanceM } from '../../../src/domain/geodesy.ts';
 import { wavelengthM } from '../../../src/domain/signals.ts';
 import { distortAll } from '../../../src/simulation/attacks/distorter.ts';
-import { eventCatalogue, eventKinds } from '../../../src/simulation/attacks/event-catalogue.ts';
-import { drawEvent, drawEvents, eventsScript } from '../../../src/simulation/attacks/event-generator.ts';
+import { eventCatalogue, eventKinds } from '../../../src/simulation/events/catalogue.ts';
+import { drawEvent, drawEvents, eventsScript } from '../../../src/simulation/events/event-generator.ts';
 import { simulateReceiver } from '../../../src/simulation/receiver/receiver.ts';
 import { epochsOf, notFinite } from '../../support/epochs.ts';
 

@@ -7,7 +7,7 @@ import type { HistoryView } from '../../../sinks/history.ts';
 import type { DeviceView, Plotted, TimeAxis } from '../../views.ts';
 import { slowRefreshMs, useLive } from '../live.ts';
 import { queryOf } from '../place.ts';
-import { DevicePlots } from '../plots/device-plots.tsx';
+import { DevicePlots } from './device-plots.tsx';
 
 interface Props {
   device: string;

@@ -1,6 +1,6 @@
 // The estimators' residuals as the models read them: in spreads, and signed so that an attack raises them.
-import type { Frame } from '../../domain/records.ts';
-import { smoothing } from '../../domain/statistics.ts';
+import type { Frame } from '../domain/records.ts';
+import { smoothing } from '../domain/statistics.ts';
 
 type Sign = { name: string; of: 'jamming' | 'capture' | 'pattern'; sign: number; usual: number };
 

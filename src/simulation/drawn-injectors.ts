@@ -1,11 +1,11 @@
-import { randomFor } from '../../domain/random.ts';
-import type { Cause, InputRecord } from '../../domain/records.ts';
-import { type AttackFamily, type DrawnAttack, drawAttack, drawnAttackScript } from './attack-generator.ts';
-import { describeAttack } from './attack-wording.ts';
-import { Distorter } from './distorter.ts';
-import type { Script } from './distortion.ts';
-import type { EventKind } from './event-catalogue.ts';
-import { describeEvent, drawEvent, eventKindsFor, eventsScript } from './event-generator.ts';
+import { randomFor } from '../domain/random.ts';
+import type { Cause, InputRecord } from '../domain/records.ts';
+import { type AttackFamily, type DrawnAttack, drawAttack, drawnAttackScript } from './attacks/attack-generator.ts';
+import { describeAttack } from './attacks/attack-wording.ts';
+import { Distorter } from './attacks/distorter.ts';
+import type { Script } from './attacks/distortion.ts';
+import type { EventKind } from './events/catalogue.ts';
+import { describeEvent, drawEvent, eventKindsFor, eventsScript } from './events/event-generator.ts';
 
 /** What was written into a recording. Times count from its first record. */
 export interface Label {

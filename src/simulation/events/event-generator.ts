@@ -1,7 +1,8 @@
 import { randomFor } from '../../domain/random.ts';
-import { tidy } from './attack-generator.ts';
-import type { Distortion, Script } from './distortion.ts';
-import { type Aftermath, type Course, type EventKind, eventCatalogue, eventKinds } from './event-catalogue.ts';
+import { tidy } from '../attacks/attack-generator.ts';
+import type { Distortion, Script } from '../attacks/distortion.ts';
+import { type EventKind, eventCatalogue, eventKinds } from './catalogue.ts';
+import type { Aftermath, Course } from './definition.ts';
 
 /** Plain data, which repeats the event exactly. Times count from the first epoch. */
 export interface DrawnEvent {

@@ -9,7 +9,7 @@ import { type FlightRow, flightRowsOf } from './flight-rows.ts';
 import { type TrackTexts, tracksFormatOf, trackTextsOf } from './tracks-file.ts';
 
 /** Plain data. */
-export interface Gathered {
+export interface Extract {
   rows: FlightRow[];
   segments: Segment[];
   /** An alert that the recording leaves open would otherwise be part of every later period. */
@@ -23,14 +23,14 @@ function closingLineOf({ status }: FlightLog): Alert[] {
 }
 
 /** `tracks` is the file that they go to. */
-export function startGathering(tracks: string | undefined): {
+export function startExtraction(tracks: string | undefined): {
   observe(outputs: Outputs): void;
-  finish(result: FileResult): Gathered;
+  finish(result: FileResult): Extract;
 } {
   const byDevice = new Map<string, FlightLog>();
   return {
     observe: (outputs) => FlightLog.observe(byDevice, outputs, tracks !== undefined),
-    finish(result): Gathered {
+    finish(result): Extract {
       const logs = [...byDevice.values()];
       return {
         rows: flightRowsOf(result, logs),

@@ -1,19 +1,15 @@
-import { Random } from '../../domain/random.ts';
-import type { InputRecord, Signal } from '../../domain/records.ts';
-import { secondsPerWeek } from '../../domain/time.ts';
-import { distortAll } from './distorter.ts';
-import type { Distortion } from './distortion.ts';
+// Innocent events of a fixed shape, for tests that tell a story. `fixwatch inject` draws its own.
+import { Random } from '../../src/domain/random.ts';
+import type { InputRecord, Signal } from '../../src/domain/records.ts';
+import { secondsPerWeek } from '../../src/domain/time.ts';
+import { distortAll } from '../../src/simulation/attacks/distorter.ts';
+import { type Distortion, staleLeapSeconds } from '../../src/simulation/attacks/distortion.ts';
 
 /** From 0 to 1: the same for all signals of a satellite, and drawn anew in each period. */
 function lot({ satellite }: Signal, sinceS: number, periodS: number): number {
   const number = 100 * satellite.charCodeAt(0) + Number(satellite.slice(1));
   const period = Math.floor(sinceS / periodS + new Random(number).uniform());
   return new Random(number + 10_007 * (period + 1)).uniform();
-}
-
-/** Firmware falls back on the count that it was built with, until the almanac brings the current one. */
-export function staleLeapSeconds(missingS: number): Distortion {
-  return { claimedShiftS: missingS, leapSecondsShift: -missingS };
 }
 
 const events = {

@@ -1,12 +1,13 @@
-import { type SupportVectors, Svm } from '../../inference/svm.ts';
-import { clean } from '../dataset.ts';
-import { assignFolds } from '../folds.ts';
-import { type Examples, examplesOf, inputOf, prepare } from '../preparation.ts';
-import { sampleEvenly, sampleLabelled } from '../sampling.ts';
-import { balancedAccuracy, confusionOf } from '../scores.ts';
-import type { Curve, Fitted, Job } from '../settings.ts';
-import { capVectors } from './reduction.ts';
-import { solveSvm } from './solver.ts';
+import { type SupportVectors, Svm } from '../inference/svm.ts';
+import type { Examples } from './dataset.ts';
+import { clean } from './dataset.ts';
+import { assignFolds } from './folds.ts';
+import { examplesOf, inputOf, prepare } from './preparation.ts';
+import { sampleEvenly, sampleLabelled } from './sampling.ts';
+import { balancedAccuracy, confusionOf } from './scores.ts';
+import type { Curve, Fitted, Job } from './settings.ts';
+import { capVectors } from './svm/reduction.ts';
+import { solveSvm } from './svm/solver.ts';
 
 interface Choice {
   cost: number;

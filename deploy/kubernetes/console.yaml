@@ -2,14 +2,14 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: fixwatch-desk
+  name: fixwatch-console
 spec:
   replicas: 2
   selector:
-    matchLabels: { app.kubernetes.io/name: fixwatch, app.kubernetes.io/component: desk }
+    matchLabels: { app.kubernetes.io/name: fixwatch, app.kubernetes.io/component: console }
   template:
     metadata:
-      labels: { app.kubernetes.io/name: fixwatch, app.kubernetes.io/component: desk }
+      labels: { app.kubernetes.io/name: fixwatch, app.kubernetes.io/component: console }
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false

@@ -1,11 +1,16 @@
-import { FixwatchError } from '../../domain/errors.ts';
-import type { InputRecord } from '../../domain/records.ts';
-import { attackRecord, drift, type FlightAttack, jamming, outage, positionStep, pull } from '../flight/attacks.ts';
-import { type AttackFamily, attackFamilies } from './attack-generator.ts';
-import { Distorter } from './distorter.ts';
+import { FixwatchError } from '../domain/errors.ts';
+import type { InputRecord } from '../domain/records.ts';
+import { type AttackFamily, attackFamilies } from './attacks/attack-generator.ts';
+import { Distorter } from './attacks/distorter.ts';
+import {
+  attackScript,
+  type ReceiverAttack,
+  type ReceiverAttackKind,
+  receiverAttacks,
+} from './attacks/receiver-attacks.ts';
 import { drawnAttackInjector, eventInjector, type Injector, tooShort } from './drawn-injectors.ts';
-import { type EventKind, eventCatalogue, eventKinds } from './event-catalogue.ts';
-import { attackScript, type ReceiverAttack, type ReceiverAttackKind, receiverAttacks } from './receiver-attacks.ts';
+import { type EventKind, eventCatalogue, eventKinds } from './events/catalogue.ts';
+import { attackRecord, drift, type FlightAttack, jamming, outage, positionStep, pull } from './flight/attacks.ts';
 
 /** An attack of either kind of device. Times count from its first record. */
 type AttackRequest = Omit<ReceiverAttack, 'kind'> & { kind: string; seed?: number };

@@ -45,7 +45,7 @@ function countIn<Key>(counts: Map<Key, number>, key: Key): void {
 }
 
 /** What one device's frames held, and what the detectors could make of them. */
-export class Examination {
+export class FeedSummary {
   readonly device: string;
   readonly kind: DeviceKind;
   readonly contents = new Map<Content, number>();
