@@ -2,7 +2,7 @@ import type { Parameters, Settings } from '../domain/parameters.ts';
 import type { Frame, Residual, Vote } from '../domain/records.ts';
 
 import { type Estimator, isDue, residualOf } from '../estimation/estimator.ts';
-import { accumulate, alarmNats, gateSigmas, type SequentialTest, startTest } from '../estimation/sequential-test.ts';
+import { accumulate, alarmNats, gateSigmas, type SequentialTest } from '../estimation/sequential-test.ts';
 import { type CheckDeclaration, defineCheck } from './check.ts';
 import { type DetectorDefinition, defineDetector } from './detector.ts';
 
@@ -40,7 +40,8 @@ export interface TestState extends SequentialTest {
 
 export function startTestState(): TestState {
   return {
-    ...startTest(),
+    nats: 0,
+    onsetS: 0,
     testedAtS: Number.NEGATIVE_INFINITY,
     value: 0,
     held: false,

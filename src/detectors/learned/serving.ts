@@ -29,7 +29,7 @@ type Served = Model & { set: FeatureSet; scaling: Scaling; check: Check; score: 
 /** `model` is the index of the one that gave the last rows, and `history` is its feature set's state. */
 type State = typeof unseen & { history: unknown; window: number[]; recent: number[] };
 const unseen = { model: -1, nats: 0, rowAtS: 0, restsUntilS: 0, onsetS: 0, captured: false, returned: false };
-const start = (): State => ({ ...unseen, history: null, window: [], recent: [] });
+const start = (): State => ({ history: null, window: [], recent: [], ...unseen });
 
 /** After a score this far below any evidence, the next rows are scored only if a residual is beyond the gate. */
 const rest = { below: 0.5, forS: 2.5 };

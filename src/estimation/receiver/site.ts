@@ -34,7 +34,8 @@ const repeatsS = 600;
 
 export function startSiteWatch(): SiteWatch {
   return {
-    ...startTest(),
+    nats: 0,
+    onsetS: 0,
     survey: null,
     readAtS: 0,
     held: false,
