@@ -1,10 +1,12 @@
+import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startBrokers } from '../../scripts/broker/start.ts';
 import { connect } from '../../src/app/connect.ts';
 import { inputWriter } from '../../src/app/kafka/input-writer.ts';
 import { entriesOf } from '../../src/avro/entries.ts';
+import { singleObjectHeader, typeOf } from '../../src/avro/schemas.ts';
 import type { Wire } from '../../src/avro/wire.ts';
-import type { AvroTopic, TopicRecords } from '../../src/kafka/topics.ts';
+import { type AvroTopic, inputTopicOf, type TopicRecords } from '../../src/kafka/topics.ts';
 import type { Channel, Message } from '../../src/kafka/transport.ts';
 import type { Send } from '../../src/store/buffered-sender.ts';
 import { loadTopology } from '../../src/topology/topology.ts';
@@ -12,6 +14,8 @@ import { fixwatch, type Service, type Spent, since, startService } from './proce
 
 /** A new set of topics. */
 export interface Topics {
+  /** The build of fixwatch that they are made for. */
+  program: string[];
   brokers: string;
   /** With its dot. */
   prefix: string;
@@ -27,28 +31,50 @@ export interface Topics {
 
 const partitions = 12;
 
+export type NewTopics = (program?: string[]) => Promise<Topics>;
+
+/** Another build makes its own topics, and gets its input as its own `ingest` writes it. */
+function senderFor([node, bin]: string[], options: string[], channel: Channel): Send {
+  const topics = (...args: string[]): string =>
+    execFileSync(node, [bin, 'topics', ...args], { encoding: 'utf8', stdio: 'pipe' });
+  topics(...options, '--partitions', String(partitions));
+  const type = typeOf(JSON.parse(topics('--schema', 'observables')));
+  const header = singleObjectHeader(type);
+  return async (records) => {
+    await channel.write(
+      records.map((record) => ({
+        topic: inputTopicOf(record.kind),
+        key: record.device,
+        value: Buffer.concat([header, type.toBuffer(record)]),
+      })),
+    );
+  };
+}
+
 /** Starts a broker for as long as the work takes. */
-export async function withKafka(work: (newTopics: () => Promise<Topics>) => Promise<void>): Promise<void> {
+export async function withKafka(work: (newTopics: NewTopics) => Promise<void>): Promise<void> {
   const cluster = await startBrokers();
   const brokers = cluster.brokers.join();
   const channels: Channel[] = [];
-  async function newTopics(): Promise<Topics> {
+  async function newTopics(program = fixwatch): Promise<Topics> {
     const prefix = `bench-${Date.now()}`;
     const connection = await connect(loadTopology(), { brokers, prefix });
     const { channel, transport, wire } = connection;
     channels.push(channel);
-    await transport.createTopics(partitions);
+    const options = ['--brokers', brokers, '--prefix', prefix];
+    if (program === fixwatch) await transport.createTopics(partitions);
     return {
+      program,
       brokers,
       prefix: transport.fullName(''),
-      options: ['--brokers', brokers, '--prefix', prefix],
+      options,
       channel,
       openChannel() {
         channels.unshift(transport.open(new AbortController().signal));
         return channels[0];
       },
       wire,
-      send: inputWriter(connection, console.error),
+      send: program === fixwatch ? inputWriter(connection, console.error) : senderFor(program, options, channel),
       decode: async (topic, messages) =>
         (await entriesOf(wire, topic, messages, (_, reason) => console.error(reason))).flatMap(
           ({ record }) => record ?? [],
@@ -65,7 +91,7 @@ export async function withKafka(work: (newTopics: () => Promise<Topics>) => Prom
 
 /** `fixwatch run`, once it has been dealt its partitions. */
 export async function startWorker(topics: Topics, ...args: string[]): Promise<Service & { url: string }> {
-  const worker = startService([...fixwatch, 'run', '--port', '0', ...topics.options, ...args]);
+  const worker = startService([...topics.program, 'run', '--port', '0', ...topics.options, ...args]);
   await worker.said(/holds/);
   return { ...worker, url: await worker.said(/http:\S+/) };
 }

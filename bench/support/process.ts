@@ -16,12 +16,15 @@ export interface Service {
   /** The first match in what it has written to standard error. */
   said(pattern: RegExp): Promise<string>;
   spent(): Spent;
+  residentMb(): number;
   stop(): Promise<void>;
+  kill(): Promise<void>;
 }
 
 const ticksPerS = 100;
 
 export const fixwatch: string[] = [process.execPath, packageFile('dist/fixwatch.js')];
+export const released: string[] = [process.execPath, packageFile('.cache/release/dist/fixwatch.js')];
 export const python: string = process.env.FIXWATCH_PYTHON ?? 'python3';
 
 export function since(start: Spent, end: Spent): Spent {
@@ -44,7 +47,7 @@ function timeOnce(command: string[], cwd?: string): Spent {
     maxBuffer: 2 ** 28,
   });
   // Status 1 is an alarm.
-  const worst = command.includes(fixwatch[1]) ? 1 : 0;
+  const worst = command.includes(fixwatch[1]) || command.includes(released[1]) ? 1 : 0;
   if (status === null || status > worst) throw new Error(`${command.join(' ')}: ${error ?? stderr.slice(-2000)}`);
   const [wallS, userS, systemS, peakKb] = (stderr.trim().split('\n').at(-1) as string).split(' ').map(Number);
   return { wallS, cpuS: userS + systemS, peakMb: peakKb / 1024 };
@@ -68,7 +71,9 @@ export function startService([program, ...args]: string[]): Service {
     log += chunk;
   });
   const about = (file: string): string => readFileSync(`/proc/${child.pid}/${file}`, 'utf8');
+  const statusMb = (name: string): number => Number(about('status').match(`${name}:\\s*(\\d+)`)?.[1]) / 1024;
   return {
+    residentMb: () => statusMb('VmRSS'),
     async said(pattern) {
       while (!pattern.test(log)) {
         if (child.exitCode !== null || child.signalCode !== null) throw new Error(`${args.join(' ')} ended:\n${log}`);
@@ -78,8 +83,12 @@ export function startService([program, ...args]: string[]): Service {
     },
     spent() {
       const [userTicks, systemTicks] = about('stat').split(' ').slice(13, 15).map(Number);
-      const peakMb = Number(about('status').match(/VmHWM:\s*(\d+)/)?.[1]) / 1024;
+      const peakMb = statusMb('VmHWM');
       return { wallS: performance.now() / 1000, cpuS: (userTicks + systemTicks) / ticksPerS, peakMb };
+    },
+    async kill() {
+      kill();
+      await exited;
     },
     async stop() {
       child.kill('SIGTERM');

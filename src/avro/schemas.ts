@@ -1,20 +1,36 @@
 import avro, { type Schema, type Type } from 'avsc';
 import { readSchemas } from '../domain/package-files.ts';
-import type { FieldType } from '../domain/schema.ts';
+import type { Field, FieldType, NamedType } from '../domain/schema.ts';
 import { type AvroTopic, recordNames } from '../kafka/topics.ts';
 import type { GuardedTap } from './guarded-tap.ts';
 
-const namedTypes = new Map(readSchemas().map((named) => [named.name, named]));
+/**
+ * Most of a fleet's bytes are signals, and receivers give most of their values as whole numbers or in single precision.
+ * Each is written in the narrowest type that holds it exactly. Avro's resolution makes a double of it again.
+ */
+function narrowed(field: Field): Field {
+  return String(field.type) === 'null,double' ? { ...field, type: ['null', 'double', 'float', 'int'] } : field;
+}
+
+const declared = new Map(readSchemas().map((named) => [named.name, named]));
+
+/** As they are written. */
+export const namedTypes: Map<string, NamedType> = new Map(
+  [...declared].map(([name, named]) => [
+    name,
+    name === 'Signal' && named.type === 'record' ? { ...named, fields: named.fields.map(narrowed) } : named,
+  ]),
+);
 
 /** The topic's schema in one piece: each named type is spelled out where it is first used. */
-export function schemaOf(topic: AvroTopic): object {
+export function schemaOf(topic: AvroTopic, types: Map<string, NamedType> = namedTypes): object {
   const spelled = new Set<string>();
   function expand(type: FieldType): unknown {
     if (Array.isArray(type)) return type.map(expand);
     if (typeof type !== 'string') {
       return type.type === 'array' ? { ...type, items: expand(type.items) } : { ...type, values: expand(type.values) };
     }
-    const named = namedTypes.get(type);
+    const named = types.get(type);
     if (named === undefined || spelled.has(type)) return type;
     spelled.add(type);
     if (named.type === 'enum') return named;
@@ -41,6 +57,11 @@ function typeHook(schema: unknown): Type | undefined {
 
 export function typeOf(schema: unknown): Type {
   return avro.Type.forSchema(schema as Schema, { omitRecordMethods: true, typeHook });
+}
+
+/** Reads what another schema has written, as a record of today's. Throws where the two do not resolve. */
+export function resolverOf(topic: AvroTopic, writer: Type): { _read(tap: GuardedTap): unknown } {
+  return typeOf(schemaOf(topic, declared)).createResolver(writer) as ReturnType<typeof resolverOf>;
 }
 
 const emptyFingerprint = 0xc15d213aa4d7a795n;

@@ -1,18 +1,19 @@
 import type { Type } from 'avsc';
 import { messageOf } from '../domain/errors.ts';
-import { type AvroTopic, inputTopics, type TopicRecords } from '../kafka/topics.ts';
+import { Tap } from '../kafka/tap.ts';
+import { type AvroTopic, inputTopics, recordNames, type TopicRecords } from '../kafka/topics.ts';
 import type { Message } from '../kafka/transport.ts';
+import { Codec } from './codec.ts';
 import type { Directory } from './directories.ts';
 import { GuardedTap } from './guarded-tap.ts';
-import { schemaOf, singleObjectHeader, typeOf } from './schemas.ts';
+import { resolverOf, schemaOf, singleObjectHeader, typeOf } from './schemas.ts';
 
-/** An avsc type, or its resolver from a writer's type. */
-interface RecordReader {
-  _read(tap: GuardedTap): unknown;
-}
+/** Reads the record that starts at a place, and says where it ended. */
+type RecordReader = (value: Buffer, at: number) => { record: unknown; end: number; finite: boolean };
 
 interface TopicWire {
   type: Type;
+  codec: Codec<unknown>;
   header: Buffer | null;
   /** By header. A text says why that schema cannot be read. */
   readers: Map<string, RecordReader | string>;
@@ -64,13 +65,14 @@ export class Wire {
   }
 
   encode<T extends AvroTopic>(topic: T, record: TopicRecords[T]): Buffer {
-    const { type, header } = this.#wire(topic);
-    return Buffer.concat([header as Buffer, type.toBuffer(record)]);
+    const { codec, header } = this.#wire(topic);
+    return codec.encode(record, header as Buffer);
   }
 
   /** Looks up the schemas that these messages name. Must come before `decode`. */
   async learn(topic: AvroTopic, messages: Message[]): Promise<void> {
-    const { type, readers } = this.#wire(topic);
+    const wire = this.#wire(topic);
+    const { readers } = wire;
     const unknown = new Set<string>();
     for (const { value } of messages) {
       const name = value && headerOf(value);
@@ -83,7 +85,7 @@ export class Wire {
       const headers = [...unknown].filter((name) => name.length === bytes).map((name) => Buffer.from(name, 'latin1'));
       if (directory === null || headers.length === 0) continue;
       for (const [index, writer] of (await directory.find(headers)).entries()) {
-        if (writer !== null) readers.set(headers[index].toString('latin1'), readerOf(type, writer));
+        if (writer !== null) readers.set(headers[index].toString('latin1'), readerOf(topic, wire, writer));
       }
     }
   }
@@ -93,12 +95,11 @@ export class Wire {
     const bytes = headerBytes(value);
     const reader = this.#wire(topic).readers.get(headerOf(value)) ?? this.#whyUnknown(value, bytes);
     if (typeof reader === 'string') throw new Error(reader);
-    const tap = new GuardedTap(value, bytes);
-    const record = reader._read(tap) as TopicRecords[T];
-    if (tap.pos !== value.length) throw new Error('the message does not end where its record does');
-    if (!tap.finite && (inputTopics as string[]).includes(topic))
+    const { record, end, finite } = reader(value, bytes);
+    if (end !== value.length) throw new Error('the message does not end where its record does');
+    if (!finite && (inputTopics as string[]).includes(topic))
       throw new Error('a number is NaN or infinite; write null for an unknown');
-    return record;
+    return record as TopicRecords[T];
   }
 
   #whyUnknown(value: Buffer, bytes: number): string {
@@ -112,20 +113,27 @@ export class Wire {
     let wire = this.#topics.get(topic);
     if (wire === undefined) {
       const type = typeOf(schemaOf(topic));
-      wire = {
-        type,
-        header: null,
-        readers: new Map([[singleObjectHeader(type).toString('latin1'), readerOf(type, type)]]),
-      };
+      wire = { type, codec: new Codec(recordNames[topic]), header: null, readers: new Map() };
+      wire.readers.set(singleObjectHeader(type).toString('latin1'), readerOf(topic, wire, type));
       this.#topics.set(topic, wire);
     }
     return wire;
   }
 }
 
-function readerOf(type: Type, writer: Type): RecordReader | string {
+function readerOf(topic: AvroTopic, { type, codec }: TopicWire, writer: Type): RecordReader | string {
+  if (type.equals(writer)) {
+    return (value, at) => {
+      const tap = new Tap(value, at);
+      return { record: codec.read(tap), end: tap.at, finite: tap.finite };
+    };
+  }
   try {
-    return (type.equals(writer) ? type : type.createResolver(writer)) as unknown as RecordReader;
+    const resolver = resolverOf(topic, writer);
+    return (value, at) => {
+      const tap = new GuardedTap(value, at);
+      return { record: resolver._read(tap), end: tap.pos, finite: tap.finite };
+    };
   } catch (error) {
     return `the writer's schema does not resolve to ${type.name}: ${messageOf(error).slice(0, 300)}`;
   }

@@ -1,8 +1,9 @@
 import kafkajs, { type Cluster, type PartitionMetadata } from 'kafkajs';
-import { compressionTypes } from './codecs.ts';
+import { compressionOf } from './codecs.ts';
 import { byLeader, byTopic, fetchFrom, leadersOf, listOffset } from './fetching.ts';
-import type { ProduceResponse } from './internals.ts';
 import type { Link } from './link.ts';
+import { encodeBatch } from './record-batch.ts';
+import { produce } from './requests.ts';
 import type { Topic } from './topics.ts';
 import type { Channel, Cursor, Fetched, Message, Outgoing, Place } from './transport.ts';
 
@@ -13,7 +14,6 @@ interface Load extends Place {
 }
 
 const pollWaitMs = 400;
-const produceTimeoutMs = 10_000;
 /** Below the 1 MB that brokers and other teams' consumers take by default. */
 const loadBytes = 900_000;
 const partitioner = kafkajs.Partitioners.DefaultPartitioner();
@@ -151,21 +151,18 @@ export class KafkaChannel implements Channel {
 
   /** Gives the lowest offset written. A retry leaves out what a broker has already taken. */
   async #produce(loads: Load[]): Promise<number> {
-    const compression = compressionTypes[this.#link.settings.compression];
-    const unsent = new Set(loads);
+    const compression = compressionOf(this.#link.settings.compression);
+    const encoding = loads.map(async (load) => ({ ...load, batch: await encodeBatch(load.messages, compression) }));
+    const unsent = new Set(await Promise.all(encoding));
     const offsets: number[] = [];
     await this.#link.retrying(async (cluster) => {
       const sends = [...(await byLeader(cluster, this.#prefix, [...unsent]))].map(async ([nodeId, own]) => {
         const broker = await cluster.findBroker({ nodeId });
-        const topicData = byTopic(this.#prefix, own, ({ partition, messages }) => ({ partition, messages }));
-        const response: ProduceResponse = await broker.produce({
-          topicData,
-          acks: -1,
-          timeout: produceTimeoutMs,
-          compression,
-        });
         offsets.push(
-          ...response.topics.flatMap(({ partitions }) => partitions.map(({ baseOffset }) => Number(baseOffset))),
+          ...(await produce(
+            broker,
+            byTopic(this.#prefix, own, (load) => load),
+          )),
         );
         for (const load of own) unsent.delete(load);
       });

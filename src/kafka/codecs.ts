@@ -1,31 +1,37 @@
-// The codecs that kafkajs lacks, registered in the way that it documents.
 import { createRequire } from 'node:module';
-import kafkajs, { type CompressionTypes } from 'kafkajs';
+import { promisify } from 'node:util';
+import { gunzip, gzip } from 'node:zlib';
 import type { KafkaSettings } from './settings.ts';
 
-interface Encoded {
-  buffer: Buffer;
+interface Codec {
+  compress(bytes: Buffer): Buffer | Promise<Buffer>;
+  decompress(bytes: Buffer): Buffer | Promise<Buffer>;
 }
 
 const require = createRequire(import.meta.url);
-const { CompressionCodecs: codecs, CompressionTypes: types } = kafkajs;
 
-codecs[types.Snappy] = require('kafkajs-snappy');
-
-codecs[types.LZ4] = () => {
-  const lz4: typeof import('lz4-napi') = require('lz4-napi');
-  return { compress: ({ buffer }: Encoded) => lz4.compressFrameSync(buffer), decompress: lz4.decompressFrameSync };
+/** In the order of Kafka's numbers for them. Each is loaded when it is first met. */
+const loaders: Record<KafkaSettings['compression'], () => Codec> = {
+  none: () => ({ compress: (bytes) => bytes, decompress: (bytes) => bytes }),
+  gzip: () => ({ compress: promisify(gzip), decompress: promisify(gunzip) }),
+  snappy() {
+    const snappy = require('kafkajs-snappy')();
+    return { compress: (buffer) => snappy.compress({ buffer }), decompress: snappy.decompress };
+  },
+  lz4() {
+    const lz4: typeof import('lz4-napi') = require('lz4-napi');
+    return { compress: lz4.compressFrameSync, decompress: lz4.decompressFrameSync };
+  },
+  zstd: () => require('@mongodb-js/zstd'),
 };
 
-codecs[types.ZSTD] = () => {
-  const zstd: typeof import('@mongodb-js/zstd') = require('@mongodb-js/zstd');
-  return { compress: ({ buffer }: Encoded) => zstd.compress(buffer), decompress: zstd.decompress };
-};
+const loaded: Codec[] = [];
 
-export const compressionTypes: Record<KafkaSettings['compression'], CompressionTypes> = {
-  none: types.None,
-  gzip: types.GZIP,
-  snappy: types.Snappy,
-  lz4: types.LZ4,
-  zstd: types.ZSTD,
-};
+export function compressionOf(name: KafkaSettings['compression']): number {
+  return Object.keys(loaders).indexOf(name);
+}
+
+export function codecOf(compression: number): Codec {
+  loaded[compression] ??= Object.values(loaders)[compression]();
+  return loaded[compression];
+}

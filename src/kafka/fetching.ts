@@ -1,8 +1,9 @@
 import type { Cluster } from 'kafkajs';
-import type { FetchedPartition } from './internals.ts';
 import { errorType } from './link.ts';
+import { decodeBatches } from './record-batch.ts';
+import { type FetchedPartition, fetchBatches, type TopicPart } from './requests.ts';
 import { layouts, type Topic } from './topics.ts';
-import type { Cursor, Fetched, Message, Place } from './transport.ts';
+import type { Cursor, Fetched, Place } from './transport.ts';
 
 /** The back-pressure: no more than this, compressed, is read from a broker before it has been dealt with. */
 const fetchBytes = 4 * 2 ** 20;
@@ -13,7 +14,7 @@ export function byTopic<Item extends Place, Entry>(
   prefix: string,
   items: Item[],
   entry: (item: Item) => Entry,
-): { topic: string; partitions: Entry[] }[] {
+): TopicPart<Entry>[] {
   return [...new Set(items.map(({ topic }) => topic))].map((topic) => ({
     topic: prefix + topic,
     partitions: items.filter((item) => item.topic === topic).map(entry),
@@ -66,24 +67,20 @@ async function clamped<T extends Topic>(cluster: Cluster, prefix: string, cursor
   for (const cursor of cursors) {
     const start = await listOffset(cluster, prefix, cursor, 'start');
     const end = await listOffset(cluster, prefix, cursor, 'end');
-    moved.push({ ...cursor, messages: [], next: Math.min(end, Math.max(start, cursor.offset)), end });
+    moved.push({ ...cursor, messages: [], storedBytes: 0, next: Math.min(end, Math.max(start, cursor.offset)), end });
   }
   return moved;
 }
 
-function fetchedOf<T extends Topic>(cursor: Cursor<T>, raw: FetchedPartition, leading: boolean): Fetched<T> {
-  const end = Number(raw.highWatermark);
-  const messages: Message[] = [];
-  let next = cursor.offset;
-  for (const { offset, timestamp, key, value, isControlRecord } of raw.messages) {
-    // A batch comes whole, also when the cursor is inside it.
-    if (Number(offset) < next) continue;
-    next = Number(offset) + 1;
-    if (!isControlRecord) messages.push({ offset: next - 1, timestampMs: Number(timestamp), key, value });
-  }
+async function fetchedOf<T extends Topic>(
+  cursor: Cursor<T>,
+  { batches, end }: FetchedPartition,
+  leading: boolean,
+): Promise<Fetched<T>> {
+  const { messages, storedBytes, next } = await decodeBatches(batches, cursor.offset);
   // The first partition with data always gets a whole batch, so this is one that compaction has emptied.
-  if (next === cursor.offset && next < end && leading && layouts[cursor.topic].keepDays === null) next++;
-  return { ...cursor, messages, next, end };
+  const emptied = next === cursor.offset && next < end && leading && layouts[cursor.topic].keepDays === null;
+  return { ...cursor, messages, storedBytes, next: next + Number(emptied), end };
 }
 
 export async function fetchFrom<T extends Topic>(
@@ -95,14 +92,16 @@ export async function fetchFrom<T extends Topic>(
 ): Promise<Fetched<T>[]> {
   const broker = await cluster.findBroker({ nodeId });
   const maxBytes = cursors.length === 1 ? fetchBytes : partitionBytes;
-  const topics = byTopic(prefix, cursors, ({ partition, offset }) => ({
+  // The broker fills its answer in this order, so each partition must get to be the first.
+  const first = Math.floor(Math.random() * cursors.length);
+  const topics = byTopic(prefix, [...cursors.slice(first), ...cursors.slice(0, first)], ({ partition, offset }) => ({
     partition,
     fetchOffset: String(offset),
     maxBytes,
   }));
   let responses: { topicName: string; partitions: FetchedPartition[] }[];
   try {
-    ({ responses } = await broker.fetch({ isolationLevel: 0, maxWaitTime, maxBytes: fetchBytes, topics }));
+    responses = await fetchBatches(broker, topics, { maxWaitTime, maxBytes: fetchBytes });
   } catch (error) {
     const outOfRange =
       errorType(error) === 'OFFSET_OUT_OF_RANGE' || (error as Error).name === 'KafkaJSOffsetOutOfRange';
@@ -110,14 +109,15 @@ export async function fetchFrom<T extends Topic>(
     throw error;
   }
   let leading = true;
-  return responses.flatMap(({ topicName, partitions }) =>
-    partitions.map((raw) => {
+  const all: Fetched<T>[] = [];
+  for (const { topicName, partitions } of responses) {
+    for (const raw of partitions) {
       const cursor = cursors.find(
         ({ topic, partition }) => partition === raw.partition && prefix + topic === topicName,
       ) as Cursor<T>;
-      const fetched = fetchedOf(cursor, raw, leading);
-      leading &&= cursor.offset >= fetched.end;
-      return fetched;
-    }),
-  );
+      all.push(await fetchedOf(cursor, raw, leading));
+      leading &&= cursor.offset >= raw.end;
+    }
+  }
+  return all;
 }

@@ -1,5 +1,6 @@
 // All that fixwatch needs of kafkajs 2.2.4 beyond its documented interface. test/kafka/internals.test.ts holds the
 // library to it. Only our own instances are changed.
+import { createRequire } from 'node:module';
 import kafkajs, { type Broker, type Cluster, type Kafka, type KafkaConfig } from 'kafkajs';
 
 export interface Joined {
@@ -18,15 +19,45 @@ export interface Coordinator extends Broker {
   leaveGroup(request: object): Promise<unknown>;
 }
 
-/** Its types leave these two answers open. */
-export interface ProduceResponse {
-  topics: { partitions: { baseOffset: string }[] }[];
+interface Encoder {
+  writeInt16(value: number): Encoder;
+  writeInt32(value: number): Encoder;
+  writeString(value: string): Encoder;
+  writeBuffer(value: Buffer): Encoder;
 }
 
-export interface FetchedPartition {
-  partition: number;
-  highWatermark: string;
-  messages: { key: Buffer | null; value: Buffer | null; offset: string; timestamp: string; isControlRecord: boolean }[];
+interface Request {
+  apiKey: number;
+  apiVersion: number;
+  apiName: string;
+  encode(): Encoder | Promise<Encoder>;
+}
+
+/** `parse` throws the errors that an answer holds. */
+interface Response<Answer> {
+  decode(bytes: Buffer): Answer | Promise<Answer>;
+  parse(answer: Answer): Promise<Answer>;
+}
+
+const load = (path: string) => createRequire(import.meta.url)(`kafkajs/src/protocol/${path}`);
+
+export const protocol: {
+  Encoder: new () => Encoder;
+  fetchRequest(fields: object): Request;
+  throwFetchErrors<Answer>(answer: Answer): Promise<Answer>;
+  produceResponse: Response<{ topics: { partitions: { baseOffset: string }[] }[] }>;
+} = {
+  Encoder: load('encoder'),
+  fetchRequest: load('requests/fetch/v10/request'),
+  throwFetchErrors: load('requests/fetch/v10/response').parse,
+  produceResponse: load('requests/produce/v7/response'),
+};
+
+export function send<Answer>(broker: Broker, request: Request, response: Response<Answer>): Promise<Answer> {
+  return (broker as Broker & { connectionPool: { send(exchange: object): Promise<Answer> } }).connectionPool.send({
+    request,
+    response,
+  });
 }
 
 interface RequestQueue {

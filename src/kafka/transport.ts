@@ -20,6 +20,8 @@ export interface Message {
 /** The messages from a cursor on. */
 export interface Fetched<T extends Topic = Topic> extends Cursor<T> {
   messages: Message[];
+  /** Of their batches, as the broker keeps them. */
+  storedBytes: number;
   /** Where to go on. */
   next: number;
   /** The end of the partition at the time. */

@@ -2,8 +2,9 @@
 // Its file is a row of checksummed blocks: a header, then records in Avro. A crash costs only the last block.
 import { readFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { Codec } from '../../avro/codec.ts';
 import { GuardedTap } from '../../avro/guarded-tap.ts';
-import { schemaOf, typeOf } from '../../avro/schemas.ts';
+import { resolverOf, schemaOf, typeOf } from '../../avro/schemas.ts';
 import type { InputRecord } from '../../domain/records.ts';
 import type { DetectionSettings } from '../../topology/detection-settings.ts';
 import { pack, unpack } from '../saved-state.ts';
@@ -45,6 +46,7 @@ const copyOf = (bytes: Uint8Array): Uint8Array => new Uint8Array(bytes);
 export class StretchEncoder {
   readonly #schema = schemaOf('observables');
   readonly #type = typeOf(this.#schema);
+  readonly #codec = new Codec<InputRecord>('InputRecord');
   readonly #contexts = new WeakMap<DetectionSettings, Uint8Array>();
 
   header({ settings, snapshot, startS }: Omit<Stretch, 'records' | 'follows'>, previous: string | null): Buffer {
@@ -56,7 +58,7 @@ export class StretchEncoder {
   }
 
   record(record: InputRecord): Buffer {
-    return this.#type.toBuffer(record);
+    return this.#codec.encode(record);
   }
 
   block(records: Buffer[]): Buffer {
@@ -86,12 +88,11 @@ export function readStretch(
   if (header === undefined) return null;
   const { settings, schema } = JSON.parse(gunzipSync(header.context).toString());
   function* records(): Generator<InputRecord[]> {
-    const reader = typeOf(schemaOf('observables')).createResolver(typeOf(schema)) as {
-      _read(tap: GuardedTap): InputRecord;
-    };
+    const reader = resolverOf('observables', typeOf(schema));
     for (const batch of batches) {
       const decoded: InputRecord[] = [];
-      for (const tap = new GuardedTap(bufferOf(batch), 0); tap.pos < batch.length; ) decoded.push(reader._read(tap));
+      for (const tap = new GuardedTap(bufferOf(batch), 0); tap.pos < batch.length; )
+        decoded.push(reader._read(tap) as InputRecord);
       yield decoded;
     }
   }

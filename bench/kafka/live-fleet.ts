@@ -1,0 +1,138 @@
+// One `fixwatch run --port` with all its stages, under a fleet that sends as the clock goes.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { InputRecord } from '../../src/domain/records.ts';
+import { startWorker, type Topics, untilReady } from '../support/kafka.ts';
+import { joining, type Load, stepsOf, stepsPerS } from '../support/load.ts';
+import { type Ends, endsOf, type Written, writtenBetween } from './written.ts';
+
+export interface Phases {
+  /** Sent as a backlog, so that the detectors have their baselines. */
+  warmS: number;
+  /** Live: CPU time and bytes are measured here. */
+  quietS: number;
+  /** Live, after that: latency is measured here. */
+  alarmS: number;
+}
+
+export interface LiveFigures {
+  devicesPerCore: number;
+  /** The most of the live phases, sampled every second. */
+  residentMb: number;
+  /** Per device-second. */
+  written: Written;
+  /** From the arrival of a record until a consumer holds the alert line that it caused. */
+  alertsMs: number[];
+  /** Seconds of input that had been sent and not yet judged at the end. */
+  behindS: number;
+}
+
+/** Arrivals are spread evenly over each second, in this many sends. */
+const sendsPerS = 50;
+export const joiningS = 5;
+/** Live, and not measured: the first requests of a small size compile what a backlog does not use. */
+export const settlingS = 3;
+const scrapeS = 15;
+
+async function framesJudged(url: string, { kind }: Load): Promise<number> {
+  const metrics = await (await fetch(`${url}/metrics`)).text();
+  return Number(metrics.match(`fixwatch_frames_total\\{kind="${kind}"\\} (\\d+)`)?.[1]);
+}
+
+class Sender {
+  epochs = 0;
+  readonly #topics: Topics;
+  readonly #load: Load;
+  #sentS = 0;
+  #zeroMs: number | null = null;
+
+  constructor(topics: Topics, load: Load) {
+    this.#topics = topics;
+    this.#load = joining(load, joiningS);
+  }
+
+  async backlog(seconds: number): Promise<void> {
+    for (const records of stepsOf(this.#load, 0, seconds)) await this.#send(records, null);
+    this.#sentS = seconds;
+  }
+
+  /** A record is stamped with the time at which it was due, so that a late sender counts against the result. */
+  async live(seconds: number): Promise<void> {
+    const perS = stepsPerS[this.#load.kind];
+    const turns = sendsPerS / perS;
+    for (let step = this.#sentS * perS; step < (this.#sentS + seconds) * perS; step++) {
+      const devices = this.#load.until(step / perS);
+      this.#zeroMs ??= Date.now() - 1000 * this.#sentS;
+      const share = Math.ceil(devices.length / turns);
+      for (let turn = 0; turn < turns; turn++) {
+        const dueMs = this.#zeroMs + (1000 * (step + turn / turns)) / perS;
+        if (dueMs > Date.now()) await sleep(dueMs - Date.now());
+        await this.#send(devices.slice(turn * share, (turn + 1) * share).flat(), dueMs);
+      }
+    }
+    this.#sentS += seconds;
+  }
+
+  async #send(records: InputRecord[], receivedAtMs: number | null): Promise<void> {
+    for (const record of records) record.receivedAtMs = receivedAtMs;
+    await this.#topics.send(records);
+    this.epochs += records.filter(({ epoch }) => epoch !== null).length;
+  }
+}
+
+async function alertLatenciesMs(topics: Topics, from: Ends, done: AbortSignal): Promise<number[]> {
+  const channel = topics.openChannel();
+  const cursor = {
+    topic: 'alerts' as const,
+    partition: 0,
+    offset: from.find(({ topic }) => topic === 'alerts')?.offset ?? 0,
+  };
+  const found: number[] = [];
+  while (!done.aborted) {
+    for (const { messages, next } of await channel.poll([cursor])) {
+      const nowMs = Date.now();
+      cursor.offset = next;
+      for (const { scope, receivedAtMs } of await topics.decode('alerts', messages))
+        if (scope === 'device' && receivedAtMs !== null) found.push(nowMs - receivedAtMs);
+    }
+  }
+  return found;
+}
+
+export async function liveFleet(topics: Topics, load: Load, phases: Phases, ...args: string[]): Promise<LiveFigures> {
+  const worker = await startWorker(topics, ...args);
+  const judged = (): Promise<number> => framesJudged(worker.url, load);
+  const sender = new Sender(topics, load);
+  await untilReady(worker.url);
+  await sender.backlog(phases.warmS);
+  while ((await judged()) < sender.epochs) await sleep(500);
+  await untilReady(worker.url);
+  await sender.live(settlingS);
+
+  let residentMb = 0;
+  const timers = [
+    setInterval(() => (residentMb = Math.max(residentMb, worker.residentMb())), 1000),
+    setInterval(judged, 1000 * scrapeS),
+  ];
+  // The sender does not wait for a reading, which would make its next records late.
+  const reading = async () => {
+    const [frames, ends] = await Promise.all([
+      judged().then((count) => ({ count, cpuS: worker.spent().cpuS })),
+      endsOf(topics),
+    ]);
+    return { ...frames, ends };
+  };
+  const [start] = await Promise.all([reading(), sender.live(phases.quietS)]);
+  const [done, ending] = [new AbortController(), reading()];
+  const [end, alertsMs] = await Promise.all([
+    ending,
+    ending.then(({ ends }) => alertLatenciesMs(topics, ends, done.signal)),
+    sender.live(phases.alarmS).then(() => sleep(500).then(() => done.abort())),
+  ]);
+  const epochsPerS = stepsPerS[load.kind];
+  const behindS = Math.max(0, sender.epochs - (await judged())) / epochsPerS / load.devices;
+  timers.forEach(clearInterval);
+  await worker.kill();
+  const deviceSeconds = (end.count - start.count) / epochsPerS;
+  const written = await writtenBetween(topics, start.ends, end.ends, deviceSeconds);
+  return { devicesPerCore: deviceSeconds / (end.cpuS - start.cpuS), residentMb, written, alertsMs, behindS };
+}
