@@ -7,7 +7,7 @@ import { isHeld } from '../store/lock.ts';
 import { askWatch, hasSaved } from '../store/requests.ts';
 import { loadTopology } from '../topology/topology.ts';
 import type { KafkaOptions } from './connect.ts';
-import { defaultWatchFolders } from './state-folder.ts';
+import { defaultFolders } from './state-folder.ts';
 import { print, printable } from './terminal.ts';
 
 export interface RequestOptions extends KafkaOptions {
@@ -25,7 +25,7 @@ export interface MaintenanceOptions extends RequestOptions {
 }
 
 async function runningWatch(device: string, given: string | undefined): Promise<string> {
-  const running = (given === undefined ? defaultWatchFolders() : [given]).filter(isHeld);
+  const running = (given === undefined ? defaultFolders('watch') : [given]).filter(isHeld);
   if (running.length === 0) {
     const problem =
       given === undefined

@@ -1,3 +1,4 @@
+import { isAlarm } from '../domain/alerts.ts';
 import type { Alert } from '../domain/records.ts';
 import { isDated } from '../domain/time.ts';
 import type { CorrelatorState } from '../fusion/correlation/correlator.ts';
@@ -11,6 +12,15 @@ function fusersOf(stages: StatefulStage[]): Map<string, FuserState> | undefined 
 
 export function openAlertOf(stages: StatefulStage[], device: string): Alert | null {
   return fusersOf(stages)?.get(device)?.alerting.open ?? null;
+}
+
+export function isAlarmed(stages: StatefulStage[], device: string): boolean {
+  const open = openAlertOf(stages, device);
+  return open !== null && isAlarm(open);
+}
+
+export function heardAtMsOf(stages: StatefulStage[], device: string): number {
+  return fusersOf(stages)?.get(device)?.heardAtMs ?? Number.NEGATIVE_INFINITY;
 }
 
 /** The UTC of the device's latest status, or null. */

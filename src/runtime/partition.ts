@@ -6,6 +6,7 @@ import { newDeadLetter } from '../domain/records.ts';
 import { type AvroTopic, inputTopics, type TopicRecords } from '../kafka/topics.ts';
 import type { Channel, Commit, Cursor, Fetched, Message, Outgoing, Place } from '../kafka/transport.ts';
 import { fleetKey } from '../store/saved-state.ts';
+import { isAlarmed } from './open-alerts.ts';
 import { retire, runsOf } from './retirement.ts';
 import { type Checkpoint, StateLog } from './state-log.ts';
 import type { Observe, Out, Role, Task } from './task.ts';
@@ -246,7 +247,7 @@ export class Partition implements Out {
         await this.#task.process(run);
         if (retired === null) continue;
         emitAlerts(retire(this.#task.stages, retired), this);
-        for (const topic of retiresIn) this.emit(topic, retired, null);
+        if (!isAlarmed(this.#task.stages, retired)) for (const topic of retiresIn) this.emit(topic, retired, null);
       }
     }
     this.replaying = false;

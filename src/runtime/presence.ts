@@ -2,6 +2,7 @@ import type { Entry } from '../avro/entries.ts';
 import { type InputRecord, newInputRecord } from '../domain/records.ts';
 import type { FramingState } from '../features/framing.ts';
 import type { StatefulStage } from '../store/saved-state.ts';
+import { isAlarmed } from './open-alerts.ts';
 
 export interface PresenceRules {
   /** Null where the sources are in this process, and report silence themselves. */
@@ -36,13 +37,15 @@ export class Presence implements StatefulStage {
   readonly name = 'presence';
   readonly fingerprint = '1';
   readonly states = new Map<string, Seen>();
+  readonly #stages: StatefulStage[];
   readonly #framing: Map<string, unknown>;
   /** The time-outs that are already on their way. */
   readonly #asked = new Map<string, string>();
 
   /** The first stage is that of framing. */
-  constructor([framing]: StatefulStage[]) {
-    this.#framing = framing.states;
+  constructor(stages: StatefulStage[]) {
+    this.#stages = stages;
+    this.#framing = stages[0].states;
   }
 
   expect(device: string): Seen {
@@ -84,7 +87,9 @@ export class Presence implements StatefulStage {
     const due: InputRecord[] = [];
     for (const [device, seen] of this.states) {
       seen.quietS += elapsedS;
-      const control = seen.quietS > rules.retireS && !(seen.sending && rules.silentS !== null) ? 'end' : 'silence';
+      const gone = seen.quietS > rules.retireS && !(seen.sending && rules.silentS !== null);
+      // Time alone ends no alarm.
+      const control = gone && !isAlarmed(this.#stages, device) ? 'end' : 'silence';
       const overMs = this.#windowOverMs(device, seen, rules);
       if (control === 'silence' && overMs === null && !this.#isSilent(device, seen, rules)) continue;
       const asking = `${control} ${seen.heardTo} ${overMs}`;

@@ -1,7 +1,8 @@
 import type { Entry } from '../avro/entries.ts';
+import { isAlarm } from '../domain/alerts.ts';
 import type { Alert } from '../domain/records.ts';
 import { fleetKey, type StatefulStage } from '../store/saved-state.ts';
-import { closedWithoutRecovery, lastStatusMsOf, openAlertOf } from './open-alerts.ts';
+import { closedWithoutRecovery, holdAlert, lastStatusMsOf, openAlertOf } from './open-alerts.ts';
 
 export interface Run<Value> {
   entries: Entry<Value>[];
@@ -22,11 +23,15 @@ export function* runsOf<Value>(stream: Iterable<Entry<Value | null>>): Generator
   yield { entries, retired: null };
 }
 
-/** Drops all state of a device, and gives the lines that close its alert and any incident that rested on it. */
+/**
+ * Drops all state of a device, and gives the lines that close its alert and any incident that rested on it.
+ * An alarm stays, without its baselines: a `prepare` stage retires a device without knowing of one.
+ */
 export function retire(stages: StatefulStage[], device: string): Alert[] {
   const open = openAlertOf(stages, device);
   const utcMs = lastStatusMsOf(stages, device) ?? open?.utcMs ?? null;
   for (const { states } of stages) states.delete(device);
+  if (open !== null && isAlarm(open) && holdAlert(stages, open)) return [];
   const own = open ? [closedWithoutRecovery({ ...open, utcMs }, `${device} is no longer expected here`)] : [];
   return [...own, ...stages.flatMap((stage) => stage.forget?.(device) ?? [])];
 }

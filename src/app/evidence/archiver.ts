@@ -4,11 +4,10 @@ import { entriesOf } from '../../avro/entries.ts';
 import { isAlarm } from '../../domain/alerts.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { secondsPerDay } from '../../domain/time.ts';
-import { layouts } from '../../kafka/topics.ts';
 import type { Archive } from '../../store/evidence/archive.ts';
 import { StretchEncoder } from '../../store/evidence/stretch.ts';
 import type { Connection } from '../connect.ts';
-import { alertsPlace, isReplayable, type SentLine, stretchesOnKafka, withLine } from './from-kafka.ts';
+import { alertsPlace, isReplayable, keptFromMs, type SentLine, stretchesOnKafka, withLine } from './from-kafka.ts';
 
 const dayMs = 1000 * secondsPerDay;
 const pauseMs = 2000;
@@ -45,8 +44,7 @@ export async function archiveAlarms(connection: Connection, archive: Archive, st
   const { channel, wire } = connection;
   const encoder = new StretchEncoder();
   const waiting = new Map<string, SentLine[]>();
-  const keptFromMs = Date.now() - (layouts.observables.keepDays as number) * dayMs;
-  let offset = await channel.offsetOf(alertsPlace, keptFromMs);
+  let offset = await channel.offsetOf(alertsPlace, keptFromMs());
   for (let starting = true; !stop.aborted; await sleep(pauseMs, undefined, { signal: stop }).catch(() => {})) {
     const end = await channel.offsetOf(alertsPlace, 'end');
     for await (const messages of channel.read({ ...alertsPlace, offset }, end)) {

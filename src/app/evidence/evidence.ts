@@ -11,7 +11,7 @@ import {
 } from '../../store/evidence/kept.ts';
 import { loadTopology } from '../../topology/topology.ts';
 import type { KafkaOptions } from '../connect.ts';
-import { defaultWatchFolders } from '../state-folder.ts';
+import { defaultFolders } from '../state-folder.ts';
 import { describeAlert, print, printable } from '../terminal.ts';
 import { writeBundle } from './bundle.ts';
 import { readManifest } from './manifest.ts';
@@ -31,7 +31,7 @@ export interface VerifyOptions {
 }
 
 function keptIn(state: string | undefined): { folder: string; alarm: KeptAlarm }[] {
-  const folders = (state === undefined ? defaultWatchFolders() : [state]).map(evidenceFolderOf);
+  const folders = (state === undefined ? defaultFolders('watch') : [state]).map(evidenceFolderOf);
   try {
     if (state !== undefined) readdirSync(state);
     return folders.flatMap((folder) => keptAlarms(folder).map((alarm) => ({ folder, alarm })));
@@ -40,8 +40,14 @@ function keptIn(state: string | undefined): { folder: string; alarm: KeptAlarm }
   }
 }
 
-export async function listEvidence({ state, json }: { state?: string; json?: boolean }): Promise<void> {
-  const rows = keptIn(state).map(({ alarm: { id, device, lines } }) => {
+export async function listEvidence(options: KafkaOptions & { state?: string; json?: boolean }): Promise<void> {
+  const { state, json } = options;
+  const topology = loadTopology(options.topology);
+  const alarms =
+    state === undefined && (options.brokers ?? topology.kafka.brokers) !== undefined
+      ? await (await import('./from-kafka.ts')).alarmsOnKafka(topology, options)
+      : keptIn(state).map(({ alarm }) => alarm);
+  const rows = alarms.map(({ id, device, lines }) => {
     const last = lines[lines.length - 1];
     return { id, device, cause: last.cause, from: lines[0].utc, to: last.state === 'resolved' ? last.utc : null };
   });

@@ -1,11 +1,12 @@
 import { type Entry, entriesOf } from '../../avro/entries.ts';
-import { alertJson } from '../../domain/alerts.ts';
+import { alertJson, isAlarm } from '../../domain/alerts.ts';
 import { FixwatchError } from '../../domain/errors.ts';
 import type { Alert, Checkpoint, InputRecord } from '../../domain/records.ts';
-import { type AvroTopic, inputTopicOf, type TopicRecords } from '../../kafka/topics.ts';
+import { secondsPerDay } from '../../domain/time.ts';
+import { type AvroTopic, inputTopicOf, layouts, type TopicRecords } from '../../kafka/topics.ts';
 import type { Cursor, Place } from '../../kafka/transport.ts';
 import { Presence } from '../../runtime/presence.ts';
-import { type Evidence, leadInS, type ToldLine } from '../../store/evidence/kept.ts';
+import { type Evidence, type KeptAlarm, leadInS, type ToldLine } from '../../store/evidence/kept.ts';
 import type { Stretch } from '../../store/evidence/stretch.ts';
 import { restoreSnapshot, type Snapshot, unpack } from '../../store/saved-state.ts';
 import { prepareStage } from '../../topology/stages.ts';
@@ -20,6 +21,8 @@ export const alertsPlace = { topic: 'alerts', partition: 0 } as const;
 const lookBacksMs = [900_000, 4 * 3_600_000, Number.POSITIVE_INFINITY];
 /** Between a line and a checkpoint that one worker writes together. */
 const slackMs = 60_000;
+
+export const keptFromMs = (): number => Date.now() - 1000 * secondsPerDay * (layouts.observables.keepDays as number);
 
 async function* entriesWithKey<T extends AvroTopic>(
   { channel, wire }: Connection,
@@ -122,6 +125,31 @@ export function withLine(lines: SentLine[], line: SentLine): SentLine[] {
 export function isReplayable({ record }: SentLine, before: SentLine | undefined): boolean {
   const clocks = ({ timeS, receivedAtMs }: Alert): string => `${timeS} ${receivedAtMs}`;
   return record.state === 'firing' || before === undefined || clocks(record) !== clocks(before.record);
+}
+
+/** The devices' alarms that began within the input's default retention. */
+export async function alarmsOnKafka(
+  topology: Topology,
+  options: KafkaOptions,
+): Promise<Pick<KeptAlarm, 'id' | 'device' | 'lines'>[]> {
+  const { channel, wire } = await connect(topology, options, commandPatienceS);
+  const alerts = new Map<string, SentLine[]>();
+  for await (const messages of channel.read({
+    ...alertsPlace,
+    offset: await channel.offsetOf(alertsPlace, keptFromMs()),
+  })) {
+    for (const entry of await entriesOf(wire, 'alerts', messages, () => {})) {
+      const line = entry.record;
+      if (line?.scope === 'device') alerts.set(line.id, withLine(alerts.get(line.id) ?? [], entry as SentLine));
+    }
+  }
+  return [...alerts]
+    .filter(([, lines]) => lines.some(({ record }) => isAlarm(record)))
+    .map(([id, lines]) => ({
+      id,
+      device: lines[0].record.devices[0],
+      lines: lines.map(({ record }) => alertJson(record) as ToldLine),
+    }));
 }
 
 export async function evidenceOnKafka(id: string, topology: Topology, options: KafkaOptions): Promise<Evidence> {

@@ -128,17 +128,14 @@ export async function ingest(given: string[], options: IngestOptions): Promise<n
 
   let results: SourceResult[] = [];
   if (live) {
-    const names = [
-      transport.fullName(''),
-      options.brokers ?? String(topology.kafka.brokers),
-      ...namesOfSources(
-        given,
-        sources.map(({ label }) => label),
-        topology.file,
-      ),
-    ];
-    const folder = options.buffer ?? defaultStateFolder('ingest', names);
+    const labels = sources.map(({ label }) => label);
+    const cluster = [transport.fullName(''), options.brokers ?? String(topology.kafka.brokers)];
+    const { folder, claim } =
+      options.buffer === undefined
+        ? defaultStateFolder('ingest', namesOfSources(given, labels, topology.file), cluster)
+        : { folder: options.buffer };
     const release = await holdFolder(folder);
+    claim?.();
     const losses = lossReporter(reporter);
     buffer = new DiskBuffer(folder, topology.kafka.bufferMb * 2 ** 20, losses.dropped);
     results = await throughBuffer(feed, send, buffer, abandon).finally(losses.report);

@@ -1,4 +1,3 @@
-import { isAlarm } from '../../domain/alerts.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { noOutputs, type Outputs } from '../../domain/outputs.ts';
 import { type Request, recordOf } from '../../domain/planned-work.ts';
@@ -6,21 +5,25 @@ import type { Alert, InputRecord, Status } from '../../domain/records.ts';
 import { consensusStage } from '../../runtime/consensus-stage.ts';
 import { correlateStage } from '../../runtime/correlate-stage.ts';
 import { EvidenceKeeper } from '../../runtime/evidence-keeper.ts';
-import { openAlertOf, reconcile } from '../../runtime/open-alerts.ts';
+import { closedWithoutRecovery, heardAtMsOf, isAlarmed, openAlertOf, reconcile } from '../../runtime/open-alerts.ts';
 import { Presence } from '../../runtime/presence.ts';
 import { retire, runsOf } from '../../runtime/retirement.ts';
+import { devicesIn, snapshotsIn } from '../../store/other-folders.ts';
 import { answerRequests } from '../../store/requests.ts';
-import { fleetKey } from '../../store/saved-state.ts';
+import { fleetKey, restoreSnapshot } from '../../store/saved-state.ts';
 import { Store } from '../../store/store.ts';
 import { detectionSettingsOf } from '../../topology/detection-settings.ts';
 import { compileTopology } from '../../topology/pipeline.ts';
 import { openArchive } from '../evidence/open.ts';
 import { openHistory } from '../history/open.ts';
+import type { DefaultFolder } from '../state-folder.ts';
 import { printProblem } from '../terminal.ts';
 import { openReporter, type Reporter, type ReporterOptions } from './reporter.ts';
 
 export interface MonitorOptions extends Omit<ReporterOptions, 'store' | 'history'> {
   stateFolder?: string;
+  /** A device goes on from one of these state folders if that has heard it later. */
+  otherFolders?: Pick<DefaultFolder, 'related' | 'absorbed'>;
   /** Lines that no call of `process` returns, such as those of an accepted or a retired device. */
   onAlert?(line: Alert): void;
   /** The record that an operator's request has added to a device's stream. */
@@ -51,6 +54,7 @@ const warn = (message: string): void => printProblem('saved state', message);
 
 export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
   const { topology, stateFolder, onAlert } = options;
+  const { related = [], absorbed = [] } = options.otherFolders ?? {};
   const { fleet } = topology;
   const pipeline = (await compileTopology(topology))();
   const store = stateFolder === undefined ? undefined : await Store.open(stateFolder, fleet.saveS, warn);
@@ -95,7 +99,27 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
     return outputs;
   }
 
+  const sought = new Set<string>();
+  function inherit(device: string): void {
+    sought.add(device);
+    for (const snapshot of snapshotsIn(related, device, warn)) {
+      const theirs = { name: 'fuse', fingerprint: pipeline.stages.at(-1)?.fingerprint ?? '', states: new Map() };
+      restoreSnapshot([theirs], snapshot);
+      if (heardAtMsOf([theirs], device) <= heardAtMsOf(stages, device)) continue;
+      const replaced = openAlertOf(stages, device);
+      restoreSnapshot(stages, snapshot);
+      store?.noteChange(device, true);
+      const open = openAlertOf(stages, device);
+      if (replaced !== null && replaced.id !== open?.id)
+        announce([closedWithoutRecovery(replaced, `Another watch has heard ${device} since`)]);
+      if (open === null) continue;
+      store?.append([open], []);
+      reporter.restore({ alerts: [open] });
+    }
+  }
+
   function process(records: InputRecord[]): Outputs {
+    if (related.length > 0) for (const { device } of records) if (!sought.has(device)) inherit(device);
     const input = records.map((record) => ({ key: record.device, offset: 0, timestampMs: 0, record }));
     let outputs = noOutputs();
     for (const { entries, retired } of runsOf(presence.admit(input))) {
@@ -150,6 +174,8 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
   }
 
   if (store !== undefined) restore(store);
+  // These are expected even if they never send again.
+  for (const device of devicesIn(absorbed, warn)) inherit(device);
   let requestsFailed = false;
   const timer = setInterval(() => {
     process(presence.timeOuts(tickS, { silentS: null, retireS: fleet.retireS }));
@@ -167,10 +193,7 @@ export async function openMonitor(options: MonitorOptions): Promise<Monitor> {
     reporter,
     devices: [...presence.states.keys()],
     process,
-    isAlarmed(device) {
-      const open = openAlertOf(stages, device);
-      return open !== null && isAlarm(open);
-    },
+    isAlarmed: (device) => isAlarmed(stages, device),
     async close(): Promise<void> {
       clearInterval(timer);
       keeper?.close();

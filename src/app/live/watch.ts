@@ -40,14 +40,15 @@ export async function watch(given: string[], options: WatchOptions): Promise<num
   const sources = resolveSources(given, topology);
   // A recording must give the same alerts each time, so it starts from nothing.
   const live = sources.filter(({ scheme }) => scheme !== 'file' && scheme !== 'stdin').map(({ label }) => label);
-  const stateFolder =
-    options.state ??
-    (live.length > 0 ? defaultStateFolder('watch', namesOfSources(given, live, topology.file)) : undefined);
+  const names = namesOfSources(given, live, topology.file);
+  const chosen = options.state === undefined && live.length > 0 ? defaultStateFolder('watch', names) : undefined;
+  const folders = { stateFolder: options.state ?? chosen?.folder, otherFolders: chosen };
   const show = (line: Alert): Promise<void> => printAlert(line, options.json);
   let capture: Capture | null = null;
   const onRequest = (record: InputRecord): void => capture?.write([record]);
   const { port, host } = options;
-  const monitor = await openMonitor({ topology, port, host, stateFolder, onAlert: show, onRequest });
+  const monitor = await openMonitor({ topology, port, host, onAlert: show, onRequest, ...folders });
+  chosen?.claim();
   try {
     // Only now, since the state folder's lock also keeps a second watch out of this file.
     capture = openCapture(sources, options);

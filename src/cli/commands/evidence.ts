@@ -20,12 +20,16 @@ export function addEvidence(program: Command): void {
     'fixwatch evidence verify case-17',
   );
 
-  evidence
+  const listing = evidence
     .command('list')
-    .description('the alarms whose input a state folder keeps')
+    .description('the alarms whose input a state folder or Kafka keeps')
     .option(...stateOption)
     .option('--json', 'print JSON, and nothing else')
-    .action(async (options) => (await commands()).listEvidence(options));
+    .action(async (options) => {
+      await (await commands()).listEvidence(options);
+      await exitWith(0);
+    });
+  withBrokers(withTopologyOption(listing));
 
   const exporting = evidence
     .command('export')

@@ -35,3 +35,19 @@ export const nmeaFraming: Framing = {
     return limit - start < maxSentenceBytes ? needsMore : notAFrame;
   },
 };
+
+/** `pattern` has a 0 for any digit. */
+function literal(pattern: string): Framing {
+  return {
+    name: 'NMEA',
+    syncByte: pattern.charCodeAt(0),
+    measure(bytes, start) {
+      const text = bytes.toString('latin1', start, start + pattern.length).replace(/\d/g, '0');
+      if (!pattern.startsWith(text)) return notAFrame;
+      return text === pattern ? text.length : needsMore;
+    },
+  };
+}
+
+/** A phone's logger writes each sentence as `NMEA,$...,MILLISECONDS`. */
+export const phoneWrapping: Framing[] = [literal('NMEA,'), literal(',0000000000000')];

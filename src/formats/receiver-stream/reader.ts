@@ -2,7 +2,7 @@ import { Broadcasts } from '../broadcast/broadcasts.ts';
 import { EpochAssembler } from '../epochs/assembler.ts';
 import type { Reader, ReaderContext } from '../format.ts';
 import { Framer, type Framing } from '../framer.ts';
-import { nmeaFraming } from '../nmea/framing.ts';
+import { nmeaFraming, phoneWrapping } from '../nmea/framing.ts';
 import { NmeaMapping } from '../nmea/mapping.ts';
 import { rtcmFraming } from '../rtcm/framing.ts';
 import { RtcmMapping } from '../rtcm/mapping.ts';
@@ -25,6 +25,7 @@ export function receiverStreamReader(context: ReaderContext): Reader {
     { ...nmeaFraming, mapping: new NmeaMapping(epochs) },
     { ...ubxFraming, mapping: new UbxMapping(epochs, broadcasts) },
     { ...rtcmFraming, mapping: new RtcmMapping(epochs, broadcasts) },
+    ...phoneWrapping.map((framing) => ({ ...framing, mapping: { take() {} } })),
   ];
   function damaged(reason: string): void {
     epochs.corrupt();

@@ -11,7 +11,7 @@ export const fleetParameters = {
     min: 1,
     max: 1e9,
     unit: 's',
-    doc: 'A device unheard of for this much running time is forgotten.',
+    doc: 'A device unheard of for this much running time is forgotten, unless it is under alarm.',
   },
   evidenceMb: {
     default: 1024,

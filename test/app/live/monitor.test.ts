@@ -110,4 +110,17 @@ describe('the embedded monitor', () => {
     });
     expect(silence().statuses).toEqual([]);
   });
+
+  it('never retires a device under alarm', async () => {
+    const lines = [];
+    const topology = loadTopology();
+    const monitor = await open({
+      topology: { ...topology, fleet: { ...topology.fleet, retireS: 1 } },
+      onAlert: (line) => lines.push(line),
+    });
+    monitor.process([...movedAntenna('roof', 160), ...movedAntenna('cellar', 20)]);
+    monitor.process([newInputRecord({ device: 'cellar', control: 'silence', sequence: 100 })]);
+    await eventually(() => expect(lines).toMatchObject([{ devices: ['cellar'], state: 'resolved' }]));
+    expect(monitor.isAlarmed('roof')).toBe(true);
+  });
 });

@@ -65,6 +65,33 @@ it('keeps its state when a source is added to the topology', async () => {
   expect(metrics).toMatch(/^fixwatch_alerts_open\{.*critical.*\} 1$/m);
 });
 
+it('keeps open alarms when sources are added, dropped or moved between watches', async () => {
+  const source = async (device) =>
+    `tcp://127.0.0.1:${await serve((socket, count) => count === 1 && socket.write(jumping))}?silence=1#${device}`;
+  const [roof, mast, tower] = await Promise.all(['roof', 'mast', 'tower'].map(source));
+  const state = scratchFolder();
+  const topology = scratchFile('site.yaml', JSON.stringify({ fixed: true, fleet: { minDevices: 9 } }));
+  async function alarmsOf(sources, count) {
+    const watch = startWatch(['--topology', topology, '--port', '0', ...sources], state);
+    await until(() => watch.stderr.includes('/metrics'));
+    const alarms = async () => {
+      const { cases } = await (await fetch(`${/http:\S+/.exec(watch.stderr)[0]}/api/fleet`)).json();
+      return cases
+        .map(({ latest }) => latest)
+        .filter(({ state, severity }) => state === 'firing' && severity === 'critical');
+    };
+    await until(async () => (await alarms()).length >= count);
+    return { watch, ids: Object.fromEntries((await alarms()).map(({ devices, id }) => [devices[0], id])) };
+  }
+  const apart = [await alarmsOf([roof], 1), await alarmsOf([mast], 1)];
+  for (const { watch } of apart) await watch.stop();
+  const together = await alarmsOf([roof, mast, tower], 3);
+  expect(together.ids).toMatchObject({ ...apart[0].ids, ...apart[1].ids });
+  await together.watch.stop();
+  expect((await alarmsOf([roof, mast], 3)).ids).toEqual(together.ids);
+  expect((await alarmsOf([tower], 1)).ids).toEqual({ tower: together.ids.tower });
+});
+
 it.each([
   [['watch', 'udpin:127.0.0.1:14550'], 'udp://:PORT'],
   [['decode', '.'], 'name a file in it'],

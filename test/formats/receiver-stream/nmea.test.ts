@@ -138,6 +138,11 @@ it.each([
   expect((await readBytes(save(nmeaLog(3)))).records).toEqual((await readBytes(nmeaLog(3))).records);
 });
 
+it("does not count a phone's wrapping as stray bytes", async () => {
+  const { notes } = await readBytes(nmeaLog(3).replace(/\$.*/g, 'NMEA,$&,1726142400000'));
+  expect([...notes.rejects, ...notes.warnings]).toEqual([]);
+});
+
 it('counts a bad checksum, and reads a truncated file up to the cut', async () => {
   const { records, notes } = await readBytes(nmeaLog(3).replace('545.4', '945.4').slice(0, -20));
   expect(records.map(({ epoch }) => epoch.fix.altitudeM)).toEqual([null, 545.4, 545.4]);

@@ -26,6 +26,7 @@ export function evidence(cluster) {
     deployment.start(['run', '--stage', 'chained,console', '--state', at('state')]);
     await eventually(() => expect(keptAlarms(at('state/evidence'))[0].lines.at(-1).state).toBe('resolved'));
     const { id } = (await linesOf(deployment)).find(isAlarm);
+    expect((await deployment.command(['evidence', 'list'])).stdout).toContain(id);
     for (const [out, ...from] of [['topics'], ['folder', '--state', at('state')]]) {
       const { stdout } = await deployment.command(['evidence', 'export', id, '--out', at(out), ...from]);
       expect(stdout).toContain('same alert, in every field');
