@@ -1,3 +1,11 @@
+# What fixwatch sends, each with the labels alert_id and severity:
+#   GnssDevice          one device's alert, with device, site and the inventory's labels
+#   GnssIncident        an area or constellation incident, with scope, forged for spoofing or meaconing,
+#                       and the site and labels that all its members share
+#   GnssIncidentMember  a member that an incident has claimed, with device; it only inhibits that device's own alert
+# What changes during an alert is in the annotations: summary, description (how sure, and what to do), cause,
+# verdict (fixwatch's own severity), affects, devices, sites, area, missing_detectors and runbook_url.
+
 # Each receiver below is empty. Add your own pagerduty_configs, webhook_configs or the like, with send_resolved: true.
 receivers:
   - name: pager
@@ -32,6 +40,9 @@ route:
 
 # An incident sends one GnssIncidentMember for each device that it claims. It never holds back what is more urgent than itself:
 # fixwatch withdraws the marker of a member that is spoofed while the incident is of something else.
+# - An incident claims an alert within a quarter of holdS or never, so a device that has paged gets its own "resolved".
+# - An incident pages again when it turns into spoofing, and when new members narrow its labels.
+# - When it ends, members that do not recover within a quarter of holdS page by themselves. It is resolved holdS later.
 inhibit_rules:
   - source_matchers: [alertname = GnssIncidentMember, severity = critical]
     target_matchers: [alertname = GnssDevice]

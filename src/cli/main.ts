@@ -17,6 +17,7 @@ import { addKafka } from './commands/kafka.ts';
 import { addPlannedWork } from './commands/planned-work.ts';
 import { addResiduals } from './commands/residuals.ts';
 import { addScan } from './commands/scan.ts';
+import { addSettings } from './commands/settings.ts';
 import { addTrain } from './commands/train.ts';
 import { addWatch } from './commands/watch.ts';
 
@@ -37,6 +38,7 @@ for (const add of [
   addHistory,
   addDemo,
   addDoctor,
+  addSettings,
   addDecode,
   addResiduals,
   addKafka,

@@ -1,4 +1,4 @@
-/** A setting that a topology may change. Validation and the reference page derive from it. */
+/** A setting that a topology may change. Validation and `fixwatch settings` derive from it. */
 export type Parameter =
   | { default: number; min: number; max: number; unit: string; doc: string }
   | { default: string; choices?: readonly string[]; path?: true; doc: string };

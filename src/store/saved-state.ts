@@ -31,6 +31,7 @@ function checksumOf(body: Buffer, ofVersion: number): number {
 }
 
 /**
+ * Bytes 0 to 3 are `FXWS`, 4 and 5 the version, and 6 to 9 the body's CRC-32, both big-endian.
  * The body is V8's structured-clone format, which every later V8 reads because browsers store it on disk.
  * `v8.serialize` would add Node's own encoding of typed arrays, which has no such promise.
  */

@@ -11,10 +11,21 @@ const modulesOption = [
   "let the replay run the topology's own detector modules, which are code",
 ] as const;
 
+const bundleHelp = `
+A bundle holds:
+  alert.jsonl, report.html                the lines as they were sent, and the report of the replay
+  capture.jsonl.gz, state/                the device's input, and its baselines before that and after each restart
+  settings/, manifest.json                detectors, fusion rules, your own models and modules, and the versions
+  SHA256SUMS, SHA256SUMS.sig, signer.pem  the digests, their Ed25519 signature and its public key
+
+To check one without fixwatch:
+  openssl pkeyutl -verify -rawin -pubin -inkey signer.pem -in SHA256SUMS -sigfile SHA256SUMS.sig
+  sha256sum -c SHA256SUMS`;
+
 export function addEvidence(program: Command): void {
   const evidence = program.command('evidence').description('export an alarm as a signed bundle, and verify one');
   withExample(
-    evidence,
+    evidence.addHelpText('after', bundleHelp),
     'fixwatch evidence list',
     'fixwatch evidence export 3fa9c1d27b6e4a05 --out case-17',
     'fixwatch evidence verify case-17',
@@ -34,9 +45,12 @@ export function addEvidence(program: Command): void {
   const exporting = evidence
     .command('export')
     .description('write a folder with the capture, state, settings, versions, report and signed digests of an alert')
-    .argument('<alert>', 'its id')
+    .argument('<alert>', "its id; for an incident, export its members' alerts")
     .option('--out <folder>', 'a new folder (default: alert-ID)')
-    .option('--key <file>', 'a private Ed25519 key in PEM (default: your own, made at first use)')
+    .option(
+      '--key <file>',
+      'a private Ed25519 key in PEM (default: ~/.local/state/fixwatch/signing-key.pem, made at first use)',
+    )
     .option(...stateOption)
     .option(...modulesOption)
     .action(async (id, options) => exitWith(await (await commands()).exportEvidence(id, options)));

@@ -2,6 +2,16 @@ import { type Command, Option } from 'commander';
 import { withExample, withTopologyOption } from '../options.ts';
 import { exitWith, withBrokers } from './kafka.ts';
 
+const httpHelp = `
+The server of watch and run answers the same questions, with the filters as URL parameters:
+  /api/history                          alert lines, under "lines"; also takes id and level=alarm
+  /api/history/alerts                   the alerts that were open in the period, newest first; the same
+  /api/history/trust                    as --trust
+  /api/history/series                   as --series; needs device, and takes no bbox
+  /api/history/report?format=html|csv   as --report
+  /api/interference?format=geojson|kml  as --map; without a format, the cells as JSON
+Lists come 1000 at a time, with "more". Page them with limit and offset.`;
+
 export function addHistory(program: Command): void {
   const command = program
     .command('history')
@@ -20,6 +30,7 @@ export function addHistory(program: Command): void {
     .option('--report <file>', 'write the report for the period, as .html or .csv')
     .option('--map <file>', 'write where interference has been, as .geojson or .kml')
     .option('--cell <degrees>', "the size of the map's cells (default: 0.01)")
+    .addHelpText('after', httpHelp)
     .action(async (options) => {
       await (await import('../../app/history/history.ts')).history(options);
       await exitWith(0);

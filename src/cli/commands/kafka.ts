@@ -105,7 +105,7 @@ function addReplay(program: Command): void {
     .description('run past Kafka records through a topology and list the alerts that differ; exit status 1 if any do')
     .requiredOption('--from <time>', 'when Kafka received the first record, in UTC', timeMs)
     .option('--to <time>', 'and the last (default: now)', timeMs)
-    .option('--warm-up <seconds>', 'how much earlier to begin, for the baselines', numberIn(0, 1e7), 1800)
+    .option('--warm-up <seconds>', 'how much earlier to begin, with empty baselines', numberIn(0, 1e7), 1800)
     .option('--json', 'print the differing lines as JSON')
     .action(async (options) => exitWith(await (await import('../../app/kafka/replay.ts')).replay(options)));
   withExample(

@@ -1,6 +1,14 @@
 import type { Command } from 'commander';
 import { withExample, withReadOptions, withSiteOptions } from '../options.ts';
 
+const filesHelp = `
+In a folder, hidden files, pictures, videos, documents, parameter files and exported tracks are passed over.
+Any other file that cannot be judged is named, and gives status 2, which outranks 1.
+
+The report is one file that loads nothing, and its size does not grow with the recording. A plot keeps the
+3600 epochs nearest to the alerts, and the worst of the rest in 1200 points. Of each file it plots the first
+30 devices, and up to 70 more that raise an alert.`;
+
 export function addScan(program: Command): void {
   const command = program
     .command('scan')
@@ -14,6 +22,7 @@ export function addScan(program: Command): void {
     .option('--map <file>', 'write where interference has been, as .geojson or .kml')
     .option('--cell <degrees>', "the size of the map's cells (default: 0.01)")
     .option('--history <folder>', 'add the recordings to a history, to ask it with `fixwatch history --state`')
+    .addHelpText('after', filesHelp)
     .action(async (files, options) => {
       // Stands if the scan is cut short, as by a closed pipe: what was not read is not clean.
       process.exitCode = 2;

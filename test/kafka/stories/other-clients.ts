@@ -14,7 +14,7 @@ import { fixwatch } from '../../support/pipeline.ts';
 import { alarmed } from './operating.ts';
 
 const codecs = ['gzip', 'snappy', 'lz4', 'zstd'];
-const example = (name) => readFileSync(packageFile('docs/kafka.md'), 'utf8').match(new RegExp(`# ${name}\n[^\`]*`))[0];
+const example = (name) => readFileSync(packageFile('examples', name), 'utf8');
 const inputSchema = () => JSON.parse(fixwatch(['topics', '--schema', 'observables']).stdout);
 
 function runPython(script, { topology, prefix }, input = '') {
