@@ -12,7 +12,7 @@ resources:
 images:
   - name: fixwatch
     newName: registry.example.org/fixwatch
-    newTag: 0.1.0
+    newTag: 0.2.0
 configMapGenerator:
   - name: fixwatch-topology
     files: [topology.yaml]
