@@ -1,7 +1,7 @@
 // What the console and the report both take from a status.
 import { instantOf } from '../domain/event-time.ts';
 import type { Aspect, Status } from '../domain/records.ts';
-import type { Case } from '../sinks/alert-book.ts';
+import type { Case } from '../sinks/alert-tracker.ts';
 import type { CaseView } from './views.ts';
 
 const toMetre = (angleDeg: number): number => Math.round(angleDeg * 1e5) / 1e5;

@@ -1,7 +1,7 @@
 import { isAlarm } from '../domain/alerts.ts';
 import { instantOf } from '../domain/event-time.ts';
 import { describeTime } from '../fusion/time-wording.ts';
-import { type AlertBook, type Case, wasAlarm } from '../sinks/alert-book.ts';
+import { type AlertTracker, type Case, wasAlarm } from '../sinks/alert-tracker.ts';
 import type { Fleet, Member } from '../sinks/fleet.ts';
 import { skyOf } from '../sinks/snapshots.ts';
 import { caseNow, offsetOf, placeOfStatus } from './figures.ts';
@@ -30,13 +30,13 @@ function viewOf(fleet: Fleet, open: Case): CaseView {
 
 function casesOf(
   fleet: Fleet,
-  book: AlertBook,
+  tracker: AlertTracker,
   wanted: (each: Case) => boolean,
 ): Pick<FleetView, 'cases' | 'unlistedCases'> {
-  const open = [...book.open.values()]
+  const open = [...tracker.open.values()]
     .filter(wanted)
     .sort((one, other) => urgencyOf(other) - urgencyOf(one) || (other.onsetAtMs ?? 0) - (one.onsetAtMs ?? 0));
-  const ended = [...book.resolved.values()].filter(wanted).reverse();
+  const ended = [...tracker.resolved.values()].filter(wanted).reverse();
   const isSilence = ({ latest }: Case): boolean => latest.cause === 'silent';
   const listed = [
     ...open.filter((each) => !isSilence(each)).slice(0, maxOpen),
@@ -66,28 +66,32 @@ function rowOf(fleet: Fleet, member: Member): DeviceRow {
 }
 
 /** `query` has the search in `q`, and in `incident` the one whose members' alerts are wanted. */
-export function fleetView(fleet: Fleet, book: AlertBook, query: URLSearchParams): Omit<FleetView, 'warnings' | 'map'> {
+export function fleetView(
+  fleet: Fleet,
+  tracker: AlertTracker,
+  query: URLSearchParams,
+): Omit<FleetView, 'warnings' | 'map'> {
   const devices = [...fleet.members.values()]
     .map((member) => ({ row: rowOf(fleet, member), trouble: fleet.troubleOf(member) }))
     .sort((one, other) => other.trouble - one.trouble || byName(one.row.device, other.row.device))
     .map(({ row }) => row);
   // A member with another cause, such as spoofing under the cover of jamming, is news of its own.
   const joined = new Set(
-    [...book.open.values()].flatMap(({ latest: { scope, cause, devices } }) =>
+    [...tracker.open.values()].flatMap(({ latest: { scope, cause, devices } }) =>
       scope === 'device' ? [] : devices.map((device) => `${cause} ${device}`),
     ),
   );
   const id = query.get('incident') ?? '';
-  const incident = book.open.get(id) ?? book.resolved.get(id) ?? null;
+  const incident = tracker.open.get(id) ?? tracker.resolved.get(id) ?? null;
   const belongs = belongingOf(query.get('q') ?? '', incident);
   function wanted(each: Case): boolean {
     const { scope, state, cause, devices } = each.latest;
     return !(scope === 'device' && state === 'firing' && joined.has(`${cause} ${devices[0]}`)) && belongs(each);
   }
-  return { nowMs: Date.now(), devices, incident, ...casesOf(fleet, book, wanted) };
+  return { nowMs: Date.now(), devices, incident, ...casesOf(fleet, tracker, wanted) };
 }
 
-export function deviceView(fleet: Fleet, book: AlertBook, member: Member): DeviceView {
+export function deviceView(fleet: Fleet, tracker: AlertTracker, member: Member): DeviceView {
   const { status, spectra, usualSpectra } = member;
   const { alert, site, timeS } = status;
   const [stale, ageS, history] = [fleet.isStale(member), fleet.ageS(member), member.history.view()];
@@ -112,6 +116,6 @@ export function deviceView(fleet: Fleet, book: AlertBook, member: Member): Devic
     onsetS,
     skies: titled({ Sky: skyOf(timeS, status.epoch) }),
     spectra: titled({ before: usual, latest: spectra }),
-    cases: casesOf(fleet, book, ({ latest }) => latest.devices.includes(status.device)).cases,
+    cases: casesOf(fleet, tracker, ({ latest }) => latest.devices.includes(status.device)).cases,
   };
 }

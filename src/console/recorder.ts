@@ -4,7 +4,7 @@ import type { Judged, Outputs } from '../domain/outputs.ts';
 import { type Alert, type Frame, newAspectTrust, type Status, type Vote } from '../domain/records.ts';
 import { ratioOf } from '../domain/votes.ts';
 import { describeTime } from '../fusion/time-wording.ts';
-import { type Case, caseAfter } from '../sinks/alert-book.ts';
+import { type Case, caseAfter } from '../sinks/alert-tracker.ts';
 import { History } from '../sinks/history.ts';
 import { keepSparsely, type Sky, type Spectra, skyOf, spectraOf } from '../sinks/snapshots.ts';
 import { type Readings, wanderOf } from '../site/wander.ts';

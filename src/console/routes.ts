@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { Registry } from 'prom-client';
 import { packageFile } from '../domain/package-files.ts';
-import type { AlertBook } from '../sinks/alert-book.ts';
+import type { AlertTracker } from '../sinks/alert-tracker.ts';
 import { aspects, type Fleet } from '../sinks/fleet.ts';
 import { deviceView, fleetView } from './live-views.ts';
 import { json, type Reply, type Route, text } from './server.ts';
@@ -9,7 +9,7 @@ import type { MapSettings } from './views.ts';
 
 export interface Shown {
   fleet: Fleet;
-  book: AlertBook;
+  tracker: AlertTracker;
   registry: Registry;
   /** Why the process should be restarted, or null. */
   stuck(): string | null;
@@ -48,13 +48,13 @@ function trust({ fleet, unready, blind }: Shown, query: URLSearchParams): Reply 
   return json(fleet.members.has(device) ? 503 : 404, answer);
 }
 
-function device({ fleet, book }: Shown, query: URLSearchParams): Reply {
+function device({ fleet, tracker }: Shown, query: URLSearchParams): Reply {
   const member = fleet.members.get(query.get('device') ?? '');
-  return member ? json(200, deviceView(fleet, book, member)) : json(404, { error: 'No such device reports now.' });
+  return member ? json(200, deviceView(fleet, tracker, member)) : json(404, { error: 'No such device reports now.' });
 }
 
 export function routesOf(shown: Shown): Map<string, Route> {
-  const { fleet, book, registry, map } = shown;
+  const { fleet, tracker, registry, map } = shown;
   return new Map<string, Route>([
     ['/', { answer: asset('index.html', 'text/html', map.tiles && new URL(map.tiles).origin) }],
     ['/console.js', { open: true, answer: asset('console.js', 'text/javascript') }],
@@ -68,7 +68,7 @@ export function routesOf(shown: Shown): Map<string, Route> {
     ['/api/trust', { answer: (query) => trust(shown, query) }],
     [
       '/api/fleet',
-      { answer: (query) => json(200, { ...fleetView(fleet, book, query), warnings: shown.warnings(), map }) },
+      { answer: (query) => json(200, { ...fleetView(fleet, tracker, query), warnings: shown.warnings(), map }) },
     ],
     ['/api/device', { answer: (query) => device(shown, query) }],
   ]);

@@ -1,6 +1,6 @@
 import { causeName } from '../domain/votes.ts';
 import { headlines } from '../fusion/summary.ts';
-import type { Case } from '../sinks/alert-book.ts';
+import type { Case } from '../sinks/alert-tracker.ts';
 import { levelOf } from './wording.ts';
 
 /** Whether a text has every word of the search. */

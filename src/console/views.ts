@@ -1,6 +1,6 @@
 import type { Clock } from '../domain/event-time.ts';
 import type { Alert, Aspect, AspectTrust, Cause, DeviceKind, Status } from '../domain/records.ts';
-import type { Case } from '../sinks/alert-book.ts';
+import type { Case } from '../sinks/alert-tracker.ts';
 import type { HistoryView } from '../sinks/history.ts';
 import type { Sky, Spectra } from '../sinks/snapshots.ts';
 import type { Wander } from '../site/wander.ts';

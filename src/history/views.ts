@@ -1,6 +1,6 @@
 // What the history answers. Times are UTC milliseconds, and before 1990 or null where the data had no date.
 import type { Aspect, AspectTrust, Cause, DeviceKind, Severity } from '../domain/records.ts';
-import type { Case } from '../sinks/alert-book.ts';
+import type { Case } from '../sinks/alert-tracker.ts';
 import type { HistoryView } from '../sinks/history.ts';
 
 export interface PastAlert extends Case {

@@ -2,7 +2,7 @@
 // still holds its partitions, and gives one member different partition numbers of two topics.
 import { setTimeout as sleep } from 'node:timers/promises';
 import kafkajs, { type Cluster } from 'kafkajs';
-import { deal } from './dealing.ts';
+import { assignPartitions } from './assignor.ts';
 import { byTopic, leadersOf } from './fetching.ts';
 import type { Coordinator, Joined } from './internals.ts';
 import { errorType, Link, type Notify } from './link.ts';
@@ -156,7 +156,7 @@ export class KafkaMembership implements Membership {
 /** The leader's part. */
 function assign(cluster: Cluster, topics: string[], members: Joined['members']): object[] {
   const counts = topics.map((topic) => cluster.findTopicPartitionMetadata(topic).length);
-  const hands = deal(
+  const hands = assignPartitions(
     Math.max(...counts),
     members.map(({ memberId, memberMetadata }) => ({
       id: memberId,

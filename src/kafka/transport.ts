@@ -66,7 +66,7 @@ export interface Assignment {
 
 export interface GroupListener {
   assigned(assignment: Assignment): void;
-  /** The last chance to commit before the partitions are dealt again. */
+  /** The last chance to commit before the partitions are assigned again. */
   handOver(): Promise<void>;
   failed(error: unknown): void;
 }

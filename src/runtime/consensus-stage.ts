@@ -1,6 +1,6 @@
 import type { InputRecord, Status } from '../domain/records.ts';
 import type { CorrelationRules } from '../fusion/correlation/rules.ts';
-import { type Consensus, checkNavigation, forgetHearer } from '../site/consensus.ts';
+import { type Consensus, checkNavigation, forgetReceiver } from '../site/consensus.ts';
 import { fleetKey, type StatefulStage } from '../store/saved-state.ts';
 
 export interface ConsensusStage extends StatefulStage {
@@ -17,7 +17,7 @@ export function consensusStage(rules: CorrelationRules): ConsensusStage {
     states,
     process: (statuses) => statuses.flatMap((status) => checkNavigation(state(), status, rules)),
     forget(device) {
-      forgetHearer(state(), device);
+      forgetReceiver(state(), device);
       return [];
     },
   };

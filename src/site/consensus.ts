@@ -111,6 +111,6 @@ export function checkNavigation(consensus: Consensus, status: Status, rules: Rul
   });
 }
 
-export function forgetHearer(consensus: Consensus, device: string): void {
+export function forgetReceiver(consensus: Consensus, device: string): void {
   for (const versions of consensus.values()) for (const { devices } of versions) devices.delete(device);
 }

@@ -75,7 +75,7 @@ async function* inflate(chunks: Chunks, skipBytes: number): AsyncGenerator<Buffe
 }
 
 /** The same bytes, in pieces of `pieceBytes` from `fromByte` on. */
-async function* crumbled(chunks: Chunks, fromByte: number, pieceBytes: number): Chunks {
+async function* rechunked(chunks: Chunks, fromByte: number, pieceBytes: number): Chunks {
   let passed = 0;
   for await (const chunk of chunks) {
     const whole = clamp(fromByte - passed, 0, chunk.length);
@@ -93,7 +93,7 @@ async function* gunzip(chunks: Chunks, path: string, warn: (message: string) => 
   // zlib drops the output of the piece in which it meets damage, so a file is read up to there again in smaller ones.
   for (const pieceBytes of [512, 1]) {
     if (damage !== null)
-      damage = yield* inflate(crumbled(rawBytes(path), damage.storedBytes, pieceBytes), damage.contentBytes);
+      damage = yield* inflate(rechunked(rawBytes(path), damage.storedBytes, pieceBytes), damage.contentBytes);
   }
 }
 

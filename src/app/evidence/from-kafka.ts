@@ -6,7 +6,7 @@ import { secondsPerDay } from '../../domain/time.ts';
 import { type AvroTopic, inputTopicOf, layouts, type TopicRecords } from '../../kafka/topics.ts';
 import type { Cursor, Place } from '../../kafka/transport.ts';
 import { Presence } from '../../runtime/presence.ts';
-import { type Evidence, type KeptAlarm, leadInS, type ToldLine } from '../../store/evidence/kept.ts';
+import { type AlertLineJson, type Evidence, type KeptAlarm, leadInS } from '../../store/evidence/kept.ts';
 import type { Stretch } from '../../store/evidence/stretch.ts';
 import { restoreSnapshot, type Snapshot, unpack } from '../../store/saved-state.ts';
 import { prepareStage } from '../../topology/stages.ts';
@@ -148,7 +148,7 @@ export async function alarmsOnKafka(
     .map(([id, lines]) => ({
       id,
       device: lines[0].record.devices[0],
-      lines: lines.map(({ record }) => alertJson(record) as ToldLine),
+      lines: lines.map(({ record }) => alertJson(record) as AlertLineJson),
     }));
 }
 
@@ -175,7 +175,7 @@ export async function evidenceOnKafka(id: string, topology: Topology, options: K
     device: devices[0],
     lines: lines
       .filter((line, index) => isReplayable(line, lines[index - 1]))
-      .map(({ record }) => alertJson(record) as ToldLine),
+      .map(({ record }) => alertJson(record) as AlertLineJson),
     stretches: stretchesOnKafka(connection, lines),
   };
 }

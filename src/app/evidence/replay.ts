@@ -9,7 +9,7 @@ import type { Outputs } from '../../domain/outputs.ts';
 import { packageVersion } from '../../domain/package-files.ts';
 import type { Alert, InputRecord } from '../../domain/records.ts';
 import { recordFromJson } from '../../formats/jsonl/reader.ts';
-import type { ToldLine } from '../../store/evidence/kept.ts';
+import type { AlertLineJson } from '../../store/evidence/kept.ts';
 import { restoreSnapshot, type Snapshot, unpack } from '../../store/saved-state.ts';
 import { loadOwnDetector } from '../../topology/own-detector.ts';
 import { compileTopology, type Pipeline } from '../../topology/pipeline.ts';
@@ -41,7 +41,7 @@ function roughly(value: unknown): string | undefined {
   return JSON.stringify(value, (_, part) => (typeof part === 'number' ? Number(part.toPrecision(9)) : part));
 }
 
-function compare(told: ToldLine[], lines: Alert[], { parts }: Manifest): Replay {
+function compare(told: AlertLineJson[], lines: Alert[], { parts }: Manifest): Replay {
   const differing = new Set<string>();
   for (const line of told) {
     const found = lines.findLast(({ revision }) => revision === line.revision);

@@ -9,7 +9,7 @@ import type { Outputs } from '../../domain/outputs.ts';
 import type { Alert, Status } from '../../domain/records.ts';
 import { coarsenessOf } from '../../fusion/time-wording.ts';
 import type { LiveHistory } from '../../history/live-history.ts';
-import { AlertBook } from '../../sinks/alert-book.ts';
+import { AlertTracker } from '../../sinks/alert-tracker.ts';
 import { Delivery, type DeliveryLog } from '../../sinks/alerts/delivery.ts';
 import { Outbox } from '../../sinks/alerts/outbox.ts';
 import { createSink } from '../../sinks/alerts/registry.ts';
@@ -98,14 +98,14 @@ function linkBases({ sinks: { links } }: Topology, ownUrl: string | undefined): 
 export async function openReporter(options: ReporterOptions): Promise<Reporter> {
   const { topology, port, host, store, history, probes = {}, registry = new Registry() } = options;
   const fleet = new Fleet(topology.fusion.statusS);
-  const book = new AlertBook();
+  const tracker = new AlertTracker();
   const deliveries: Delivery[] = [];
   const outboxes: Outbox[] = [];
   const stages: StatefulStage[] = [];
   /** The alerts with a line that a sink had yet to take at the start. */
   const resent = new Map<Outbox, Set<string>>();
 
-  registerFleetMetrics(registry, fleet, book, topology.sinks.metrics.maxDevices);
+  registerFleetMetrics(registry, fleet, tracker, topology.sinks.metrics.maxDevices);
   const work = new WorkMetrics(registry, {
     deliveries,
     queued: (delivery) =>
@@ -125,7 +125,7 @@ export async function openReporter(options: ReporterOptions): Promise<Reporter> 
       history?.store.problem ? `History is not being written: ${history.store.problem}` : null,
       ...deliveries.map(({ name, trouble }) => trouble && `Alerts are not reaching the sink ${name}: ${trouble}`),
     ].filter((warning) => warning !== null);
-  const routes = routesOf({ fleet, book, registry, stuck, unready, blind, warnings, map: topology.sinks.map });
+  const routes = routesOf({ fleet, tracker, registry, stuck, unready, blind, warnings, map: topology.sinks.map });
   for (const route of historyRoutes(history, () => blind ?? probes.historyUnready?.() ?? null)) routes.set(...route);
   const server = port === undefined ? null : await serve(routes, port, host);
 
@@ -156,7 +156,7 @@ export async function openReporter(options: ReporterOptions): Promise<Reporter> 
 
   function show(status: Status): void {
     fleet.take(status);
-    if (status.alert !== null) book.refresh(status.alert);
+    if (status.alert !== null) tracker.refresh(status.alert);
   }
 
   const advised = new Set<string>();
@@ -169,7 +169,7 @@ export async function openReporter(options: ReporterOptions): Promise<Reporter> 
   }
 
   function announce(line: Alert): void {
-    book.take(line);
+    tracker.take(line);
     work.countLine(line);
     for (const outbox of outboxes) outbox.push(line);
   }
@@ -189,11 +189,11 @@ export async function openReporter(options: ReporterOptions): Promise<Reporter> 
     restore({ statuses = [], alerts = [] }): void {
       history?.take({ alerts, statuses });
       const lines = [...alerts, ...statuses.flatMap((status) => status.alert ?? [])];
-      for (const line of lines) book.take(line);
+      for (const line of lines) tracker.take(line);
       statuses.forEach(show);
       for (const outbox of outboxes) {
         for (const { id } of lines) {
-          const open = book.open.get(id);
+          const open = tracker.open.get(id);
           if (open && !resent.get(outbox)?.has(id)) outbox.delivery.sink.reminders?.resume(open.latest, 0);
         }
       }

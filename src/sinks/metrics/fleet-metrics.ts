@@ -1,7 +1,7 @@
 import type { Registry } from 'prom-client';
 import type { Vote } from '../../domain/records.ts';
 import { causeName, ratioOf } from '../../domain/votes.ts';
-import type { AlertBook } from '../alert-book.ts';
+import type { AlertTracker } from '../alert-tracker.ts';
 import { aspects, type Fleet, type Member } from '../fleet.ts';
 import { trustOrder } from '../history.ts';
 import { type Sample, scraped } from './scraped.ts';
@@ -16,7 +16,12 @@ function highestRatios(votes: Iterable<Vote>, ratios = new Map<string, number>()
 }
 
 /** Series for the whole fleet, and for at most `maxDevices` devices of their own, those in trouble first. */
-export function registerFleetMetrics(registry: Registry, fleet: Fleet, book: AlertBook, maxDevices: number): void {
+export function registerFleetMetrics(
+  registry: Registry,
+  fleet: Fleet,
+  tracker: AlertTracker,
+  maxDevices: number,
+): void {
   const { gauge } = scraped(registry);
   const all = (): Member[] => [...fleet.members.values()];
   const fresh = (members: Member[]): Member[] => members.filter((member) => !fleet.isStale(member));
@@ -40,7 +45,7 @@ export function registerFleetMetrics(registry: Registry, fleet: Fleet, book: Ale
     [{}, Math.max(0, fleet.members.size - maxDevices)],
   ]);
   gauge('alerts_open', 'Open alerts.', ['cause', 'severity', 'scope'], () =>
-    [...book.open.values()].map(({ latest: { cause, severity, scope } }) => [
+    [...tracker.open.values()].map(({ latest: { cause, severity, scope } }) => [
       { cause: causeName(cause), severity, scope },
       1,
     ]),

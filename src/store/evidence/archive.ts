@@ -13,13 +13,13 @@ import { join } from 'node:path';
 import { alertJson, isAlarm } from '../../domain/alerts.ts';
 import { problemOf } from '../../domain/errors.ts';
 import type { Alert } from '../../domain/records.ts';
-import { indexEnding, type KeptAlarm, keptAlarms, leadInS, type ToldLine } from './kept.ts';
+import { type AlertLineJson, indexEnding, type KeptAlarm, keptAlarms, leadInS } from './kept.ts';
 
 interface Recent {
   name: string;
   startS: number;
   /** Of an alert that is no alarm yet. */
-  lines: ToldLine[];
+  lines: AlertLineJson[];
 }
 
 /** A running number, the device's key and the start. */
@@ -112,7 +112,7 @@ export class Archive {
     this.#open.delete(device);
     if (known && line.state === 'firing') this.#open.set(device, known);
     if (stretch === undefined || line.revision <= this.revisionOf(line.id)) return;
-    const told = alertJson(line) as ToldLine;
+    const told = alertJson(line) as AlertLineJson;
     if (!known && !isAlarm(line)) {
       stretch.lines.push(told);
       return;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { readStretch, type Stretch } from './stretch.ts';
 
 /** An alert line as JSON outputs write it, so that an upgrade leaves it as it was told. */
-export interface ToldLine extends Record<string, unknown> {
+export interface AlertLineJson extends Record<string, unknown> {
   id: string;
   revision: number;
   state: string;
@@ -13,7 +13,7 @@ export interface ToldLine extends Record<string, unknown> {
 export interface KeptAlarm {
   id: string;
   device: string;
-  lines: ToldLine[];
+  lines: AlertLineJson[];
   /** In order. */
   stretches: string[];
   /** Those before the alarm, and those with a line. The others are the first to go when room is short. */
@@ -22,7 +22,7 @@ export interface KeptAlarm {
 
 export interface Evidence {
   device: string;
-  lines: ToldLine[];
+  lines: AlertLineJson[];
   stretches: Iterable<Stretch> | AsyncIterable<Stretch>;
 }
 

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { deal } from '../../src/kafka/dealing.ts';
+import { assignPartitions } from '../../src/kafka/assignor.ts';
 
-it('deals each partition once and evenly, whatever the members claim', () => {
+it('assigns each partition once and evenly, whatever the members claim', () => {
   const property = fc.property(
     fc.integer({ min: 1, max: 40 }),
     fc.array(fc.array(fc.nat(50)), { minLength: 1 }),
     (count, claims) => {
       const hands = [
-        ...deal(
+        ...assignPartitions(
           count,
           claims.map((held, id) => ({ id: `m${id}`, held })),
         ).values(),
@@ -27,5 +27,5 @@ it('moves only what a newcomer takes', () => {
     { id: 'a', held: [0, 2, 4] },
     { id: 'b', held: [1, 3, 5] },
   ];
-  expect(Object.fromEntries(deal(6, members))).toEqual({ a: [0, 2], b: [1, 3], new: [4, 5] });
+  expect(Object.fromEntries(assignPartitions(6, members))).toEqual({ a: [0, 2], b: [1, 3], new: [4, 5] });
 });

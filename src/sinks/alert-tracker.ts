@@ -32,7 +32,7 @@ export function caseAfter(known: Case | undefined, line: Alert): Case {
 }
 
 /** The open alerts, and those that ended last. */
-export class AlertBook {
+export class AlertTracker {
   readonly open = new Map<string, Case>();
   /** Oldest first. */
   readonly resolved = new Map<string, Case>();
@@ -40,7 +40,7 @@ export class AlertBook {
   readonly #endedAlarms: string[] = [];
   readonly #endedOthers: string[] = [];
 
-  /** Ignores a line that is no newer than the one in the book. */
+  /** Ignores a line that is no newer than the one in the tracker. */
   take(line: Alert): void {
     const known = this.open.get(line.id) ?? this.resolved.get(line.id);
     if (known && known.latest.revision >= line.revision) return;

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { newBallot, newFrame, newSite, newVote } from '../../src/domain/records.ts';
-import { addBallot, addFrame, overdue, overdueBallot, startBallotBox } from '../../src/runtime/tasks/ballot-box.ts';
+import { addBallot, addFrame, overdue, overdueBallot, startVoteJoin } from '../../src/runtime/tasks/vote-join.ts';
 
-const electorate = { receiver: ['quick', 'slow'], vehicle: [] };
+const byKind = { receiver: ['quick', 'slow'], vehicle: [] };
 const frame = (index, session = 'first') =>
   newFrame({
     device: 'roof',
@@ -31,20 +31,20 @@ function ballot(frameIndex, detector, statistic = 0, weight = 'sufficient') {
 }
 
 function count(arrivals) {
-  const [box, judged] = [startBallotBox(), []];
+  const [join, judged] = [startVoteJoin(), []];
   for (const arrival of arrivals) {
-    if ('detector' in arrival) addBallot(box, arrival, electorate, 5, judged);
-    else addFrame(box, arrival, electorate, judged);
+    if ('detector' in arrival) addBallot(join, arrival, byKind, 5, judged);
+    else addFrame(join, arrival, byKind, judged);
   }
   return judged;
 }
 
-describe("the fuser's ballot box", () => {
+describe("the fuser's join of frames and votes", () => {
   it('counts the same however frames and ballots interleave and repeat', () => {
     const indexes = [0, 1, 2, 3];
     const streams = [
       indexes.map((index) => frame(index)),
-      ...electorate.receiver.map((name) => indexes.map((index) => ballot(index, name, 2))),
+      ...byKind.receiver.map((name) => indexes.map((index) => ballot(index, name, 2))),
     ];
     const property = fc.property(fc.array(fc.tuple(fc.nat(2), fc.nat(4)), { size: 'medium' }), (turns) => {
       const arrivals = turns.flatMap(([stream, upTo]) => streams[stream].slice(0, upTo));
