@@ -1,5 +1,5 @@
 import { gateSigmas } from './sequential-test.ts';
-import { changeOver, propagate, startTrend, type Trend, type TrendModel, trendReadings } from './trend.ts';
+import { at, changeOver, propagate, startTrend, type Trend, type TrendModel, trendReadings } from './trend.ts';
 
 /**
  * How far a length has been led from where it would have been: the sum of its steps and pulls. Its own wander shows
@@ -56,16 +56,17 @@ export function book(filter: Holder, timeS: number, rateMps: number, model: Tren
   // A pull is partly learned before it is noticed.
   held.doubtM += filter.spreadM * (rateMps === 0 ? 2 : 2 * gateSigmas);
   if (rateMps === 0) return held;
-  held.coasting ??= {
-    ...trend,
-    covariance: [...trend.covariance],
-    rate: filter.usualRate - held.rateMps,
-    accel: filter.usualAccel,
-  };
-  const { covariance } = startTrend({ ...model, accel: model.accel && Math.max(model.accel, Math.abs(rateMps)) });
-  covariance[0] = (rateMps / 10) ** 2;
-  Object.assign(trend, { rate: trend.rate + rateMps, jerk: held.coasting.jerk, covariance, readings: trendReadings });
-  held.rateMps = trend.rate - held.coasting.rate;
+  held.coasting ??= Object.assign(trend.slice(), {
+    [at.rate]: filter.usualRate - held.rateMps,
+    [at.accel]: filter.usualAccel,
+  });
+  const bent = startTrend({ ...model, accel: model.accel && Math.max(model.accel, Math.abs(rateMps)) });
+  for (let place = 0; place < at.rate; place++) trend[place] = bent[place];
+  trend[at.rateVariance] = (rateMps / 10) ** 2;
+  trend[at.rate] += rateMps;
+  trend[at.jerk] = held.coasting[at.jerk];
+  trend[at.readings] = trendReadings;
+  held.rateMps = trend[at.rate] - held.coasting[at.rate];
   held.peakMps = Math.max(held.peakMps, Math.abs(held.rateMps));
   return held;
 }
@@ -82,10 +83,10 @@ export function followOffset(held: Offset, { trend, nats }: Holder, { timeS, ste
   )
     held.peakM = held.offsetM;
   if (coasting === null) return;
-  held.rateMps = trend.rate - coasting.rate;
+  held.rateMps = trend[at.rate] - coasting[at.rate];
   held.peakMps = Math.max(held.peakMps, Math.abs(held.rateMps));
   propagate(coasting, stepS);
-  const bent = Math.abs(trend.accel - coasting.accel) > bentMps2 + held.peakMps / 300;
+  const bent = Math.abs(trend[at.accel] - coasting[at.accel]) > bentMps2 + held.peakMps / 300;
   if (nats > 0 || timeS - held.bookedAtS < settlesS[Number(bent)] + 3 * stepS) return;
   held.coasting = null;
   if (isSteady(held)) held.rateMps = 0;

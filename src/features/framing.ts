@@ -63,6 +63,11 @@ function slotOf(slots: Map<number, number>, { satellite, code }: Signal): number
   return Math.min(slot, maxSlots - 1);
 }
 
+/** A new list in the state would outlive the frame, and the garbage collector would have to move it. */
+function taken<Item>(pending: Item[]): Item[] {
+  return pending.length === 0 ? [] : pending.splice(0);
+}
+
 function closeFrame(state: FramingState, record: InputRecord): Frame {
   const line = state.timeline;
   state.device ??= record.device;
@@ -90,9 +95,9 @@ function closeFrame(state: FramingState, record: InputRecord): Frame {
     site: state.site,
     epoch: record.epoch,
     slots: record.epoch?.signals.map((signal) => slotOf(state.slots, signal)) ?? [],
-    samples: state.samples,
-    navigation: state.navigation,
-    clockOffsets: state.clockOffsets,
+    samples: taken(state.samples),
+    navigation: taken(state.navigation),
+    clockOffsets: taken(state.clockOffsets),
     residuals: [],
     candidates: null,
     cn0Db: null,
@@ -109,9 +114,6 @@ function closeFrame(state: FramingState, record: InputRecord): Frame {
   line.claimedJumpS = 0;
   line.rebooted = false;
   state.frameAtS = line.timeS;
-  state.samples = [];
-  state.navigation = [];
-  state.clockOffsets = [];
   state.peers = null;
   state.contradictions = null;
   return frame;

@@ -24,7 +24,7 @@ function placeOf(clock: RangeClock, { satellite, code }: Signal): number {
   return place >= 0 && clock.codes[place] === code ? place : -1;
 }
 
-/** The clock that is being wound. Trading lists with it leaves the garbage collector nothing that outlives an epoch. */
+/** The clock that is being wound. Copying from it leaves the garbage collector nothing that outlives an epoch. */
 const next = startRangeClock();
 
 /** Takes an epoch that came `stepS` after the last one with ranges, or NaN if that is not known. False if it has none. */
@@ -42,10 +42,13 @@ export function windRangeClock(clock: RangeClock, signals: Signal[], stepS: numb
     if (++count === mostSatellites) break;
   }
   if (count === 0) return false;
-  if (next.satellites.length > count) for (const list of Object.values(next)) list.length = count;
-  const spare = { ...clock };
-  Object.assign(clock, next);
-  Object.assign(next, spare);
+  if (clock.satellites.length > count) for (const list of Object.values(clock)) list.length = count;
+  for (let place = 0; place < count; place++) {
+    if (clock.satellites[place] !== next.satellites[place]) clock.satellites[place] = next.satellites[place];
+    if (clock.codes[place] !== next.codes[place]) clock.codes[place] = next.codes[place];
+    clock.rangesM[place] = next.rangesM[place];
+    clock.ratesMps[place] = next.ratesMps[place];
+  }
   return true;
 }
 

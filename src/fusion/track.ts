@@ -132,7 +132,8 @@ function follow(state: TrackState, frame: Frame, estimates: Estimate[], points: 
     if (estimate.timeS - state.timeS < dueS || (untilFixS > 0 && untilFixS < state.intervalS / 2)) continue;
     emit(state, frame, estimate, points);
     if (estimate.timeS - (anchors.at(-1)?.timeS ?? Number.NEGATIVE_INFINITY) < 0.9) continue;
-    if (anchors.push(estimate) > maxAnchors) anchors.shift();
+    // The oldest is used again, so that a quiet device leaves the garbage collector nothing old.
+    anchors.push(anchors.length < maxAnchors ? { ...estimate } : Object.assign(anchors.shift() as Estimate, estimate));
   }
 }
 

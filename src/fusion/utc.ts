@@ -23,7 +23,9 @@ export function startUtcClock(): UtcClock {
 /** A timing site's host may follow its receiver. */
 function byArrival(clock: UtcClock, { session, monotonicS }: Frame, receivedAtMs: number, doubted: boolean): number {
   if (monotonicS === null) return receivedAtMs;
-  if (!doubted || clock.host?.session !== session) clock.host = { session, zeroMs: receivedAtMs - 1000 * monotonicS };
+  const zeroMs = receivedAtMs - 1000 * monotonicS;
+  if (clock.host?.session !== session) clock.host = { session, zeroMs };
+  else if (!doubted) clock.host.zeroMs = zeroMs;
   const heldMs = Math.round(clock.host.zeroMs + 1000 * monotonicS);
   return Math.abs(heldMs - receivedAtMs) > stepMs ? heldMs : receivedAtMs;
 }

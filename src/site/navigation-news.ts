@@ -3,7 +3,7 @@ import { type Frame, type Navigation, newNavigation } from '../domain/records.ts
 
 export interface NavigationNews {
   /** By subject: what was last heard, in short. */
-  digests: Map<string, string>;
+  digests: Map<string, number>;
   untold: Map<string, Navigation>;
 }
 
@@ -14,9 +14,21 @@ export function subjectOf({ ephemeris }: Navigation): string {
   return ephemeris?.satellite ?? leapSubject;
 }
 
+const bits = new DataView(new ArrayBuffer(8));
+
+function digestOf(message: object): number {
+  let digest = 0;
+  for (const value of Object.values(message)) {
+    bits.setFloat64(0, Number(value));
+    digest = Math.imul(Math.imul(digest ^ bits.getInt32(0), 0x9e3779b1) ^ bits.getInt32(4), 0x85ebca6b);
+    digest ^= digest >>> 15;
+  }
+  return digest;
+}
+
 function note({ digests, untold }: NavigationNews, navigation: Navigation): void {
   const subject = subjectOf(navigation);
-  const digest = JSON.stringify(navigation);
+  const digest = digestOf(navigation.ephemeris ?? navigation.leapSeconds ?? {});
   if (digests.get(subject) === digest || (digests.size >= mostSubjects && !digests.has(subject))) return;
   digests.set(subject, digest);
   untold.set(subject, navigation);

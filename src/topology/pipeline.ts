@@ -13,6 +13,7 @@ import {
   prepareStage,
   type Stage,
 } from './stages.ts';
+import { StateTable } from './state-table.ts';
 import type { DetectorEntry, Topology } from './topology.ts';
 
 /** All stages of a topology in one graph, with no device seen yet. */
@@ -71,7 +72,7 @@ export interface CompiledDetector {
   estimators: readonly Estimator[];
   outlasting: boolean;
   /** Gives a stage with no device seen yet. */
-  newStage(): DetectorStage;
+  newStage(table?: StateTable): DetectorStage;
 }
 
 /** Loads the detector's model, if it has one. */
@@ -81,7 +82,7 @@ export async function compileDetector({ name, definition, settings }: DetectorEn
   return {
     estimators: detector.estimators ?? [],
     outlasting: outlastsMaintenance(definition),
-    newStage: () => detectorStage(name, definition, detector, fingerprint),
+    newStage: (table) => detectorStage(name, definition, detector, fingerprint, table),
   };
 }
 
@@ -91,11 +92,14 @@ export interface Preparation {
   operator: OperatorFunction<InputRecord[], Frame[]>;
 }
 
-export function newPreparation(detectors: Pick<CompiledDetector, 'estimators' | 'outlasting'>[]): Preparation {
+export function newPreparation(
+  detectors: Pick<CompiledDetector, 'estimators' | 'outlasting'>[],
+  table = new StateTable(),
+): Preparation {
   const prepare = prepareStage();
   const neededBy = (some: typeof detectors): Estimator[] => inOrder(some.flatMap((detector) => detector.estimators));
   const kept = new Set(neededBy(detectors.filter(({ outlasting }) => outlasting)).map(({ name }) => name));
-  const estimators = neededBy(detectors).map((estimator) => estimatorStage(estimator, kept.has(estimator.name)));
+  const estimators = neededBy(detectors).map((estimator) => estimatorStage(estimator, kept.has(estimator.name), table));
   return {
     stages: [prepare, ...estimators],
     operator: (records) =>
@@ -108,8 +112,9 @@ export async function compileTopology(topology: Topology): Promise<() => Pipelin
   const compiled = await Promise.all(topology.detectors.map(compileDetector));
   const rules = fusionRulesOf(topology);
   return () => {
-    const prepare = newPreparation(compiled);
-    const detectors = compiled.map(({ newStage }) => newStage());
+    const table = new StateTable();
+    const prepare = newPreparation(compiled, table);
+    const detectors = compiled.map(({ newStage }) => newStage(table));
     const fuse = fuseStage(rules);
     return {
       stages: [...prepare.stages, ...detectors, fuse],

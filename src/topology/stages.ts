@@ -3,11 +3,12 @@ import type { Detector, DetectorDefinition, Passage } from '../detectors/detecto
 import { outlastsMaintenance } from '../detectors/outlasting.ts';
 import { messageOf } from '../domain/errors.ts';
 import { type Judged, noOutputs, type Outputs } from '../domain/outputs.ts';
-import type { Ballot, Frame, InputRecord } from '../domain/records.ts';
+import type { Ballot, Frame, InputRecord, Vote } from '../domain/records.ts';
 import type { Estimator } from '../estimation/estimator.ts';
 import { frameRecord, startFraming } from '../features/framing.ts';
 import { fuse, startFuser } from '../fusion/fuser.ts';
 import type { FusionRules } from '../fusion/rules.ts';
+import { StateTable } from './state-table.ts';
 
 /** One step of the topology. Its operator carries batches, and answers each with exactly one. */
 export interface Stage<In = never, Out = unknown> {
@@ -21,6 +22,8 @@ export interface Stage<In = never, Out = unknown> {
 
 /** Null where the detector does not apply to that frame's kind of device. */
 export type DetectorStage = Stage<Frame[], (Ballot | null)[]>;
+
+const noVotes: Vote[] = [];
 
 function stateOf<State>(states: Map<string, State>, device: string, start: () => State): State {
   let state = states.get(device);
@@ -48,15 +51,20 @@ function relearns({ control, afterMaintenance }: Frame, outlasting: boolean): bo
   return control === 'accept' || (afterMaintenance && !outlasting);
 }
 
-export function estimatorStage(estimator: Estimator, outlasting = false): Stage<Frame[], Frame[]> {
+export function estimatorStage(
+  estimator: Estimator,
+  outlasting = false,
+  table = new StateTable(),
+): Stage<Frame[], Frame[]> {
   const { name, kinds, stateVersion, start } = estimator;
-  const states = new Map<string, unknown>();
+  const [forReceivers, forVehicles] = [kinds.includes('receiver'), kinds.includes('vehicle')];
+  const states = table.addColumn();
   const operator = map((frames: Frame[]): Frame[] => {
-    for (const frame of frames) {
-      if (!kinds.includes(frame.kind)) continue;
-      if (relearns(frame, outlasting)) states.delete(frame.device);
+    for (let place = 0; place < frames.length; place++) {
+      const frame = frames[place];
+      if (!(frame.kind === 'receiver' ? forReceivers : forVehicles)) continue;
       try {
-        estimator.estimate(stateOf(states, frame.device, start), frame);
+        estimator.estimate(states.of(frames, place, start, relearns(frame, outlasting)), frame);
       } catch (error) {
         frame.failures = { ...frame.failures, [name]: messageOf(error) };
       }
@@ -77,8 +85,9 @@ export function detectorStage(
   definition: DetectorDefinition,
   detector: Detector,
   fingerprint: string,
+  table = new StateTable(),
 ): DetectorStage {
-  const states = new Map<string, { own: unknown }>();
+  const states = table.addColumn<{ own: unknown }>();
   const start = (): { own: unknown } => ({ own: detector.start() });
 
   const [forReceivers, forVehicles] = [definition.kinds.includes('receiver'), definition.kinds.includes('vehicle')];
@@ -91,17 +100,17 @@ export function detectorStage(
     return failed ? `${failed.name}: ${failures[failed.name]}` : null;
   }
 
-  function enter(frame: Frame, place: number): Passage | null {
+  function enter(batch: Frame[], place: number): Passage | null {
+    const frame = batch[place];
     if (!(frame.kind === 'receiver' ? forReceivers : forVehicles)) return null;
-    const { device } = frame;
-    if (relearns(frame, outlasting)) states.delete(device);
-    return { device, frame, place, state: stateOf(states, device, start).own, values: null, failure: failureOf(frame) };
+    const { own } = states.of(batch, place, start, relearns(frame, outlasting));
+    return { device: frame.device, frame, place, state: own, values: null, failure: failureOf(frame) };
   }
 
   function vote(passage: Passage | null): Ballot | null {
     if (passage === null) return null;
     const { frame, state, values, failure } = passage;
-    const ballot: Ballot = { device: frame.device, frameIndex: frame.index, detector: name, votes: [], failure };
+    const ballot: Ballot = { device: frame.device, frameIndex: frame.index, detector: name, votes: noVotes, failure };
     if (failure !== null) return ballot;
     try {
       const votes = detector.judge(state, frame, values);
@@ -117,10 +126,10 @@ export function detectorStage(
   const { features } = detector;
   const operator: DetectorStage['operator'] =
     features === undefined
-      ? map((batch) => batch.map((frame, place) => vote(enter(frame, place))))
+      ? map((batch) => batch.map((_, place) => vote(enter(batch, place))))
       : concatMap((batch) =>
           from(batch).pipe(
-            map(enter),
+            map((_, place) => enter(batch, place)),
             filter((passage) => passage !== null),
             features,
             reduce(

@@ -1,56 +1,48 @@
 // A receiver's oscillator does not follow a spoofer, so forged time shows as a clock that steps or changes its rate.
 import { speedOfLightMps } from '../../domain/geodesy.ts';
 import type { Frame } from '../../domain/records.ts';
-import { spreadOf } from '../baseline.ts';
-import { type CoastingFilter, type FilterModel, shortReadings, slowestPullMps, update } from '../coasting-filter.ts';
+import { type CoastingFilter, type FilterModel, update } from '../coasting-filter.ts';
 import { addResidual, slowFeedS } from '../estimator.ts';
-import { changeOver } from '../trend.ts';
+import { shortReadings, shortScatterM, slowestPullMps } from '../horizons.ts';
+import { at, changeOver } from '../trend.ts';
 import { noisesMps } from './links.ts';
 
-const shared = { accel: 0.3, jerk: 0, readings: [shortReadings, 25, 100], margins: [2, 4, 5] };
+/** All models have one shape, which V8 reads faster. */
+function modelOf(memoryS: number, floorsM: number[], margins: number[], accel = 0.3, stepsOnly = false): FilterModel {
+  return { memoryS, accel, jerk: 0, readings: [shortReadings, 25, 100], floorsM, margins, stepsOnly };
+}
+
 /** A crystal that has been calm for an hour is still thrown by the next draught, hence the margins. */
-export const fixedOscillator: FilterModel = { ...shared, memoryS: 40, floorsM: [3, 4.5, 6], margins: [3, 6, 7] };
+export const fixedOscillator: FilterModel = modelOf(40, [3, 4.5, 6], [3, 6, 7]);
 /** On a slow feed, the shortest horizon already holds a whole spell of warmth. */
-const slowOscillator: FilterModel = { ...fixedOscillator, margins: [7, 12, 12] };
+const slowOscillator = modelOf(40, [3, 4.5, 6], [7, 12, 12]);
 /** An oven's or a steered clock is followed for longer, which shows slower pulls. */
-const calmOscillator: FilterModel = { ...shared, memoryS: 150, floorsM: [3, 4, 5] };
+const calmOscillator = modelOf(150, [3, 4, 5], [2, 4, 5]);
 const calmM = 0.25;
 /** Without orbits, a part of any manoeuvre passes for the clock, and so does the detour of signals in a street. */
-const movingOscillator: FilterModel = { ...shared, memoryS: 35, floorsM: [22, 45, 80], margins: [3, 6, 7] };
+const movingOscillator = modelOf(35, [22, 45, 80], [3, 6, 7]);
 /** A phone's crystal warms whenever its processor works. */
-const phoneOscillator: FilterModel = { ...shared, memoryS: 20, floorsM: [14, 100, 300] };
+const phoneOscillator = modelOf(20, [14, 100, 300], [2, 4, 5]);
 /** The ionosphere and multipath part all codes from their carriers by a few metres. */
-export const commonDivergence: FilterModel = {
-  ...shared,
-  memoryS: 300,
-  accel: 0,
-  floorsM: [2.5, 2, 3],
-  margins: [1.5, 1.5, 2],
-};
+export const commonDivergence: FilterModel = modelOf(300, [2.5, 2, 3], [1.5, 1.5, 2], 0);
 /** A phone steers its code and not its carrier, so that they part whenever its crystal warms. Only steps show. */
-export const steeredDivergence: FilterModel = {
-  ...shared,
-  memoryS: 20,
-  floorsM: [25, 1000, 10_000],
-  margins: [1.5, 4, 5],
-  stepsOnly: true,
-};
+export const steeredDivergence: FilterModel = modelOf(20, [25, 1000, 10_000], [1.5, 4, 5], 0.3, true);
 
 /** For how long a return is told. */
 const returnedForS = 60;
 /** The least that a crystal's frequency strays by, as a range rate. */
 const leastWanderMps = 0.05;
 
-export function oscillatorOf({ horizons }: CoastingFilter, { site, intervalS }: Frame, steered: boolean): FilterModel {
+export function oscillatorOf(filter: CoastingFilter, { site, intervalS }: Frame, steered: boolean): FilterModel {
   if (steered) return phoneOscillator;
   if (site.fixed && intervalS > slowFeedS) return slowOscillator;
-  return !site.fixed ? movingOscillator : spreadOf(horizons[0].usual, 0) < calmM ? calmOscillator : fixedOscillator;
+  return !site.fixed ? movingOscillator : shortScatterM(filter) < calmM ? calmOscillator : fixedOscillator;
 }
 
 /** How far the clock may have wandered in an outage. A frequency that walks at random gives the power 1.5 of the time. */
-export function holdoverM({ horizons }: CoastingFilter, lossS: number, spacingS: number): number {
+export function holdoverM(filter: CoastingFilter, lossS: number, spacingS: number): number {
   const horizonS = shortReadings * Math.max(1, spacingS);
-  const scatterM = Math.min(spreadOf(horizons[0].usual, 0), 100 * horizonS);
+  const scatterM = Math.min(shortScatterM(filter), 100 * horizonS);
   return lossS * Math.max(leastWanderMps, scatterM / horizonS) * Math.max(1, lossS / (2 * horizonS)) ** 0.75;
 }
 
@@ -72,7 +64,7 @@ export function followClock(filter: CoastingFilter, change: ClockChange, frame: 
   const { changeM, doubtM, stepS, lossS, source, vagueM } = change;
   update(filter, { timeS: frame.timeS, stepS, changeM, noiseMps: noisesMps[source] / stepS, doubtM, vagueM }, model);
   // The rate may have wandered as much as the phase.
-  if (lossS > 0 && model.accel > 0) filter.trend.covariance[0] += (doubtM / lossS) ** 2;
+  if (lossS > 0 && model.accel > 0) filter.trend[at.rateVariance] += (doubtM / lossS) ** 2;
 }
 
 /** In seconds. A delay that appears as the signals come back, at `regainedAtS`, is a repeater's. */

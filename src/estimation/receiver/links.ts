@@ -10,12 +10,12 @@ import {
   type Reading,
   reconcile,
   relearn,
-  shortReadings,
   startFilter,
   update,
 } from '../coasting-filter.ts';
+import { shortReadings } from '../horizons.ts';
 import { gateSigmas } from '../sequential-test.ts';
-import { changeOver, uncertaintyOver } from '../trend.ts';
+import { at, changeOver, uncertaintyOver } from '../trend.ts';
 
 /** What measures the change of a range best, in order. */
 export const byCarrier = 0;
@@ -57,10 +57,18 @@ const fixedRange: FilterModel = {
   readings,
   floorsM: [0.5, 1.5],
   margins: [1.5, 2],
+  stepsOnly: false,
 };
-const movingRange: FilterModel = { memoryS: 8, accel: 0.3, jerk: 0, readings, floorsM: [10, 100], margins: [2, 2] };
+const movingRange: FilterModel = { ...fixedRange, memoryS: 8, jerk: 0, floorsM: [10, 100], margins: [2, 2] };
 /** The floors allow for multipath. */
-const divergence: FilterModel = { memoryS: 600, accel: 0, jerk: 0, readings, floorsM: [2.5, 3.5], margins: [1.5, 1.5] };
+const divergence: FilterModel = {
+  ...fixedRange,
+  memoryS: 600,
+  accel: 0,
+  jerk: 0,
+  floorsM: [2.5, 3.5],
+  margins: [1.5, 1.5],
+};
 /** What the ionosphere does to one range in a storm. */
 const ionosphereMps = 0.01;
 const steadySlopeMps = 0.15;
@@ -174,19 +182,27 @@ export interface Common {
 }
 
 const values: number[] = [];
-const fewestSatellites = 4;
+export const fewestSatellites = 4;
+const counted: string[] = [];
+
+/** Gives `count` with the link's satellite, unless that was among them. It counts only up to enough. */
+export function countSatellite(count: number, { satellite }: Link): number {
+  if (count === fewestSatellites) return count;
+  counted[count] = satellite;
+  return counted.indexOf(satellite) < count ? count : count + 1;
+}
 
 /** Of the values that are not NaN. Null unless they come from enough satellites. */
 export function commonOf(links: Link[], of: (link: Link) => number): Common | null {
-  const satellites: string[] = [];
   let count = 0;
+  let seen = 0;
   for (const link of links) {
     const value = of(link);
     if (Number.isNaN(value)) continue;
     values[count++] = value;
-    if (satellites.length < fewestSatellites && !satellites.includes(link.satellite)) satellites.push(link.satellite);
+    seen = countSatellite(seen, link);
   }
-  if (satellites.length < fewestSatellites) return null;
+  if (seen < fewestSatellites) return null;
   const valueM = median(values, count);
   for (let index = 0; index < count; index++) values[index] = Math.abs(values[index] - valueM);
   return { valueM, scatterM: 1.48 * median(values, count), count };
@@ -260,7 +276,7 @@ export function followLink(link: Link, shared: Shared, frame: Frame): void {
   const linked = link.seenAtS >= shared.unknownAtS && stepS <= Math.max(longestBridgeS, 2.5 * shared.spacingS);
   if (linked) followChange(link, shared, frame, stepS);
   if (!linked) relearn(link.range, model);
-  else if (isAway(stepS, shared)) link.range.trend.covariance[0] += (reading.doubtM / stepS) ** 2;
+  else if (isAway(stepS, shared)) link.range.trend[at.rateVariance] += (reading.doubtM / stepS) ** 2;
   link.seenAtS = frame.timeS;
   link.sharedPhaseM = shared.phaseM;
   link.sharedCodeM = shared.codeM;

@@ -3,7 +3,7 @@ import type { Epoch, Frame } from '../../domain/records.ts';
 import { quantile } from '../../domain/statistics.ts';
 import { type CoastingFilter, isReady, reconcile, relearn, startFilter } from '../coasting-filter.ts';
 import { type Estimator, isDue, nextSpacingS, noResiduals } from '../estimator.ts';
-import { changeOver, trendReadings } from '../trend.ts';
+import { at, changeOver, trendReadings } from '../trend.ts';
 import {
   addClock,
   type ClockChange,
@@ -21,6 +21,8 @@ import {
   byDoppler,
   type Common,
   commonOf,
+  countSatellite,
+  fewestSatellites,
   followLink,
   isAway,
   isRanged,
@@ -108,7 +110,7 @@ function isResampled(state: RangesState, links: Link[], { stepS, lossS }: ClockC
   if (stepS > 5.5 && lossS === 0) return null;
   const ready = links.filter(({ range }) => isReady(range));
   function byRate(of: (link: Link) => number): boolean | null {
-    const points = ready.map((link) => ({ x: link.range.trend.rate, y: of(link) }));
+    const points = ready.map((link) => ({ x: link.range.trend[at.rate], y: of(link) }));
     return wasResampled(
       points.filter(({ y }) => !Number.isNaN(y)),
       resetS,
@@ -150,7 +152,7 @@ function commonPhase({ shared }: RangesState, links: Link[], stepS: number): Com
   for (const readings of [trendReadings, 1, 0]) {
     for (shared.source = byCarrier; shared.source <= byCode; shared.source++) {
       const common = commonOf(links, ({ range, stepsM }) =>
-        range.trend.readings >= readings ? stepsM[shared.source] - changeOver(range.trend, stepS) : Number.NaN,
+        range.trend[at.readings] >= readings ? stepsM[shared.source] - changeOver(range.trend, stepS) : Number.NaN,
       );
       if (common !== null && (common.count >= links.length / 3 || shared.source === byCode)) return common;
     }
@@ -183,7 +185,7 @@ function followDivergence(state: RangesState, frame: Frame, ofCode: ClockChange,
   // A phone that saves power starts its clock anew in each epoch.
   if (frame.epoch?.clockReset && isSteered(state)) ofCode.doubtM += phone.stepM;
   else if (state.stepped) ofCode.changeM -= phone.stepM * Math.round(stepM / phone.stepM);
-  ofCode.doubtM += (Math.abs(divergence.trend.rate) * ofCode.stepS) / 20;
+  ofCode.doubtM += (Math.abs(divergence.trend[at.rate]) * ofCode.stepS) / 20;
   followClock(divergence, ofCode, frame, model);
 }
 
@@ -258,8 +260,8 @@ function readRanges(state: RangesState, frame: Frame, { signals }: Epoch, stepS:
   if (!compared) state.shared.unknownAtS = timeS;
   for (const link of present) followLink(link, state.shared, frame);
   state.readAtS = state.rangedAtS = timeS;
-  if (present.length < state.links.length)
-    state.links = state.links.filter(({ seenAtS }) => timeS - seenAtS <= longestBridgeS);
+  const isRecent = ({ seenAtS }: Link): boolean => timeS - seenAtS <= longestBridgeS;
+  if (present.length < state.links.length && !state.links.every(isRecent)) state.links = state.links.filter(isRecent);
   if (!compared) return;
   [frame.carrierM, frame.codeM] = [noResiduals(signals.length), noResiduals(signals.length)];
   for (const link of present) {
@@ -299,14 +301,13 @@ function readBias(state: RangesState, frame: Frame, epoch: Epoch, biasS: number,
 
 /** Whether the epoch has lost so many of the last reading's satellites that it says nothing of the clock. */
 function isTooFew({ links, readAtS }: RangesState, { epoch, slots }: Frame): boolean {
-  const [before, now] = [new Set<string>(), new Set<string>()];
-  for (const { seenAtS, satellite, slot } of links) {
-    if (seenAtS !== readAtS) continue;
-    before.add(satellite);
-    const signal = epoch?.signals[slots.indexOf(slot)];
-    if (signal !== undefined && isRanged(signal) && now.add(satellite).size >= 4) return false;
+  let count = 0;
+  for (const link of links) {
+    const signal = link.seenAtS === readAtS ? epoch?.signals[slots.indexOf(link.slot)] : undefined;
+    if (signal !== undefined && isRanged(signal)) count = countSatellite(count, link);
+    if (count === fewestSatellites) return false;
   }
-  return before.size >= 4;
+  return links.filter(({ seenAtS }) => seenAtS === readAtS).reduce(countSatellite, 0) === fewestSatellites;
 }
 
 function estimate(state: RangesState, frame: Frame): void {

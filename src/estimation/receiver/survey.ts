@@ -1,4 +1,4 @@
-import { type LatLon, moved, offsetFrom } from '../../domain/geodesy.ts';
+import { type LatLon, offsetFrom, wrapDeg } from '../../domain/geodesy.ts';
 import { smoothing } from '../../domain/statistics.ts';
 import { secondsPerDay } from '../../domain/time.ts';
 import { lengthOf, type Reading } from './reading.ts';
@@ -29,7 +29,16 @@ const restingMps = 0.2;
 
 export function startSurvey({ latitudeDeg, longitudeDeg, heightM, sigmaM }: Reading): Survey {
   const centre = { latitudeDeg, longitudeDeg };
-  return { centre, heightM, recent: centre, weight: 0, sigmaM, scatterM2: 0, ageS: 0, readings: 0 };
+  return {
+    centre,
+    heightM,
+    recent: { latitudeDeg, longitudeDeg },
+    weight: 0,
+    sigmaM,
+    scatterM2: 0,
+    ageS: 0,
+    readings: 0,
+  };
 }
 
 /** Too young to say that a later reading is the wrong one. */
@@ -42,6 +51,12 @@ export function unsettledShare({ ageS }: Survey): number {
   return Math.exp(-ageS / startUp.fadesS);
 }
 
+/** Moves a place by a share of its way to another. */
+function draw(place: LatLon, to: LatLon, share: number): void {
+  place.latitudeDeg += share * (to.latitudeDeg - place.latitudeDeg);
+  place.longitudeDeg = wrapDeg(place.longitudeDeg + share * wrapDeg(to.longitudeDeg - place.longitudeDeg));
+}
+
 /** Takes a reading into the survey, and `errorM` into its scatter. */
 export function refine(survey: Survey, reading: Reading, stepS: number, errorM: number): void {
   const weight = (stepS * smoothing(survey.ageS, startUp.fadesS)) / reading.sigmaM ** 2;
@@ -52,13 +67,12 @@ export function refine(survey: Survey, reading: Reading, stepS: number, errorM: 
   survey.scatterM2 += smoothing(stepS, scatterS) * (errorM * errorM - survey.scatterM2);
 
   const lead = offsetFrom(survey.recent, reading);
-  const recentShare = smoothing(stepS, recentS);
-  survey.recent = moved(survey.recent, recentShare * lead.northM, recentShare * lead.eastM);
+  draw(survey.recent, reading, smoothing(stepS, recentS));
   // A short mean would follow a drag. A receiver that converges after its start, though, comes to rest.
   const converged = survey.ageS < startUp.settledS && lengthOf(lead) < restingMps * (recentS + stepS);
   const offset = offsetFrom(survey.centre, reading);
   const doubtful = !isYoung(survey) && !converged && lengthOf(offset) > doubtfulSigmas * survey.sigmaM;
   const pull = doubtful ? Math.min(share, smoothing(stepS, doubtfulS)) : share;
-  survey.centre = moved(survey.centre, pull * offset.northM, pull * offset.eastM);
+  draw(survey.centre, reading, pull);
   survey.sigmaM += pull * (reading.sigmaM - survey.sigmaM);
 }

@@ -1,7 +1,7 @@
 import { speedOfLightMps } from '../../domain/geodesy.ts';
 import type { Frame, Signal } from '../../domain/records.ts';
 import { clamp, mean, quantile } from '../../domain/statistics.ts';
-import { shortReadings } from '../../estimation/coasting-filter.ts';
+import { shortReadings } from '../../estimation/horizons.ts';
 import { power } from '../../estimation/receiver/power.ts';
 import { ranges } from '../../estimation/receiver/ranges.ts';
 import { compress, type FeatureSet } from '../feature-set.ts';

@@ -9,6 +9,7 @@ import { type RangesState, ranges } from '../../estimation/receiver/ranges.ts';
 import { type SiteWatch, startSiteWatch } from '../../estimation/receiver/site.ts';
 import { type SolutionState, startSolution } from '../../estimation/receiver/solution.ts';
 import { alarmNats } from '../../estimation/sequential-test.ts';
+import { at } from '../../estimation/trend.ts';
 import { type SecondClock, secondClocks } from '../../site/second-clocks.ts';
 
 interface SiteWatch1 extends Pick<SiteWatch, 'survey' | 'readAtS'> {
@@ -59,6 +60,8 @@ function learned(mean: number, variance = 0, readings = 100): Baseline {
 }
 
 function siteOf({ survey, readAtS, departure }: SiteWatch1): SiteWatch {
+  // A new survey had one object for both places.
+  if (survey) survey.recent = { ...survey.recent };
   const watch = { ...startSiteWatch(), survey, readAtS, movedAtS: readAtS };
   if (!departure?.shown) return watch;
   return {
@@ -93,7 +96,7 @@ function clockOf(state: RangesState, { observed, reported }: Clock1): void {
       peakMps: Math.abs(excessMps),
     };
     divergence.usualRate = usualMps + excessMps;
-    Object.assign(divergence.trend, { rate: divergence.usualRate, readings: 100, covariance: [0.01, 0, 0, 0, 0, 0] });
+    Object.assign(divergence.trend, { [at.rate]: divergence.usualRate, [at.readings]: 100, [at.rateVariance]: 0.01 });
   } else if (ledger !== null) {
     const offsetS = ledger.offsetS + ledger.rateSps * ((last?.timeS ?? ledger.atS) - ledger.atS);
     state.oscillator.held = offsetOf(ledger.onsetS, speedOfLightMps * offsetS, ledger.rateSps !== 0);
