@@ -1,6 +1,6 @@
+import { lengthOf } from '../domain/geodesy.ts';
 import type { Fix, Frame, Vote } from '../domain/records.ts';
 import { followPhase, isFlying, type Phase, startPhase } from '../estimation/vehicle/observations.ts';
-import { lengthOf } from '../estimation/vehicle/offsets.ts';
 import { defineCheck } from './check.ts';
 import { defineDetector } from './detector.ts';
 

@@ -16,6 +16,21 @@ export interface Offset {
   eastM: number;
 }
 
+export const noOffset: Offset = { northM: 0, eastM: 0 };
+
+/** Several times as fast as Math.hypot. */
+export function lengthOf(x: number, y: number, z = 0): number {
+  return Math.sqrt(x * x + y * y + z * z);
+}
+
+export function sizeOf({ northM, eastM }: Offset): number {
+  return lengthOf(northM, eastM);
+}
+
+export function plus(one: Offset, other: Offset, times = 1): Offset {
+  return { northM: one.northM + times * other.northM, eastM: one.eastM + times * other.eastM };
+}
+
 function primeVerticalRadiusM(sinLatitude: number): number {
   return equatorRadiusM / Math.sqrt(1 - eccentricitySquared * sinLatitude * sinLatitude);
 }
@@ -83,7 +98,7 @@ export function fromEcef([xM, yM, zM]: Ecef): Position & { altitudeM: number } {
 
 /** The straight line between two points on the ellipsoid, at any distance. */
 export function distanceM(from: LatLon, to: LatLon): number {
-  const [ax, ay, az] = toEcef(from, 0);
-  const [bx, by, bz] = toEcef(to, 0);
-  return Math.sqrt((ax - bx) ** 2 + (ay - by) ** 2 + (az - bz) ** 2);
+  const one = toEcef(from, 0);
+  const other = toEcef(to, 0);
+  return lengthOf(one[0] - other[0], one[1] - other[1], one[2] - other[2]);
 }

@@ -1,4 +1,4 @@
-import type { DeviceKind, Frame, Residual, SignalResiduals } from '../domain/records.ts';
+import type { Candidate, DeviceKind, Frame, Residual, SignalResiduals } from '../domain/records.ts';
 
 /**
  * Predicts a device's measurements, once for all detectors, and adds the residuals to the frame.
@@ -26,6 +26,12 @@ export function addResidual(frame: Frame, name: string, value: number, spread: n
   const residual = blankResidual(name, value, spread);
   if (spread !== Number.POSITIVE_INFINITY) frame.residuals.push(residual);
   return residual;
+}
+
+/** Offers positions for the trusted track. */
+export function offer(frame: Frame, name: string, candidates: Candidate[]): void {
+  frame.candidates ??= {};
+  frame.candidates[name] = candidates;
 }
 
 export function residualOf({ residuals }: Frame, name: string): Residual | null {

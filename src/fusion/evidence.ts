@@ -64,7 +64,7 @@ function take(evidence: Evidence, held: Held | undefined, cast: Vote, timeS: num
     Object.assign(held, latest, { counts: held.counts || alone, latched: held.latched || (alone && vote.latches) });
   else {
     const onsetS = Math.min(vote.onsetS ?? timeS, timeS);
-    evidence.held.push({ ...latest, onsetS, counts: alone, critical: false, latched: alone && vote.latches });
+    evidence.held.push({ onsetS, counts: alone, critical: false, latched: alone && vote.latches, ...latest });
   }
 }
 

@@ -91,8 +91,8 @@ function extrapolate({ anchors, intervalS }: TrackState, afterS: number, untilS:
     const spans = Math.min(timeS - last.timeS, straightForS) / spanS;
     const uncertaintyM = (last.uncertaintyM ?? 0) + spreadMps * (timeS - last.timeS) || null;
     return {
-      ...moved(last, spans * northM, spans * eastM),
       timeS,
+      ...moved(last, spans * northM, spans * eastM),
       altitudeM: last.altitudeM,
       uncertaintyM,
       source: 'lr',

@@ -1,4 +1,4 @@
-import { type Ecef, earthRotationRadps, type LatLon, radPerDeg, speedOfLightMps } from '../domain/geodesy.ts';
+import { type Ecef, earthRotationRadps, type LatLon, lengthOf, radPerDeg, speedOfLightMps } from '../domain/geodesy.ts';
 import type { Ephemeris } from '../domain/records.ts';
 import { secondsPerWeek } from '../domain/time.ts';
 
@@ -101,21 +101,16 @@ export function satelliteState(ephemeris: Ephemeris, gpsS: number, earlierS = 0)
 /** Halfway between the travel times from the zenith and from the horizon. */
 const usualTravelS = 0.08;
 
-/** Several times as fast as Math.hypot. */
-export function normOf(x: number, y: number, z: number): number {
-  return Math.sqrt(x * x + y * y + z * z);
-}
-
 /** For a signal that arrives at `gpsS`, allowing for its travel time and the Earth's turn meanwhile. */
 export function sightOf(ephemeris: Ephemeris, gpsS: number, antennaM: Ecef): Sight {
   const roughM = satelliteState(ephemeris, gpsS, usualTravelS).positionM;
-  const travelS = normOf(roughM[0] - antennaM[0], roughM[1] - antennaM[1], roughM[2] - antennaM[2]) / speedOfLightMps;
+  const travelS = lengthOf(roughM[0] - antennaM[0], roughM[1] - antennaM[1], roughM[2] - antennaM[2]) / speedOfLightMps;
   const { positionM, velocityMps, clockBiasS, clockDriftSps } = satelliteState(ephemeris, gpsS, travelS);
   const turnRad = earthRotationRadps * travelS;
   const xM = positionM[0] + turnRad * positionM[1] - antennaM[0];
   const yM = positionM[1] - turnRad * positionM[0] - antennaM[1];
   const zM = positionM[2] - antennaM[2];
-  const rangeM = normOf(xM, yM, zM);
+  const rangeM = lengthOf(xM, yM, zM);
   const xMps = velocityMps[0] + turnRad * velocityMps[1];
   const yMps = velocityMps[1] - turnRad * velocityMps[0];
   const recedingMps = (xM * xMps + yM * yMps + zM * velocityMps[2]) / rangeM;

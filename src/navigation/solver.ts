@@ -1,7 +1,7 @@
-import { type Ecef, fromEcef, moved } from '../domain/geodesy.ts';
+import { type Ecef, fromEcef, lengthOf, moved } from '../domain/geodesy.ts';
 import type { Signal } from '../domain/records.ts';
 import { type Fit, fitRanges, type Range } from './least-squares.ts';
-import { normOf, satelliteState } from './orbit.ts';
+import { satelliteState } from './orbit.ts';
 import { orbitAt } from './orbit-store.ts';
 import { moveAnchor, type Place, placeFrom, rangeOf, type Sky, startSky } from './sky.ts';
 
@@ -99,7 +99,7 @@ export function solve(solver: Solver, signals: Signal[], gpsS: number): Solution
     const fit = fitWithoutOutliers(ranges);
     if (fit === null) break;
     // Ranges that disagree give a position that leaps about, and the anchor need not follow that.
-    const far = normOf(fit.eastM, fit.northM, fit.upM) > anchorReachM + 10 * fit.rangeErrorM;
+    const far = lengthOf(fit.eastM, fit.northM, fit.upM) > anchorReachM + 10 * fit.rangeErrorM;
     if (far || searching) {
       if (far) anchor = placeFrom(anchor, fit.eastM, fit.northM, fit.upM);
       searching = far;

@@ -1,7 +1,6 @@
-import { type LatLon, moved, type Offset, offsetFrom } from '../../domain/geodesy.ts';
+import { type LatLon, lengthOf, moved, type Offset, offsetFrom } from '../../domain/geodesy.ts';
 import { type Fix, type Frame, newCandidate, type Vote } from '../../domain/records.ts';
 import { fixTimeS, measuredFix } from '../../estimation/vehicle/observations.ts';
-import { lengthOf } from '../../estimation/vehicle/offsets.ts';
 import type { RegressionSettings } from '../../estimation/vehicle/regression/estimator.ts';
 import { type Check, defineCheck } from '../check.ts';
 import type { Detector } from '../detector.ts';

@@ -1,4 +1,4 @@
-import { distanceM } from '../../domain/geodesy.ts';
+import { distanceM, lengthOf } from '../../domain/geodesy.ts';
 import type { Fix } from '../../domain/records.ts';
 import { type Baseline, learn, spreadOf, startBaseline } from '../../estimation/baseline.ts';
 import { addResidual, type Estimator } from '../../estimation/estimator.ts';
@@ -25,11 +25,11 @@ const separation: Estimator<Baseline> = {
     const { fix = null, otherFix = null } = frame.epoch ?? {};
     if (fix === null || otherFix === null || otherFix.mode === 'fix2d') return;
     const apartM = distanceM(fix, otherFix);
-    const laggedM = lagS * Math.hypot(fix.velNorthMps ?? 0, fix.velEastMps ?? 0);
+    const laggedM = lagS * lengthOf(fix.velNorthMps ?? 0, fix.velEastMps ?? 0);
     // The true distance is known, so only the scatter is learned, and a pull that is slow or under way still shows.
-    const spreadM = Math.hypot(Math.min(spreadOf(baseline, model.floor), 2 * model.floor), laggedM);
+    const spreadM = lengthOf(Math.min(spreadOf(baseline, model.floor), 2 * model.floor), laggedM);
     learn(baseline, apartM, frame.stepS, model);
-    addResidual(frame, 'receiver-separation', apartM, Math.hypot(spreadM, accuracyM(fix), accuracyM(otherFix)));
+    addResidual(frame, 'receiver-separation', apartM, lengthOf(spreadM, accuracyM(fix), accuracyM(otherFix)));
   },
 };
 

@@ -1,4 +1,5 @@
 // The C/N0 that a band's signals share, against its last minutes and its last hours.
+import { lengthOf } from '../../domain/geodesy.ts';
 import type { Residual, Signal } from '../../domain/records.ts';
 import type { Band } from '../../domain/signals.ts';
 import { clamp, smoothing } from '../../domain/statistics.ts';
@@ -86,7 +87,7 @@ function offer(worst: Residual, sign: number, value: number, spread: number, cou
 function obstacleDb({ missedDb, usualDb, signals }: Unevenness): number {
   const excessDb = Math.sqrt(Math.max(0, missedDb ** 2 - usualDb ** 2)) / (signals || 1);
   // Among few signals that scatter much, unevenness can hide.
-  return Math.hypot(obstacleFactor * (1 + 5 / (signals || 1)) * excessDb, (3 * usualDb) / (signals || 1) ** 1.5);
+  return lengthOf(obstacleFactor * (1 + 5 / (signals || 1)) * excessDb, (3 * usualDb) / (signals || 1) ** 1.5);
 }
 
 /** The group's rise, less what an obstacle, snow or a jammer had taken and may give back. */
@@ -115,7 +116,7 @@ export function deficitOf(groups: Group[]): number {
 /** Offers the band's fall and rise, and gives the most spreads that it is out by, were it even and as it is. */
 export function compareBand(state: BandState, model: PowerModel, fall: Residual, rise: Residual): [number, number] {
   // Noise spares no signal. On the move, though, one may just have come out of a shadow.
-  const nowDb = Math.hypot(obstacleDb(state.uneven), model === fixedModel ? state.uneven.sparedDb / 2 : 0);
+  const nowDb = lengthOf(obstacleDb(state.uneven), model === fixedModel ? state.uneven.sparedDb / 2 : 0);
   state.doubtDb += (nowDb - state.doubtDb) / clamp(state.departedS - 2, 1, verdictWithinS);
   const doubtDb = isHeld(state) ? 0 : state.doubtDb;
   if (state.groups.every(({ recentTopDbHz }) => recentTopDbHz < openSkyDbHz)) return [0, 0];
@@ -129,7 +130,7 @@ export function compareBand(state: BandState, model: PowerModel, fall: Residual,
     const chance = isHeld(state) ? 0 : ((model.fewest / 2 + 0.3) / known) ** 2;
     // Rain or a neighbour's radio may take the first decibel, and add no doubt about the rest.
     const share = Math.max(1 / 2, 1 + harmlessDb / Math.min(shiftDb, -harmlessDb));
-    const spreadDb = (shared * Math.hypot(usualDb, doubtDb, chance * shiftDb)) / share;
+    const spreadDb = (shared * lengthOf(usualDb, doubtDb, chance * shiftDb)) / share;
     plain = Math.max(plain, (-shiftDb * share) / usualDb);
     shown = Math.max(shown, -shiftDb / spreadDb);
     return offer(fall, -1, shiftDb, spreadDb, signals);

@@ -1,10 +1,10 @@
 // The moves of a receiver that its velocity does not explain, or, without one, that no vehicle can make.
-import { gravityMps2, type LatLon, type Offset, offsetFrom } from '../../domain/geodesy.ts';
+import { gravityMps2, type LatLon, noOffset, type Offset, offsetFrom, plus, sizeOf } from '../../domain/geodesy.ts';
 import type { Frame } from '../../domain/records.ts';
 import { smoothing } from '../../domain/statistics.ts';
 import { addResidual, type Estimator } from '../estimator.ts';
 import { gateSigmas } from '../sequential-test.ts';
-import { isFixed, lengthOf, type Reading, readFix, samePlaceM } from './reading.ts';
+import { isFixed, type Reading, readFix, samePlaceM } from './reading.ts';
 
 export interface MotionLimits {
   jumpM: number;
@@ -49,7 +49,6 @@ interface Step {
   speedMps: number;
 }
 
-const none: Offset = { northM: 0, eastM: 0 };
 const sigmas = 8;
 const maxAccelerationMps2 = gravityMps2;
 const airlinerMps = 350;
@@ -67,20 +66,16 @@ export function startMotionWatch(): MotionWatch {
   return {
     last: null,
     readAtS: 0,
-    pace: none,
+    pace: noOffset,
     paceS: Number.POSITIVE_INFINITY,
-    unexplained: none,
+    unexplained: noOffset,
     displacement: null,
-    unproved: none,
+    unproved: noOffset,
     noiseM: 0,
     rest: null,
     followedS: 0,
     sinceOutageS: 0,
   };
-}
-
-function plus(one: Offset, other: Offset, factor = 1): Offset {
-  return { northM: one.northM + factor * other.northM, eastM: one.eastM + factor * other.eastM };
 }
 
 function times({ northM, eastM }: Offset, factor: number): Offset {
@@ -90,7 +85,7 @@ function times({ northM, eastM }: Offset, factor: number): Offset {
 function stepOf(watch: MotionWatch, last: Reading, reading: Reading, durationS: number): Step {
   const reported = last.velocity && reading.velocity && times(plus(last.velocity, reading.velocity), 0.5);
   const velocity = reported ?? watch.pace;
-  const speedMps = Math.max(lengthOf(last.velocity ?? watch.pace), lengthOf(reading.velocity ?? watch.pace));
+  const speedMps = Math.max(sizeOf(last.velocity ?? watch.pace), sizeOf(reading.velocity ?? watch.pace));
   const manoeuvreM = maxAccelerationMps2 * durationS * (reported ? durationS / 4 : (durationS + watch.paceS) / 2);
   // In a long outage a vehicle can turn back, and gain a road's speed at once and an airliner's within minutes.
   const speedKnown = reported !== null || Number.isFinite(watch.paceS);
@@ -102,31 +97,31 @@ function stepOf(watch: MotionWatch, last: Reading, reading: Reading, durationS: 
 
 function giveUp(watch: MotionWatch, unproved: Offset): void {
   watch.unproved = unproved;
-  watch.unexplained = none;
+  watch.unexplained = noOffset;
 }
 
 /** Adds a step to the unexplained displacement. Across a gap, only what no manoeuvre explains can be added. */
 function account(watch: MotionWatch, { surprise, slackM, durationS }: Step, thresholdM: number): void {
   const open = watch.displacement !== null;
   const sum = plus(times(watch.unexplained, open ? 1 : 1 - smoothing(durationS, memoryS)), surprise);
-  const surpriseM = lengthOf(surprise);
+  const surpriseM = sizeOf(surprise);
   if (slackM <= thresholdM / 4 || surpriseM > slackM + thresholdM) watch.unexplained = sum;
   else if (!open) giveUp(watch, surpriseM > thresholdM ? surprise : watch.unproved);
   // Nothing is proved, but the track continues nearer to where it should be than to where it was.
-  else if (lengthOf(sum) < surpriseM) giveUp(watch, watch.unexplained);
+  else if (sizeOf(sum) < surpriseM) giveUp(watch, watch.unexplained);
 }
 
 function begin(watch: MotionWatch, last: Reading, reading: Reading, thresholdM: number): void {
   const { unexplained, unproved, rest } = watch;
-  if (lengthOf(plus(unexplained, unproved)) < lengthOf(unproved) / 2) {
-    watch.unexplained = none;
-    watch.unproved = none;
+  if (sizeOf(plus(unexplained, unproved)) < sizeOf(unproved) / 2) {
+    watch.unexplained = noOffset;
+    watch.unproved = noOffset;
     return;
   }
   watch.displacement = {
     onsetS: watch.readAtS,
     forged: reading.sigmaM <= 2 * last.sigmaM,
-    goneM: Math.max(thresholdM, lengthOf(unexplained) / 2) / 2,
+    goneM: Math.max(thresholdM, sizeOf(unexplained) / 2) / 2,
     restedAt: rest !== null && watch.readAtS - rest.untilS < memoryS ? rest.place : null,
   };
 }
@@ -135,11 +130,11 @@ function follow(watch: MotionWatch, displacement: Displacement, reading: Reading
   const { onsetS, restedAt, goneM } = displacement;
   const lastedS = watch.readAtS - onsetS;
   const restsAgain =
-    restedAt !== null && step.speedMps < walkingMps && lengthOf(offsetFrom(restedAt, reading)) < samePlaceM;
+    restedAt !== null && step.speedMps < walkingMps && sizeOf(offsetFrom(restedAt, reading)) < samePlaceM;
   if (lastedS > holdS) giveUp(watch, watch.unexplained);
-  if (!restsAgain && lengthOf(watch.unexplained) >= goneM) return;
+  if (!restsAgain && sizeOf(watch.unexplained) >= goneM) return;
   watch.displacement = null;
-  watch.unexplained = none;
+  watch.unexplained = noOffset;
 }
 
 function learn(watch: MotionWatch, step: Step, frame: Frame, jumped: boolean): void {
@@ -172,7 +167,7 @@ export function watchMotion(
   if (last === null) return;
 
   const step = stepOf(watch, last, reading, durationS);
-  if (lengthOf(last.velocity ?? watch.pace) < walkingMps) watch.rest = { place: last, untilS: timeS };
+  if (sizeOf(last.velocity ?? watch.pace) < walkingMps) watch.rest = { place: last, untilS: timeS };
   const fading = 1 - smoothing(Math.min(durationS, frame.intervalS), noiseFadesS);
   watch.noiseM = Math.max(watch.noiseM * fading, last.sigmaM, reading.sigmaM);
   const settledM = Math.max(limits.jumpM, sigmas * watch.noiseM) + latencyS * step.speedMps;
@@ -180,19 +175,19 @@ export function watchMotion(
   const thresholdM = settled ? settledM : unsettledFactor * settledM;
   const followed = watch.followedS >= settlesS;
   if (followed) account(watch, step, settledM);
-  learn(watch, step, frame, lengthOf(step.surprise) > step.slackM + settledM / 2);
+  learn(watch, step, frame, sizeOf(step.surprise) > step.slackM + settledM / 2);
   if (!followed) return;
 
   const wasOpen = watch.displacement !== null;
   if (watch.displacement !== null) follow(watch, watch.displacement, reading, step, limits.holdS);
-  else if (lengthOf(watch.unexplained) >= thresholdM) begin(watch, last, reading, settledM);
+  else if (sizeOf(watch.unexplained) >= thresholdM) begin(watch, last, reading, settledM);
   // A poor fix that corrects itself must not count later, when the threshold has come down.
-  else if (!settled || sigmas * watch.noiseM > 2 * limits.jumpM) watch.unexplained = none;
+  else if (!settled || sigmas * watch.noiseM > 2 * limits.jumpM) watch.unexplained = noOffset;
 
   const { displacement } = watch;
   // Once no manoeuvre explains it, only the noise of the fixes is left to.
   const spreadM = displacement ? Math.min(watch.noiseM, limits.jumpM / 50) : (thresholdM + step.slackM) / gateSigmas;
-  const residual = addResidual(frame, name, lengthOf(watch.unexplained), spreadM);
+  const residual = addResidual(frame, name, sizeOf(watch.unexplained), spreadM);
   residual.explanation = displacement?.forged ? 'forged' : wasOpen && displacement === null ? 'returned' : null;
 }
 
@@ -202,7 +197,7 @@ export function motion(name: string, limits: MotionLimits): Estimator<MotionWatc
     if (reading !== null) watchMotion(watch, frame, reading, name, limits);
     // A far fix between two outages is no glitch that the next one undoes: it is all that the receiver says.
     else if (frame.epoch?.fixLost && watch.displacement !== null && watch.sinceOutageS === 0)
-      addResidual(frame, name, lengthOf(watch.unexplained), watch.noiseM);
+      addResidual(frame, name, sizeOf(watch.unexplained), watch.noiseM);
   }
   return { name, kinds: ['receiver'], stateVersion: 1, start: startMotionWatch, estimate };
 }

@@ -1,4 +1,5 @@
 // Each signal's C/N0 against its own past, less what its group shares.
+import { lengthOf } from '../../domain/geodesy.ts';
 import type { Frame, SignalResiduals } from '../../domain/records.ts';
 import { clamp, median, quantile, smoothing } from '../../domain/statistics.ts';
 import { adopt, type Baseline, type BaselineModel, learn, spreadOf } from '../baseline.ts';
@@ -192,7 +193,7 @@ export function addFew(groups: Group[], frame: Frame): void {
         continue;
       const spreadDb = spreadOf(usual, own.floor);
       // Scintillation takes more power than it gives.
-      const sigmas = ((Math.sqrt(rises) - Math.sqrt(falls) / 2) * spreadDb) / Math.hypot(spreadDb, liftDb);
+      const sigmas = ((Math.sqrt(rises) - Math.sqrt(falls) / 2) * spreadDb) / lengthOf(spreadDb, liftDb);
       risen.push([satellite, sigmas, usual]);
     }
   }

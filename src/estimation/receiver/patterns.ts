@@ -1,4 +1,5 @@
 // Powers that no real sky shows. But for the balance they need no past, and so see an attack from before the first record.
+import { lengthOf } from '../../domain/geodesy.ts';
 import type { Frame, Signal } from '../../domain/records.ts';
 import { constellationNames } from '../../domain/signals.ts';
 import { median, quantile } from '../../domain/statistics.ts';
@@ -48,7 +49,7 @@ function clusterOf({ channels }: Group, signals: Signal[]): Cluster {
 function equalNats({ system }: Group, { satellites, stragglers, meanDbHz, spreadDb, spansSky }: Cluster): number {
   const naturalDb = naturalSpreadDb[system === 'G' ? 'gps' : 'others'] * (spansSky ? naturalSpreadDb.acrossSky : 1);
   // Whole decibels hide a spread of 0.3.
-  const ratio = Math.hypot(spreadDb, 0.3) / Math.min(naturalDb, (meanDbHz - limitDbHz) / 2);
+  const ratio = lengthOf(spreadDb, 0.3) / Math.min(naturalDb, (meanDbHz - limitDbHz) / 2);
   if (satellites < fewestSatellites || !(ratio > 0 && ratio < 1)) return 0;
   return (satellites - 1) * (ratio ** 2 / 2 - Math.log(ratio) - 0.5) - 2 * stragglers;
 }

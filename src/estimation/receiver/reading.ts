@@ -23,10 +23,6 @@ export function isFixed({ fixed, surveyed }: Site): boolean {
   return fixed || surveyed !== null;
 }
 
-export function lengthOf({ northM, eastM }: Offset): number {
-  return Math.sqrt(northM * northM + eastM * eastM);
-}
-
 function sigmaOfM({ hdop, horizontalAccuracyM, satellites, mode }: Fix): number {
   const unstatedM = hdop || horizontalAccuracyM ? 0 : 2 * usualRangeErrorM;
   const statedM = Math.max((hdop ?? 0) * usualRangeErrorM, horizontalAccuracyM ?? 0, unstatedM, 1);

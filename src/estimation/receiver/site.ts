@@ -1,9 +1,9 @@
 // A fixed antenna's position against its survey.
-import { distanceM, offsetFrom } from '../../domain/geodesy.ts';
+import { distanceM, offsetFrom, sizeOf } from '../../domain/geodesy.ts';
 import type { Frame } from '../../domain/records.ts';
 import { addResidual, type Estimator } from '../estimator.ts';
 import { accumulate, alarmNats, gateSigmas, type SequentialTest, startTest } from '../sequential-test.ts';
-import { isFixed, lengthOf, type Reading, readFix } from './reading.ts';
+import { isFixed, type Reading, readFix } from './reading.ts';
 import { isYoung, refine, type Survey, startSurvey, unsettledShare } from './survey.ts';
 
 export interface SiteWatch extends SequentialTest {
@@ -57,7 +57,7 @@ export function watchSite(watch: SiteWatch, frame: Frame, reading: Reading, name
   watch.readAtS = timeS;
   if (survey.readings++ > 0) survey.ageS += stepS;
 
-  const onMapM = lengthOf(offsetFrom(site.surveyed ?? survey.centre, reading));
+  const onMapM = sizeOf(offsetFrom(site.surveyed ?? survey.centre, reading));
   const horizontalM = onMapM < 10_000 ? onMapM : distanceM(site.surveyed ?? survey.centre, reading);
   const verticalM = reading.heightM === null || survey.heightM === null ? 0 : reading.heightM - survey.heightM;
   const unsettled = unsettledShare(survey);

@@ -1,12 +1,12 @@
 // The own solution against itself, the reported fix and the horizon.
-import { distanceM, radPerDeg, speedOfLightMps } from '../../domain/geodesy.ts';
+import { distanceM, lengthOf, radPerDeg, speedOfLightMps } from '../../domain/geodesy.ts';
 import type { Frame } from '../../domain/records.ts';
 import { countGalileo, type Fit } from '../../navigation/least-squares.ts';
 import { riseOf, type Sky } from '../../navigation/sky.ts';
 import { consistentRangeErrorM, fitWithoutOutliers, type Solution } from '../../navigation/solver.ts';
 import { type Baseline, learn } from '../baseline.ts';
 import { addResidual } from '../estimator.ts';
-import { isFixed, lengthOf, type Reading } from './reading.ts';
+import { isFixed, type Reading } from './reading.ts';
 
 /** Reflections make errors last, so a fit's own noise understates them by this much. */
 const lasting = 2.5;
@@ -37,7 +37,7 @@ export function addConstellations(name: string, solution: Solution, frame: Frame
     const [gps, galileo] = [fitOf(solution, false), fitOf(solution, true)];
     if (gps === null || galileo === null) return;
     const sigmaM = Math.hypot(...[gps, galileo].map((fit) => fit.dilution * Math.max(fit.rangeErrorM, 2)));
-    const apartM = Math.hypot(gps.eastM - galileo.eastM, gps.northM - galileo.northM, (gps.upM - galileo.upM) / 2);
+    const apartM = lengthOf(gps.eastM - galileo.eastM, gps.northM - galileo.northM, (gps.upM - galileo.upM) / 2);
     addResidual(frame, name, apartM, spreadM(frame, sigmaM));
   }
 }
@@ -65,7 +65,7 @@ const fixLatencyS = 0.7;
 export function addReportedFix(name: string, own: Reading, { fit }: Solution, frame: Frame, speedMps: number): void {
   const fix = frame.epoch?.fix;
   if (!fix || fix.mode === 'deadReckoning' || fit.redundancy < minRedundancy) return;
-  const reportedMps = lengthOf({ northM: fix.velNorthMps ?? 0, eastM: fix.velEastMps ?? 0 });
+  const reportedMps = lengthOf(fix.velNorthMps ?? 0, fix.velEastMps ?? 0);
   const lagM = isFixed(frame.site) ? 0 : fixLatencyS * Math.max(speedMps, reportedMps);
   addResidual(
     frame,

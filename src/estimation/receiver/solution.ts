@@ -1,4 +1,4 @@
-import { distanceM } from '../../domain/geodesy.ts';
+import { distanceM, sizeOf } from '../../domain/geodesy.ts';
 import type { Frame, Navigation } from '../../domain/records.ts';
 import { utcMsToGpsS } from '../../domain/time.ts';
 import { learnNavigation, moveAnchor } from '../../navigation/sky.ts';
@@ -6,7 +6,7 @@ import { type Solution, type Solver, solve, startSolver } from '../../navigation
 import { type Baseline, startBaseline } from '../baseline.ts';
 import { type Estimator, isDue } from '../estimator.ts';
 import { type MotionLimits, type MotionWatch, startMotionWatch, watchMotion } from './displacement.ts';
-import { isFixed, lengthOf, readSolution } from './reading.ts';
+import { isFixed, readSolution } from './reading.ts';
 import { type SiteWatch, startSiteWatch, watchSite } from './site.ts';
 import { addConstellations, addHidden, addMisfit, addReportedFix, addSystemTimes } from './solution-residuals.ts';
 
@@ -44,7 +44,7 @@ export function solution(name: string, limits: MotionLimits & { toleranceM: numb
     addSystemTimes(systemTimes, state.systemOffset, solved, frame);
     const own = readSolution(solved);
     if (own === null) return;
-    addReportedFix(reportedFix, own, solved, frame, lengthOf(state.motion.pace));
+    addReportedFix(reportedFix, own, solved, frame, sizeOf(state.motion.pace));
     if (isFixed(frame.site)) watchSite(state.site, frame, own, site, limits.toleranceM);
     else watchMotion(state.motion, frame, own, motion, limits);
   }

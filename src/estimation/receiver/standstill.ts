@@ -1,7 +1,7 @@
-import { type LatLon, offsetFrom } from '../../domain/geodesy.ts';
+import { type LatLon, offsetFrom, sizeOf } from '../../domain/geodesy.ts';
 import type { Frame } from '../../domain/records.ts';
 import { addResidual, type Estimator } from '../estimator.ts';
-import { isFixed, lengthOf, readFix, samePlaceM } from './reading.ts';
+import { isFixed, readFix, samePlaceM } from './reading.ts';
 
 export interface StandstillState {
   /** The first fix. */
@@ -27,13 +27,11 @@ function estimate(state: StandstillState, frame: Frame): void {
   if (reading === null) return;
   if (state.home === null) state.firstAtS = timeS;
   state.home ??= reading;
-  const awayM = state.mobile ? 0 : lengthOf(offsetFrom(state.home, reading));
+  const awayM = state.mobile ? 0 : sizeOf(offsetFrom(state.home, reading));
   if (awayM < samePlaceM) [state.homeAtS, state.displacedAtS] = [timeS, null];
   // A vehicle that comes back at a road's speed, and within its reach, has driven off.
   state.mobile ||=
-    awayM >= samePlaceM &&
-    reading.velocity !== null &&
-    awayM < 3 * lengthOf(reading.velocity) * (timeS - state.homeAtS);
+    awayM >= samePlaceM && reading.velocity !== null && awayM < 3 * sizeOf(reading.velocity) * (timeS - state.homeAtS);
   const rested = state.homeAtS - state.firstAtS >= minRestS;
   const afterOutage = timeS - state.readAtS > Math.max(minOutageS, 3 * intervalS);
   if (rested && !state.mobile && afterOutage && awayM >= displacedM) state.displacedAtS ??= timeS;

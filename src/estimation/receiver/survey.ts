@@ -1,7 +1,7 @@
-import { type LatLon, offsetFrom, wrapDeg } from '../../domain/geodesy.ts';
+import { type LatLon, offsetFrom, sizeOf, wrapDeg } from '../../domain/geodesy.ts';
 import { smoothing } from '../../domain/statistics.ts';
 import { secondsPerDay } from '../../domain/time.ts';
-import { lengthOf, type Reading } from './reading.ts';
+import type { Reading } from './reading.ts';
 
 /** Where a fixed antenna has been found so far, and how well. */
 export interface Survey {
@@ -69,9 +69,9 @@ export function refine(survey: Survey, reading: Reading, stepS: number, errorM: 
   const lead = offsetFrom(survey.recent, reading);
   draw(survey.recent, reading, smoothing(stepS, recentS));
   // A short mean would follow a drag. A receiver that converges after its start, though, comes to rest.
-  const converged = survey.ageS < startUp.settledS && lengthOf(lead) < restingMps * (recentS + stepS);
+  const converged = survey.ageS < startUp.settledS && sizeOf(lead) < restingMps * (recentS + stepS);
   const offset = offsetFrom(survey.centre, reading);
-  const doubtful = !isYoung(survey) && !converged && lengthOf(offset) > doubtfulSigmas * survey.sigmaM;
+  const doubtful = !isYoung(survey) && !converged && sizeOf(offset) > doubtfulSigmas * survey.sigmaM;
   const pull = doubtful ? Math.min(share, smoothing(stepS, doubtfulS)) : share;
   draw(survey.centre, reading, pull);
   survey.sigmaM += pull * (reading.sigmaM - survey.sigmaM);

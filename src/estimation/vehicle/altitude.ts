@@ -1,3 +1,4 @@
+import { lengthOf } from '../../domain/geodesy.ts';
 import type { Frame } from '../../domain/records.ts';
 import { smoothing } from '../../domain/statistics.ts';
 import { learn, startBaseline } from '../baseline.ts';
@@ -14,7 +15,7 @@ import {
   startPhase,
   statedErrorM,
 } from './observations.ts';
-import { lengthOf, recoveredShare } from './offsets.ts';
+import { recoveredShare } from './offsets.ts';
 import { addGated, vehicleEstimator } from './residuals.ts';
 
 type Limits = Record<'stepM' | 'driftM', number>;

@@ -1,8 +1,8 @@
-import { type Offset, offsetFrom } from '../../domain/geodesy.ts';
+import { lengthOf, noOffset, type Offset, offsetFrom, plus, sizeOf } from '../../domain/geodesy.ts';
 import type { Fix, Frame } from '../../domain/records.ts';
 import { learn, spreadOf, startBaseline } from '../baseline.ts';
 import { continuousS, fixTimeS, measuredFix, ordinaryErrorM } from './observations.ts';
-import { lengthOf, noOffset, plus, sizeOf, undoes } from './offsets.ts';
+import { undoes } from './offsets.ts';
 import { addGated, addHorizontal, residualFrom, vehicleEstimator } from './residuals.ts';
 
 type State = ReturnType<typeof start>;
@@ -22,10 +22,10 @@ function start() {
 
 /** Spoofing ends an RTK fix and its end brings it back, so only a step that begins with RTK is the base's. */
 function noteShift(state: State, frame: Frame, from: Fix, to: Fix, step: Offset): void {
-  const sizeM = Math.hypot(step.northM, step.eastM, (to.altitudeM ?? Number.NaN) - (from.altitudeM ?? Number.NaN) || 0);
+  const sizeM = lengthOf(step.northM, step.eastM, (to.altitudeM ?? Number.NaN) - (from.altitudeM ?? Number.NaN) || 0);
   if (rtkRank(from) === rtkRank(to) || sizeM < ordinaryErrorM / 2) return;
   const ofBase = undoes(state.shift, step) ? state.shift?.ofBase === true : rtkRank(to) > rtkRank(from);
-  state.shift = { ...step, ofBase };
+  state.shift = { ofBase, ...step };
   if (ofBase) addGated(frame, 'base-shift', sizeM, ordinaryErrorM / 2);
 }
 

@@ -1,4 +1,4 @@
-import type { Offset } from '../../domain/geodesy.ts';
+import { lengthOf, noOffset, type Offset, plus, sizeOf } from '../../domain/geodesy.ts';
 import type { Fix, Frame } from '../../domain/records.ts';
 import { smoothing } from '../../domain/statistics.ts';
 import type { Estimator } from '../estimator.ts';
@@ -15,7 +15,7 @@ import {
   statedErrorM,
   timingS,
 } from './observations.ts';
-import { type HeldOffset, hold, isJump, lengthOf, noOffset, plus, sizeOf } from './offsets.ts';
+import { type HeldOffset, hold, isJump } from './offsets.ts';
 import { fewSatellites } from './reception.ts';
 import { addGated, vehicleEstimator } from './residuals.ts';
 import { type Point, reachM, stepBetween } from './step.ts';

@@ -1,4 +1,4 @@
-import type { Offset } from '../../domain/geodesy.ts';
+import { noOffset, type Offset, plus, sizeOf } from '../../domain/geodesy.ts';
 
 /** The sum of the jumps since the fix was last where the vehicle could be. It stands until they cancel. */
 export interface HeldOffset extends Offset {
@@ -9,21 +9,6 @@ export interface HeldOffset extends Offset {
 
 /** The share of the limit that it crossed that an offset must fall below. */
 export const recoveredShare = 0.7;
-
-/** Math.hypot is several times slower. */
-export function lengthOf(one: number, other: number): number {
-  return Math.sqrt(one * one + other * other);
-}
-
-export function sizeOf({ northM, eastM }: Offset): number {
-  return lengthOf(northM, eastM);
-}
-
-export function plus(one: Offset, other: Offset, times = 1): Offset {
-  return { northM: one.northM + times * other.northM, eastM: one.eastM + times * other.eastM };
-}
-
-export const noOffset: Offset = { northM: 0, eastM: 0 };
 
 export function undoes(offset: Offset | null, step: Offset): boolean {
   return offset !== null && sizeOf(plus(offset, step)) < sizeOf(step) / 2;
@@ -38,5 +23,7 @@ export function isJump(held: HeldOffset | null, step: Offset, limitM: number): b
 export function hold(held: HeldOffset | null, step: Offset, limitM: number, timeS: number): HeldOffset | null {
   const sum = plus(held ?? noOffset, step);
   const leastM = Math.max(held?.limitM ?? 0, recoveredShare * limitM);
-  return sizeOf(sum) < leastM ? null : { ...sum, limitM: leastM, onsetS: held?.onsetS ?? timeS };
+  return sizeOf(sum) < leastM
+    ? null
+    : { northM: sum.northM, eastM: sum.eastM, limitM: leastM, onsetS: held?.onsetS ?? timeS };
 }

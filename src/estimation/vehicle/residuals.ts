@@ -1,7 +1,7 @@
+import { lengthOf } from '../../domain/geodesy.ts';
 import type { Frame, Residual } from '../../domain/records.ts';
 import { addResidual, type Estimator } from '../estimator.ts';
 import { alarmSigmas } from '../sequential-test.ts';
-import { lengthOf } from './offsets.ts';
 
 /** A topology may run one twice with other settings, so each signs its residuals, as their subject. */
 export function vehicleEstimator<State>(

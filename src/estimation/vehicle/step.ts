@@ -1,7 +1,6 @@
-import { type Offset, offsetFrom } from '../../domain/geodesy.ts';
+import { lengthOf, type Offset, offsetFrom, plus, sizeOf } from '../../domain/geodesy.ts';
 import type { Fix } from '../../domain/records.ts';
 import { continuousS, timingS } from './observations.ts';
-import { lengthOf, plus, sizeOf } from './offsets.ts';
 
 /** An autopilot that stalls reads its receiver up to this late. */
 const stallS = 2;

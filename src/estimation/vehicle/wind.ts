@@ -1,3 +1,4 @@
+import { lengthOf } from '../../domain/geodesy.ts';
 import type { Frame } from '../../domain/records.ts';
 import { smoothing } from '../../domain/statistics.ts';
 import { learn, startBaseline } from '../baseline.ts';
@@ -39,7 +40,7 @@ function triangulate(state: State, frame: Frame, [northMps, eastMps, downMps]: n
   const [stepS, climbM] = [Math.min(sinceS, gustS), Math.abs(downMps) * Math.min(sinceS, settleS)];
   for (let row = 0; row < 3; row++)
     p[row][row] = Math.min(p[row][row] + wanderPerS[row] * sinceS + shearPerM[row] * climbM, startVariances[row]);
-  const throughAirMps = Math.hypot(northMps - x[0], eastMps - x[1], downMps) || 1;
+  const throughAirMps = lengthOf(northMps - x[0], eastMps - x[1], downMps) || 1;
   const innovationMps = throughAirMps - x[2] * airspeed.mps;
   const slope = [(northMps - x[0]) / throughAirMps, (eastMps - x[1]) / throughAirMps, airspeed.mps];
   const covariances = p.map((row) => dot(row, slope));

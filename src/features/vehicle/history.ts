@@ -1,8 +1,8 @@
-import type { Offset } from '../../domain/geodesy.ts';
+import { lengthOf, noOffset, type Offset, plus, sizeOf } from '../../domain/geodesy.ts';
 import type { Frame, Residual } from '../../domain/records.ts';
 import { clamp, smoothing } from '../../domain/statistics.ts';
 import { alarmSigmas, gateSigmas } from '../../estimation/sequential-test.ts';
-import { lengthOf, noOffset, plus, sizeOf, undoes } from '../../estimation/vehicle/offsets.ts';
+import { undoes } from '../../estimation/vehicle/offsets.ts';
 import { rowIntervalS } from '../feature-set.ts';
 
 export type History = ReturnType<typeof startHistory>;

@@ -1,3 +1,4 @@
+import { lengthOf, noOffset, plus, sizeOf } from '../../domain/geodesy.ts';
 import type { Frame } from '../../domain/records.ts';
 import { clamp, mean } from '../../domain/statistics.ts';
 import { alarmSigmas, gateSigmas } from '../../estimation/sequential-test.ts';
@@ -5,7 +6,6 @@ import { altitude } from '../../estimation/vehicle/altitude.ts';
 import { inertialFilter } from '../../estimation/vehicle/inertial/estimator.ts';
 import { leastDriftMps } from '../../estimation/vehicle/inertial/shapes.ts';
 import { interference } from '../../estimation/vehicle/interference.ts';
-import { lengthOf, noOffset, plus, sizeOf } from '../../estimation/vehicle/offsets.ts';
 import { compress, type FeatureSet } from '../feature-set.ts';
 import { type History, type Peaks, remember, shareOf, startHistory, vectorOf, windOver } from './history.ts';
 

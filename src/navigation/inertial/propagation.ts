@@ -1,4 +1,4 @@
-import { gravityMps2, radPerDeg } from '../../domain/geodesy.ts';
+import { gravityMps2, lengthOf, radPerDeg } from '../../domain/geodesy.ts';
 import type { Attitude } from '../../domain/records.ts';
 import { type Filter, forgetWind, nominalDragPerS } from './filter.ts';
 import { addNoise, Row } from './kalman.ts';
@@ -173,7 +173,7 @@ export function propagateByTilt(
     }
     plusAirVelocity(row, damping * (1 - axis), damping * axis).feed(filter, at.velocity + axis);
   }
-  const swingMps = gravityMps2 * stepS * Math.hypot(lean[0] - leanBefore[0], lean[1] - leanBefore[1]);
+  const swingMps = gravityMps2 * stepS * lengthOf(lean[0] - leanBefore[0], lean[1] - leanBefore[1]);
   addNoise(
     filter,
     at.velocity,

@@ -1,3 +1,4 @@
+import { lengthOf } from '../../domain/geodesy.ts';
 import type { Attitude, Frame, Vector3 } from '../../domain/records.ts';
 import { smoothing } from '../../domain/statistics.ts';
 import { chooseMode, type Feed, type Mode, noteSample, startFeed } from './feed.ts';
@@ -94,7 +95,7 @@ export function isStale(stepper: Stepper, { timeS, uptimeS, stepS }: Frame): boo
 function noteSway(stepper: Stepper, attitude: Attitude | null, stepS: number): void {
   const before = stepper.step.attitude;
   if (attitude === null || before === null) return;
-  const swayDegps = Math.hypot(attitude.rollDeg - before.rollDeg, attitude.pitchDeg - before.pitchDeg) / stepS;
+  const swayDegps = lengthOf(attitude.rollDeg - before.rollDeg, attitude.pitchDeg - before.pitchDeg) / stepS;
   stepper.swayDegps += smoothing(stepS, 0.5) * (Math.min(swayDegps, 1) - stepper.swayDegps);
 }
 

@@ -1,4 +1,4 @@
-import { moved } from '../../../domain/geodesy.ts';
+import { lengthOf, moved, noOffset, plus } from '../../../domain/geodesy.ts';
 import type { Candidate, Fix, TrackSource } from '../../../domain/records.ts';
 import { laggedVelocity, positionResidual } from '../../../navigation/inertial/aiding.ts';
 import type { SensedAir } from '../../../navigation/inertial/air.ts';
@@ -8,7 +8,6 @@ import { spreadOf, varianceOf } from '../../../navigation/inertial/kalman.ts';
 import { mechanize } from '../../../navigation/inertial/propagation.ts';
 import { at } from '../../../navigation/inertial/states.ts';
 import type { Step } from '../../../navigation/inertial/steps.ts';
-import { lengthOf, noOffset, plus } from '../offsets.ts';
 
 export type CoastingCopy = ReturnType<typeof startCopy>;
 /** The mean square of each shape's fitted size on this vehicle, in (m/s)^2. */

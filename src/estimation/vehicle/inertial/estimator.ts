@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { lengthOf } from '../../../domain/geodesy.ts';
 import { packageFile } from '../../../domain/package-files.ts';
 import type { Candidate, Frame } from '../../../domain/records.ts';
 import { type Adaptation, adapt, type Convnet, correctAir, loadConvnet } from '../../../navigation/inertial/convnet.ts';
@@ -6,9 +7,8 @@ import { senseDrag } from '../../../navigation/inertial/drag.ts';
 import { radiusUnderPrior } from '../../../navigation/inertial/motion-prior.ts';
 import { at } from '../../../navigation/inertial/states.ts';
 import { isStale, type Stepper, startStepper, takeSteps } from '../../../navigation/inertial/steps.ts';
-import { addResidual, type Estimator } from '../../estimator.ts';
+import { addResidual, type Estimator, offer } from '../../estimator.ts';
 import { continuity, startsAfresh } from '../continuity.ts';
-import { lengthOf } from '../offsets.ts';
 import { reception } from '../reception.ts';
 import { addHorizontal, vehicleEstimator } from '../residuals.ts';
 import { candidateOf, placeOf, radiusOf } from './coasting.ts';
@@ -82,7 +82,7 @@ function estimate(name: string, model: VelocityModel, state: State, frame: Frame
   const usable = monitor !== null && Number.isFinite(radiusOf(monitor.filter) + monitor.filter.x[at.position]);
   if (!usable || (feed.mode === null && monitor.exclusion === null)) {
     state.monitor = null;
-    if (feed.mode !== null) frame.candidates = { ...frame.candidates, [name]: [] };
+    if (feed.mode !== null) offer(frame, name, []);
     return;
   }
   addStanding(monitor, frame);
@@ -90,7 +90,7 @@ function estimate(name: string, model: VelocityModel, state: State, frame: Frame
   // The filter cannot see the slow error of the fixes that it followed.
   for (const each of candidates)
     each.uncertaintyM = lengthOf(each.uncertaintyM, 2 * (monitor.taken.accuracyM ?? usualAccuracyM));
-  frame.candidates = { ...frame.candidates, [name]: candidates };
+  offer(frame, name, candidates);
 }
 
 /** The inertial filter. It offers no candidates where the feed is too slow, and an empty list until it has started. */

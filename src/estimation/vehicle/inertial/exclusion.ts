@@ -1,4 +1,4 @@
-import type { Offset } from '../../../domain/geodesy.ts';
+import { noOffset, type Offset, plus, sizeOf } from '../../../domain/geodesy.ts';
 import type { Fix } from '../../../domain/records.ts';
 import { smoothing } from '../../../domain/statistics.ts';
 import { positionResidual } from '../../../navigation/inertial/aiding.ts';
@@ -6,7 +6,6 @@ import type { Filter } from '../../../navigation/inertial/filter.ts';
 import { spreadOf } from '../../../navigation/inertial/kalman.ts';
 import { at } from '../../../navigation/inertial/states.ts';
 import { ordinaryErrorM } from '../observations.ts';
-import { noOffset, plus, sizeOf } from '../offsets.ts';
 import { radiusOf } from './coasting.ts';
 import type { Innovation } from './shapes.ts';
 

@@ -1,3 +1,4 @@
+import { lengthOf } from '../../../domain/geodesy.ts';
 import type { Frame } from '../../../domain/records.ts';
 import type { Filter } from '../../../navigation/inertial/filter.ts';
 import type { Step } from '../../../navigation/inertial/steps.ts';
@@ -31,7 +32,7 @@ export function noteCircumstances(seen: Circumstances, frame: Frame, step: Step,
     seen.poorReceptionAtS = step.timeS;
   if (noise.fixVelocity > erraticMps ** 2) seen.erraticAtS = step.timeS;
   if (step.flying && !step.awaitsLaunch) seen.flyingAtS = step.timeS;
-  const tumbles = Math.hypot(sums[3], sums[4], sums[5]) > tumblingRadps * durationS;
+  const tumbles = lengthOf(sums[3], sums[4], sums[5]) > tumblingRadps * durationS;
   const struck =
     step.mode === 'strapdown' && (tumbles || residualFrom(frame, reception, 'shock')?.explanation === 'impact');
   if (struck) seen.impactAtS = step.timeS;

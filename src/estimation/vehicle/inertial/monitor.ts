@@ -1,4 +1,4 @@
-import type { Offset } from '../../../domain/geodesy.ts';
+import { lengthOf, noOffset, type Offset, plus, sizeOf } from '../../../domain/geodesy.ts';
 import type { Candidate, Fix, Frame } from '../../../domain/records.ts';
 import { observeFix, observeGrounded, positionResidual } from '../../../navigation/inertial/aiding.ts';
 import type { SensedAir } from '../../../navigation/inertial/air.ts';
@@ -10,7 +10,6 @@ import { learnPropulsion, startPropulsion } from '../../../navigation/inertial/p
 import { at } from '../../../navigation/inertial/states.ts';
 import type { Step, Stepper } from '../../../navigation/inertial/steps.ts';
 import { timingS } from '../observations.ts';
-import { lengthOf, noOffset, plus, sizeOf } from '../offsets.ts';
 import { type CoastingCopy, coastCopy, isSpent, noteFix, startCopy, trailOf } from './coasting.ts';
 import { type Exclusion, readmits, startExclusion } from './exclusion.ts';
 import { erratic, explain, noteCircumstances, startCircumstances } from './explanations.ts';

@@ -1,10 +1,10 @@
+import { lengthOf } from '../../../domain/geodesy.ts';
 import type { Frame } from '../../../domain/records.ts';
 import { clamp, smoothing } from '../../../domain/statistics.ts';
 import { learned, spreadOf } from '../../../navigation/inertial/kalman.ts';
 import { airVelocity } from '../../../navigation/inertial/propagation.ts';
 import { at } from '../../../navigation/inertial/states.ts';
 import { alarmSigmas } from '../../sequential-test.ts';
-import { lengthOf } from '../offsets.ts';
 import { addHorizontal } from '../residuals.ts';
 import { type CoastingCopy, columns, type UsualSizes } from './coasting.ts';
 
@@ -115,9 +115,9 @@ function stepLimitMps(copy: CoastingCopy, shape: Shape, fit: Fit, manoeuvredMps:
 function pullLimitMps(copy: CoastingCopy, { misfit }: Fit, pastMps: number): number {
   const { filter, felt, reachMps, first } = copy;
   const shearMps = lengthOf(leastPullMps, 0.1 * (filter.x[at.position + 2] - first.downM));
-  const unfeltMps = Math.hypot(0.25 * reachMps, 0.28 * lengthOf(airVelocity(filter, 0), airVelocity(filter, 1)));
+  const unfeltMps = lengthOf(0.25 * reachMps, 0.28 * lengthOf(airVelocity(filter, 0), airVelocity(filter, 1)));
   const windMps = Math.max(lengthOf(shearMps, felt ? 0 : unfeltMps), 4 * Math.sqrt(filter.noise.gust));
-  const misfitMps = pulled.misfits * Math.hypot(misfit, 0.5, 0.3 * spreadOf(filter, at.velocity));
+  const misfitMps = pulled.misfits * lengthOf(misfit, 0.5, 0.3 * spreadOf(filter, at.velocity));
   const leeway = (copy.winged ? wingedLeeway : 1) * leewayOf(copy, 0.7, 10);
   const limitMps = leeway * Math.max(windMps, 3 * dragErrorMps(copy), misfitMps, pastMps);
   const cleanMps = Math.max(shearMps, lengthOf(cleanMisfits * misfit, 1.3 * dragErrorMps(copy)), pastMps);

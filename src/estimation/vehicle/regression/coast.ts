@@ -1,6 +1,5 @@
-import { type LatLon, moved, type Offset, offsetFrom } from '../../../domain/geodesy.ts';
+import { type LatLon, lengthOf, moved, type Offset, offsetFrom, sizeOf } from '../../../domain/geodesy.ts';
 import { type Candidate, newCandidate } from '../../../domain/records.ts';
-import { lengthOf, sizeOf } from '../offsets.ts';
 import type { TrackedPoint } from './fit.ts';
 
 /** The corrected track: the prediction carried on from the last trusted fix. */
@@ -36,7 +35,7 @@ export function startCoast(
 ): Coast {
   const place = newCandidate({ ...fix, timeS: startS, uncertaintyM: 4, source: 'lr' });
   const cruiseMps = headsFor(fix, pace, waypoint) ? sizeOf(pace) : 0;
-  return { ...place, pace, startS, steadyS: Math.max(4, 2 * keptS), cruiseMps };
+  return { pace, startS, steadyS: Math.max(4, 2 * keptS), cruiseMps, ...place };
 }
 
 function advance(coast: Coast, timeS: number, waypoint: LatLon | null): void {

@@ -1,8 +1,8 @@
-import { distanceM, type Offset, offsetFrom } from '../../../domain/geodesy.ts';
+import { distanceM, noOffset, type Offset, offsetFrom, plus, sizeOf } from '../../../domain/geodesy.ts';
 import type { Fix, Frame } from '../../../domain/records.ts';
 import { clamp } from '../../../domain/statistics.ts';
 import { learn, spreadOf, startBaseline } from '../../baseline.ts';
-import type { Estimator } from '../../estimator.ts';
+import { type Estimator, offer } from '../../estimator.ts';
 import { alarmSigmas, gateSigmas } from '../../sequential-test.ts';
 import { continuity, startsAfresh } from '../continuity.ts';
 import {
@@ -14,7 +14,7 @@ import {
   ordinaryErrorM,
   statedErrorM,
 } from '../observations.ts';
-import { type HeldOffset, hold, isJump, noOffset, plus, sizeOf } from '../offsets.ts';
+import { type HeldOffset, hold, isJump } from '../offsets.ts';
 import { addGated, vehicleEstimator } from '../residuals.ts';
 import { type Coast, coastTo, startCoast } from './coast.ts';
 import { type Deviation, deviationOf, fitPoints, paceAt, type TrackedPoint } from './fit.ts';
@@ -121,7 +121,7 @@ function estimate(name: string, state: State, frame: Frame, settings: Regression
   if (coast !== null && frame.timeS > coast.timeS) {
     const stepS = Math.min(frame.timeS - coast.timeS, frame.stepS);
     const candidates = coastTo(coast, frame.timeS, Math.max(frame.intervalS, 0.05), manoeuvre.waypoint);
-    frame.candidates = { ...frame.candidates, [name]: candidates };
+    offer(frame, name, candidates);
     if (departure !== null) departure.reachMps += (boundMps2 ?? 3) * stepS;
     if (departure !== null) departure.reachM += departure.reachMps * stepS;
   }

@@ -1,8 +1,7 @@
-import type { Offset } from '../../../domain/geodesy.ts';
+import { noOffset, type Offset, plus, sizeOf } from '../../../domain/geodesy.ts';
 import type { Fix } from '../../../domain/records.ts';
 import { clamp } from '../../../domain/statistics.ts';
 import { timingS } from '../observations.ts';
-import { noOffset, plus, sizeOf } from '../offsets.ts';
 
 /** A fix, and where it lies in metres along the track's own map. */
 export type TrackedPoint = Offset & { timeS: number; fix: Fix };

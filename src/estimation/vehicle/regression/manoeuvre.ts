@@ -1,7 +1,15 @@
-import { distanceM, gravityMps2, type LatLon, type Offset, radPerDeg, wrapDeg } from '../../../domain/geodesy.ts';
+import {
+  distanceM,
+  gravityMps2,
+  type LatLon,
+  lengthOf,
+  type Offset,
+  radPerDeg,
+  sizeOf,
+  wrapDeg,
+} from '../../../domain/geodesy.ts';
 import type { Attitude, Frame } from '../../../domain/records.ts';
 import { clamp, smoothing } from '../../../domain/statistics.ts';
-import { lengthOf, sizeOf } from '../offsets.ts';
 import { headsFor } from './coast.ts';
 
 type Manoeuvre = ReturnType<typeof startManoeuvre>;
