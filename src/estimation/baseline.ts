@@ -14,12 +14,19 @@ export interface BaselineModel {
   memoryS: number;
   /** The least spread that physics allows, in the quantity's unit. */
   floor: number;
-  /** Outliers that last this long are the new normal. Without it, they never are. */
-  adoptS?: number;
+  /** Outliers that last this long are the new normal. By default they never are. */
+  adoptS: number;
   /** It is a plain mean until its memory has filled, or for this many readings: a young mean follows a slow ramp. */
-  plainReadings?: number;
+  plainReadings: number;
   /** How many times longer than the level the scatter is remembered. */
-  scatterMemory?: number;
+  scatterMemory: number;
+}
+
+/** All models have one shape, which V8 reads faster. */
+export function baselineModel(given: Pick<BaselineModel, 'memoryS' | 'floor'> & Partial<BaselineModel>): BaselineModel {
+  const never = Number.POSITIVE_INFINITY;
+  const { memoryS, floor, adoptS = never, plainReadings = never, scatterMemory = 1 } = given;
+  return { memoryS, floor, adoptS, plainReadings, scatterMemory };
 }
 
 /** Fewer readings say too little of the scatter to call any an outlier. */
@@ -46,7 +53,7 @@ export function adopt(baseline: Baseline, value: number): void {
 /** Takes a reading in, whatever it is. Once the scatter is known it grows only so fast, or a ramp would raise its own gate. */
 export function absorb(baseline: Baseline, value: number, stepS: number, model: BaselineModel): void {
   const residual = value - baseline.mean;
-  const plain = ++baseline.readings > (model.plainReadings ?? Number.POSITIVE_INFINITY) ? 0 : 1 / baseline.readings;
+  const plain = ++baseline.readings > model.plainReadings ? 0 : 1 / baseline.readings;
   const weight = Math.max(plain, Math.min(smoothing(stepS, model.memoryS), 1 / leastMemoryReadings));
   const mostSquare =
     baseline.readings > leastMemoryReadings
@@ -54,8 +61,7 @@ export function absorb(baseline: Baseline, value: number, stepS: number, model: 
       : Number.POSITIVE_INFINITY;
   baseline.mean += weight * residual;
   baseline.variance +=
-    Math.max(plain, weight / (model.scatterMemory ?? 1)) *
-    (Math.min(residual * residual, mostSquare) - baseline.variance);
+    Math.max(plain, weight / model.scatterMemory) * (Math.min(residual * residual, mostSquare) - baseline.variance);
   baseline.inhibitedS = 0;
 }
 
@@ -65,7 +71,7 @@ export function learn(baseline: Baseline, value: number, stepS: number, model: B
   const residual = value - baseline.mean;
   if (inhibit || Math.abs(residual) > gateSigmas * spreadOf(baseline, model.floor)) {
     baseline.inhibitedS += stepS;
-    if (baseline.inhibitedS > (model.adoptS ?? Number.POSITIVE_INFINITY)) adopt(baseline, value);
+    if (baseline.inhibitedS > model.adoptS) adopt(baseline, value);
   } else absorb(baseline, value, stepS, model);
   return residual;
 }

@@ -1,5 +1,5 @@
 // A filter's innovations, summed with fading memories of several lengths, and the usual scatter of each sum.
-import { absorb, type Baseline, type BaselineModel, spreadOf, startBaseline } from './baseline.ts';
+import { absorb, type Baseline, baselineModel, spreadOf, startBaseline } from './baseline.ts';
 import { gateSigmas } from './sequential-test.ts';
 
 /** A row of the places below for each horizon, the shortest first. */
@@ -32,7 +32,7 @@ export interface Summed {
 /** Steps and fast pulls show over this first horizon, slow pulls over longer ones. */
 export const shortReadings = 8;
 const calmSamples = 25;
-const scatter: BaselineModel = { memoryS: 600, floor: 0.5 };
+const scatter = baselineModel({ memoryS: 600, floor: 0.5 });
 const usual = startBaseline();
 
 export function startHorizons({ readings }: HorizonModel): Horizons {

@@ -2,7 +2,7 @@
 import type { ClockComparison, ClockOffset, Frame } from '../domain/records.ts';
 import { median } from '../domain/statistics.ts';
 import { secondsPerDay } from '../domain/time.ts';
-import { absorb, type Baseline, type BaselineModel, spreadOf, startBaseline } from '../estimation/baseline.ts';
+import { absorb, type Baseline, baselineModel, spreadOf, startBaseline } from '../estimation/baseline.ts';
 import type { Estimator } from '../estimation/estimator.ts';
 import { isIndependent } from '../formats/host-clock.ts';
 
@@ -20,8 +20,8 @@ export interface SecondClock {
 const mostClocks = 8;
 const learningReadings = 8;
 const staleS = 60;
-const noiseModel: BaselineModel = { memoryS: 100, floor: 1e-10 };
-const levelModel: BaselineModel = { memoryS: secondsPerDay, floor: 0, plainReadings: 60 };
+const noiseModel = baselineModel({ memoryS: 100, floor: 1e-10 });
+const levelModel = baselineModel({ memoryS: secondsPerDay, floor: 0, plainReadings: 60 });
 
 /** What a reading may be off by. Normal noise exceeds 3.5 deviations once in 2,000 readings. */
 export function marginOf({ uncertaintyS, noiseS }: Pick<ClockComparison, 'uncertaintyS' | 'noiseS'>): number {

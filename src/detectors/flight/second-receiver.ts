@@ -1,11 +1,11 @@
 import { distanceM, lengthOf } from '../../domain/geodesy.ts';
 import type { Fix } from '../../domain/records.ts';
-import { type Baseline, learn, spreadOf, startBaseline } from '../../estimation/baseline.ts';
+import { type Baseline, baselineModel, learn, spreadOf, startBaseline } from '../../estimation/baseline.ts';
 import { addResidual, type Estimator } from '../../estimation/estimator.ts';
 import { defineResidualDetector } from '../residual-test.ts';
 
 /** Two antennas on one airframe, and receivers of which only one has corrections, differ by a few metres. */
-const model = { memoryS: 3600, floor: 4 };
+const model = baselineModel({ memoryS: 3600, floor: 4 });
 /** The receivers' delays differ by up to this much. */
 const lagS = 0.3;
 const metresPerHdop = 2.5;

@@ -1,5 +1,5 @@
 import type { Frame, Vote } from '../../domain/records.ts';
-import { type Baseline, learn, spreadOf, startBaseline } from '../../estimation/baseline.ts';
+import { type Baseline, baselineModel, learn, spreadOf, startBaseline } from '../../estimation/baseline.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
 import { spellDuration } from '../wording.ts';
@@ -25,7 +25,7 @@ const windowS = 30;
 const learningWindows = 6;
 /** A host's crystal changes by less than this with temperature. */
 const allowedSps = 1e-4;
-const rateModel = { memoryS: 3000, floor: allowedSps };
+const rateModel = baselineModel({ memoryS: 3000, floor: allowedSps });
 const smallestDriftS = 0.5;
 /** Further from real time than this, the feed is a replay or a simulation. */
 const realTimeSps = 0.02;

@@ -3,7 +3,7 @@ import { lengthOf } from '../../domain/geodesy.ts';
 import type { Residual, Signal } from '../../domain/records.ts';
 import type { Band } from '../../domain/signals.ts';
 import { clamp, smoothing } from '../../domain/statistics.ts';
-import { adopt, type BaselineModel, learn, spreadOf } from '../baseline.ts';
+import { adopt, type BaselineModel, baselineModel, learn, spreadOf } from '../baseline.ts';
 import { gateSigmas } from '../sequential-test.ts';
 import { type Channel, type Group, nameOf, trackedFromDbHz } from './groups.ts';
 import type { Change, Unevenness } from './own-power.ts';
@@ -34,19 +34,19 @@ interface PowerModel {
 
 /** Rain and temperature move a fixed antenna's level slowly, and the passing satellites its strongest signals. */
 export const fixedModel: PowerModel = {
-  rise: { memoryS: 150, floor: 0.55, plainReadings: 15 },
-  fall: { memoryS: 300, floor: 0.9, plainReadings: 15 },
+  rise: baselineModel({ memoryS: 150, floor: 0.55, plainReadings: 15 }),
+  fall: baselineModel({ memoryS: 300, floor: 0.9, plainReadings: 15 }),
   fewest: 4,
   recoveryS: Number.POSITIVE_INFINITY,
-  top: { memoryS: 4 * 3600, floor: 1.5, plainReadings: 20, adoptS: 6 * 3600 },
+  top: baselineModel({ memoryS: 4 * 3600, floor: 1.5, plainReadings: 20, adoptS: 6 * 3600 }),
 };
 /** On the move, trees, hands and banking change all signals at once. */
 export const movingModel: PowerModel = {
-  rise: { memoryS: 90, floor: 1.6, plainReadings: 15 },
-  fall: { memoryS: 90, floor: 1.6, plainReadings: 15, adoptS: 600 },
+  rise: baselineModel({ memoryS: 90, floor: 1.6, plainReadings: 15 }),
+  fall: baselineModel({ memoryS: 90, floor: 1.6, plainReadings: 15, adoptS: 600 }),
   fewest: 6,
   recoveryS: 60,
-  top: { memoryS: 4 * 3600, floor: 2.5, plainReadings: 20, adoptS: 3600 },
+  top: baselineModel({ memoryS: 4 * 3600, floor: 2.5, plainReadings: 20, adoptS: 3600 }),
 };
 
 /** Obstacles leave about a quarter of their loss uneven, and added noise a twentieth. */

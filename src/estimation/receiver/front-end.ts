@@ -1,33 +1,34 @@
 import type { Frame, FrontEnd } from '../../domain/records.ts';
-import { adopt, type Baseline, type BaselineModel, learn, spreadOf, startBaseline } from '../baseline.ts';
+import {
+  adopt,
+  type Baseline,
+  type BaselineModel,
+  baselineModel,
+  learn,
+  spreadOf,
+  startBaseline,
+} from '../baseline.ts';
 import { addResidual } from '../estimator.ts';
 
 /** A reading, signed so that power in the band raises it. */
-interface Gauge extends BaselineModel {
+interface Gauge {
   name: string;
   /** A harmless spur raises it too, so it counts only while the signals suffer. */
-  spurious?: boolean;
+  spurious: boolean;
+  model: BaselineModel;
   read(frontEnd: FrontEnd): number | null;
 }
 
-/** Longer than a jammer's ramp. Each floor is what a day's temperature does to the reading. */
-const slow = { memoryS: 4 * 3600, plainReadings: 60 };
+/** The memory is longer than a jammer's ramp. The floor is what a day's temperature does to the reading. */
+function gaugeOf(name: string, floor: number, read: Gauge['read'], spurious = false): Gauge {
+  return { name, spurious, model: baselineModel({ memoryS: 4 * 3600, floor, plainReadings: 60 }), read };
+}
+
 const gauges: Gauge[] = [
-  { ...slow, name: 'gain fell', read: ({ agcDb }) => agcDb && -agcDb, floor: 1 },
-  { ...slow, name: 'gain fell', read: ({ agcPercent }) => agcPercent && -agcPercent, floor: 1.8 },
-  {
-    ...slow,
-    name: 'noise floor rose',
-    read: ({ noiseLevel }) => (noiseLevel ? Math.log(noiseLevel) : null),
-    floor: 0.04,
-  },
-  {
-    ...slow,
-    name: 'jamming indicator rose',
-    read: ({ jammingIndicator }) => jammingIndicator,
-    floor: 15,
-    spurious: true,
-  },
+  gaugeOf('gain fell', 1, ({ agcDb }) => agcDb && -agcDb),
+  gaugeOf('gain fell', 1.8, ({ agcPercent }) => agcPercent && -agcPercent),
+  gaugeOf('noise floor rose', 0.04, ({ noiseLevel }) => (noiseLevel ? Math.log(noiseLevel) : null)),
+  gaugeOf('jamming indicator rose', 15, ({ jammingIndicator }) => jammingIndicator, true),
 ];
 
 /** Cameras and radios nearby move these readings for good. A change that does no harm for this long is usual. */
@@ -58,8 +59,8 @@ export function watchFrontEnds(
       const value = gauge.read(frontEnd);
       if (value === null) continue;
       if (reception === 'changed' || (reception === 'sound' && baseline.inhibitedS > harmlessS)) adopt(baseline, value);
-      const rise = learn(baseline, value, stepS, gauge);
-      const sigmas = gauge.spurious && reception === 'sound' ? 0 : rise / spreadOf(baseline, gauge.floor);
+      const rise = learn(baseline, value, stepS, gauge.model);
+      const sigmas = gauge.spurious && reception === 'sound' ? 0 : rise / spreadOf(baseline, gauge.model.floor);
       if (reception === 'harmed') baseline.inhibitedS = 0;
       if (sigmas <= worst) continue;
       worst = sigmas;

@@ -2,13 +2,13 @@
 import { lengthOf } from '../../domain/geodesy.ts';
 import type { Frame, SignalResiduals } from '../../domain/records.ts';
 import { clamp, median, quantile, smoothing } from '../../domain/statistics.ts';
-import { adopt, type Baseline, type BaselineModel, learn, spreadOf } from '../baseline.ts';
+import { adopt, type Baseline, baselineModel, learn, spreadOf } from '../baseline.ts';
 import { addResidual } from '../estimator.ts';
 import { gateSigmas } from '../sequential-test.ts';
 import { type Channel, type Group, nameOf } from './groups.ts';
 
 /** A satellite's power follows its elevation and multipath within seconds. The floor is a C/N0 estimator's noise. */
-const own: BaselineModel = { memoryS: 20, floor: 0.35, adoptS: 40, scatterMemory: 4 };
+const own = baselineModel({ memoryS: 20, floor: 0.35, adoptS: 40, scatterMemory: 4 });
 /** Weaker signals come and go by themselves. */
 const steadyFromDbHz = 24;
 /** Receivers let go of signals somewhere below this. */

@@ -4,7 +4,7 @@ import type { Frame } from '../../domain/records.ts';
 import { countGalileo, type Fit } from '../../navigation/least-squares.ts';
 import { riseOf, type Sky } from '../../navigation/sky.ts';
 import { consistentRangeErrorM, fitWithoutOutliers, type Solution } from '../../navigation/solver.ts';
-import { type Baseline, learn } from '../baseline.ts';
+import { type Baseline, baselineModel, learn } from '../baseline.ts';
 import { addResidual } from '../estimator.ts';
 import { isFixed, type Reading } from './reading.ts';
 
@@ -44,7 +44,7 @@ export function addConstellations(name: string, solution: Solution, frame: Frame
 
 const millisecondM = speedOfLightMps / 1000;
 /** The true offset between the systems and a calibrated receiver's delays stay within 100 ns. */
-const systemOffset = { memoryS: 3600, floor: 10 };
+const systemOffset = baselineModel({ memoryS: 3600, floor: 10 });
 
 /** A spoofer of one constellation can leave the position alone and move only its time. */
 export function addSystemTimes(name: string, usual: Baseline, { fit, consistent }: Solution, frame: Frame): void {

@@ -1,7 +1,7 @@
 import { lengthOf } from '../../domain/geodesy.ts';
 import type { Frame } from '../../domain/records.ts';
 import { smoothing } from '../../domain/statistics.ts';
-import { learn, startBaseline } from '../baseline.ts';
+import { baselineModel, learn, startBaseline } from '../baseline.ts';
 import type { Estimator } from '../estimator.ts';
 import { continuity, startsAfresh } from './continuity.ts';
 import {
@@ -30,9 +30,13 @@ const lagS = 1;
 /** A fast front changes the pressure by 4 hPa an hour. */
 const weatherMps = 0.01;
 
+const models = [recentS, usualS].map((memoryS) =>
+  baselineModel({ memoryS, floor: Number.POSITIVE_INFINITY, plainReadings: 20 }),
+);
+
 /** Both altitudes over the same stretch of the past. */
-function startReference(memoryS: number) {
-  return { gnss: startBaseline(), baro: startBaseline(), memoryS, floor: Number.POSITIVE_INFINITY, plainReadings: 20 };
+function startReference() {
+  return { gnss: startBaseline(), baro: startBaseline() };
 }
 
 function start() {
@@ -40,7 +44,7 @@ function start() {
     phase: startPhase(),
     baro: { altitudeM: 0, atS: Number.NEGATIVE_INFINITY, climbMps: 0 },
     fix: null as { firstAtS: number; atS: number; statedM: number } | null,
-    references: [recentS, usualS].map(startReference),
+    references: models.map(startReference),
     /** While the altitudes disagree, the references stop learning. This is the one that they left. */
     held: null as { index: number; limitM: number; onsetS: number; ofGnss: boolean } | null,
   };
@@ -59,8 +63,8 @@ function compare(state: State, frame: Frame, altitudeM: number, stepS: number, l
   const { baro, held } = state;
   const tests = state.references.map((from, index) => {
     const [gnssM, baroM] = [
-      learn(from.gnss, altitudeM, stepS, from, true),
-      learn(from.baro, baro.altitudeM, stepS, from, true),
+      learn(from.gnss, altitudeM, stepS, models[index], true),
+      learn(from.baro, baro.altitudeM, stepS, models[index], true),
     ];
     const slackM = scaleError * Math.abs(baroM) + lagS * Math.abs(baro.climbMps) + weatherMps * from.gnss.inhibitedS;
     const gateM = slackM + (held === null ? limitsM[index] : recoveredShare * held.limitM);
@@ -91,15 +95,17 @@ function estimate(state: State, frame: Frame, { stepM, driftM }: Limits): void {
   const stepS = Math.max(0, timeS - state.fix.atS);
   const [converged, grounded] = [timeS - state.fix.firstAtS > convergeS, isFlying(state.phase) === false];
   const suddenM = Math.max(stepS <= recentS && (converged || !grounded) ? stepM : 3 * driftM, 2.5 * state.fix.statedM);
-  if (state.held === null && (grounded || !converged)) references[1] = startReference(usualS);
+  if (state.held === null && (grounded || !converged)) references[1] = startReference();
   const wasHeld = state.held !== null;
   compare(state, frame, fix.altitudeM, stepS, [suddenM, lengthOf(driftM, 2 * state.fix.statedM)]);
   state.fix.atS = timeS;
   if (state.held !== null) return;
-  if (stepS > recentS || wasHeld) references[0] = startReference(recentS);
+  if (stepS > recentS || wasHeld) references[0] = startReference();
   state.fix.statedM += smoothing(stepS, 2 * recentS) * (statedM - state.fix.statedM);
-  for (const from of references) learn(from.gnss, fix.altitudeM, stepS, from);
-  for (const from of references) learn(from.baro, state.baro.altitudeM, stepS, from);
+  for (const [index, { gnss, baro }] of references.entries()) {
+    learn(gnss, fix.altitudeM, stepS, models[index]);
+    learn(baro, state.baro.altitudeM, stepS, models[index]);
+  }
 }
 
 /** The GNSS altitude against the barometer's, over seconds and over minutes. */

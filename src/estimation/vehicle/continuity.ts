@@ -1,13 +1,13 @@
 import { lengthOf, noOffset, type Offset, offsetFrom, plus, sizeOf } from '../../domain/geodesy.ts';
 import type { Fix, Frame } from '../../domain/records.ts';
-import { learn, spreadOf, startBaseline } from '../baseline.ts';
+import { baselineModel, learn, spreadOf, startBaseline } from '../baseline.ts';
 import { continuousS, fixTimeS, measuredFix, ordinaryErrorM } from './observations.ts';
 import { undoes } from './offsets.ts';
 import { addGated, addHorizontal, residualFrom, vehicleEstimator } from './residuals.ts';
 
 type State = ReturnType<typeof start>;
 
-const changeModel = { memoryS: 15, floor: 0.12 };
+const changeModel = baselineModel({ memoryS: 15, floor: 0.12 });
 const rtkRank = ({ mode }: Fix): number => ['rtkFloat', 'rtkFixed'].indexOf(mode);
 
 function start() {

@@ -1,7 +1,7 @@
 import { gravityMps2 } from '../../domain/geodesy.ts';
 import type { Frame, Residual } from '../../domain/records.ts';
 import { smoothing } from '../../domain/statistics.ts';
-import { type Baseline, learn, spreadOf, startBaseline } from '../baseline.ts';
+import { type Baseline, baselineModel, learn, spreadOf, startBaseline } from '../baseline.ts';
 import { addResidual } from '../estimator.ts';
 import { gateSigmas } from '../sequential-test.ts';
 import { statedErrorM } from './observations.ts';
@@ -21,7 +21,7 @@ function start() {
 function addLoss(frame: Frame, name: string, usual: Baseline, value: number, floor: number): Residual {
   const residual = addResidual(frame, name, value - usual.mean, spreadOf(usual, floor));
   const learned = usual.readings === 0 ? value : Math.max(value, usual.mean - gateSigmas * floor);
-  learn(usual, learned, frame.intervalS, { memoryS: lastingS, floor, adoptS: lastingS });
+  learn(usual, learned, frame.intervalS, baselineModel({ memoryS: lastingS, floor, adoptS: lastingS }));
   return residual;
 }
 

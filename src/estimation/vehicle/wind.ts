@@ -1,7 +1,7 @@
 import { lengthOf } from '../../domain/geodesy.ts';
 import type { Frame } from '../../domain/records.ts';
 import { smoothing } from '../../domain/statistics.ts';
-import { learn, startBaseline } from '../baseline.ts';
+import { baselineModel, learn, startBaseline } from '../baseline.ts';
 import { continuousS, meanOf, measuredFix } from './observations.ts';
 import { addGated, vehicleEstimator } from './residuals.ts';
 
@@ -17,7 +17,7 @@ const startVariances = [8 ** 2, 8 ** 2, 0.15 ** 2];
 const wanderPerS = [0.05, 0.05, 1e-6];
 /** Variance gained by the wind per metre of climb or descent. */
 const shearPerM = [0.1, 0.1, 0];
-const mismatchModel = { memoryS: 60, floor: 1 };
+const mismatchModel = baselineModel({ memoryS: 60, floor: 1 });
 
 function start() {
   return {

@@ -2,7 +2,7 @@
 import type { Frame, Signal, SignalResiduals } from '../../domain/records.ts';
 import { bandOf } from '../../domain/signals.ts';
 import { smoothing } from '../../domain/statistics.ts';
-import { type Baseline, learn, startBaseline } from '../../estimation/baseline.ts';
+import { type Baseline, baselineModel, learn, startBaseline } from '../../estimation/baseline.ts';
 import { readSigns, type Signs, startSigns } from '../signs.ts';
 
 /** The signals that one transmitter would forge together. Open signals on L1 arrive at about the same power. */
@@ -30,7 +30,7 @@ export interface Summary extends Signs {
 const fewestInGroup = 5;
 /** While every residual is within this many spreads, rows are this far apart. */
 const calm = { sigmas: 1.7, restS: 4.5, afterS: 10 };
-const usual = { memoryS: 90, floor: 0.08, adoptS: 300 };
+const usual = baselineModel({ memoryS: 90, floor: 0.08, adoptS: 300 });
 const levelS = 3;
 
 export function startSummary(): Summary {

@@ -1,7 +1,7 @@
 import { distanceM, noOffset, type Offset, offsetFrom, plus, sizeOf } from '../../../domain/geodesy.ts';
 import type { Fix, Frame } from '../../../domain/records.ts';
 import { clamp } from '../../../domain/statistics.ts';
-import { learn, spreadOf, startBaseline } from '../../baseline.ts';
+import { baselineModel, learn, spreadOf, startBaseline } from '../../baseline.ts';
 import { type Estimator, offer } from '../../estimator.ts';
 import { alarmSigmas, gateSigmas } from '../../sequential-test.ts';
 import { continuity, startsAfresh } from '../continuity.ts';
@@ -27,7 +27,7 @@ type State = ReturnType<typeof start>;
 const minStepS = 0.17;
 /** The paper's E stays above the rounding of positions, and a patient spoofer cannot teach it past an ordinary error. */
 const leastM = 1;
-const usualModel = { memoryS: 60, floor: leastM / gateSigmas };
+const usualModel = baselineModel({ memoryS: 60, floor: leastM / gateSigmas });
 const checks = ['single-step', 'multi-step'];
 
 function start() {
