@@ -66,8 +66,9 @@ it('keeps its state when a source is added to the topology', async () => {
 });
 
 it('keeps open alarms when sources are added, dropped or moved between watches', async () => {
+  // Only the tower is heard again.
   const source = async (device) =>
-    `tcp://127.0.0.1:${await serve((socket, count) => count === 1 && socket.write(jumping))}?silence=1#${device}`;
+    `tcp://127.0.0.1:${await serve((socket, count) => (count === 1 || device === 'tower') && socket.write(count === 1 ? jumping : nmeaLog(3)))}#${device}`;
   const [roof, mast, tower] = await Promise.all(['roof', 'mast', 'tower'].map(source));
   const state = scratchFolder();
   const topology = scratchFile('site.yaml', JSON.stringify({ fixed: true, fleet: { minDevices: 9 } }));
