@@ -1,16 +1,16 @@
 import { FixwatchError } from '../domain/errors.ts';
 import type { InputRecord } from '../domain/records.ts';
 import { recordToJson } from '../formats/jsonl/write.ts';
-import { deviceOfFile, newReadNotes, type ReadOptions, readRecording } from '../sources/recording.ts';
-import { print, printNotes } from './terminal.ts';
+import { deviceOfFile, type ReadOptions, readRecording } from '../sources/recording.ts';
+import { readingOneFile } from './one-file.ts';
+import { print } from './terminal.ts';
 
 type Alter = (batch: InputRecord[]) => InputRecord[];
 
 export async function decode(file: string, options: ReadOptions, alter: Alter = (batch) => batch): Promise<void> {
-  const notes = newReadNotes();
   const device = deviceOfFile(file);
   let usable = false;
-  try {
+  await readingOneFile(file, async (notes) => {
     for await (const batch of readRecording(file, options, notes)) {
       usable ||= batch.some(
         (record) => record.epoch !== null || record.navigation !== null || record.clockOffset !== null,
@@ -26,9 +26,5 @@ export async function decode(file: string, options: ReadOptions, alter: Alter = 
         'bad-input',
         `no GNSS data in this ${notes.format} file; \`fixwatch doctor\` says what it holds`,
       );
-  } catch (error) {
-    throw error instanceof FixwatchError ? new FixwatchError(error.code, `${file}: ${error.message}`) : error;
-  } finally {
-    printNotes(file, notes);
-  }
+  });
 }

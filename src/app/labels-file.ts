@@ -1,25 +1,18 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { FixwatchError, problemOf } from '../domain/errors.ts';
+import { FixwatchError } from '../domain/errors.ts';
 import { isAttack } from '../domain/votes.ts';
 import type { Label } from '../simulation/drawn-injectors.ts';
+import { writing } from './output-file.ts';
 
 const extension = /\.(json|ya?ml)$/i;
 const opening = '[\n  {\n    "labels": "fixwatch inject",\n';
-
-function accessing<T>(path: string, access: () => T): T {
-  try {
-    return access();
-  } catch (error) {
-    throw new FixwatchError('bad-argument', `cannot write the labels ${path}: ${problemOf(error)}`);
-  }
-}
 
 /** A list that someone wrote by hand is never replaced. */
 export function checkLabelsFile(path: string): void {
   if (!extension.test(path))
     throw new FixwatchError('bad-argument', `--labels takes a name that ends in .json or .yaml, and not ${path}`);
-  const text = existsSync(path) ? accessing(path, () => readFileSync(path, 'utf8')) : '';
+  const text = existsSync(path) ? writing('the labels', path, () => readFileSync(path, 'utf8')) : '';
   if (text !== '' && !text.startsWith(opening))
     throw new FixwatchError('bad-argument', `${path} exists, and inject did not write it; choose another name`);
 }
@@ -35,5 +28,5 @@ export function writeLabelsFile(path: string, labels: Label[], fixed: boolean): 
     attacks: cause !== null && isAttack(cause) ? [{ cause, clock: 'elapsedS', from: fromS, to: toS }] : [],
     injected: labels.map(({ injected }) => injected),
   };
-  accessing(path, () => writeFileSync(path, `${JSON.stringify([entry], null, 2)}\n`));
+  writing('the labels', path, () => writeFileSync(path, `${JSON.stringify([entry], null, 2)}\n`));
 }

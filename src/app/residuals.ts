@@ -1,15 +1,17 @@
 import { FixwatchError } from '../domain/errors.ts';
 import type { Frame, InputRecord } from '../domain/records.ts';
 import { formatTime } from '../domain/time.ts';
+import { csvField, type Value } from '../export/text.ts';
 import type { FeatureSet } from '../features/feature-set.ts';
 import { NavigationFeed } from '../sources/navigation-feed.ts';
 import { sortFiles } from '../sources/navigation-files.ts';
-import { newReadNotes, type ReadOptions, readRecording } from '../sources/recording.ts';
+import { type ReadOptions, readRecording } from '../sources/recording.ts';
 import { Stamper } from '../sources/stamper.ts';
 import { loadInventory } from '../topology/inventory.ts';
 import { compileDetector, driver, newPreparation } from '../topology/pipeline.ts';
 import { loadTopology } from '../topology/topology.ts';
-import { print, printNotes } from './terminal.ts';
+import { readingOneFile } from './one-file.ts';
+import { print } from './terminal.ts';
 import { featureSetNamed } from './train.ts';
 
 export interface ResidualsOptions extends ReadOptions {
@@ -19,11 +21,9 @@ export interface ResidualsOptions extends ReadOptions {
   features?: string;
 }
 
-type Cell = string | number | null;
-
 interface Layout {
   header: readonly string[];
-  rowsOf(frame: Frame): Cell[][];
+  rowsOf(frame: Frame): Value[][];
 }
 
 const perSignal = { cn0: 'cn0Db', carrier: 'carrierM', code: 'codeM' } as const;
@@ -51,7 +51,7 @@ const residualLayout: Layout = {
 function featureLayout(set: FeatureSet): Layout {
   const states = new Map<string, unknown>();
   const width = set.features.length;
-  function rowsOf(frame: Frame): Cell[][] {
+  function rowsOf(frame: Frame): Value[][] {
     if (frame.kind !== set.kind) return [];
     if (!states.has(frame.device)) states.set(frame.device, set.start());
     const rows = set.rows(states.get(frame.device), frame);
@@ -61,15 +61,8 @@ function featureLayout(set: FeatureSet): Layout {
   return { header: set.features, rowsOf };
 }
 
-function csvLine(cells: readonly Cell[]): string {
-  const spelled = cells.map((cell) =>
-    typeof cell === 'number'
-      ? Number(cell.toPrecision(9))
-      : cell && /[",]/.test(cell)
-        ? `"${cell.replaceAll('"', '""')}"`
-        : cell,
-  );
-  return `${spelled.join(',')}\n`;
+function csvLine(cells: readonly Value[]): string {
+  return `${cells.map((cell) => csvField(typeof cell === 'number' ? Number(cell.toPrecision(9)) : cell)).join()}\n`;
 }
 
 /** Prints what the topology's estimators make of one recording, or a feature set's rows, as CSV. */
@@ -87,7 +80,6 @@ export async function printResiduals(
   const prepare = driver(newPreparation(readers).operator);
   const stamper = new Stamper('', loadInventory(topology, options).siteOf);
   const feed = new NavigationFeed((await sortFiles([file, ...navigationFiles])).navigation);
-  const notes = newReadNotes();
   let begun = false;
   async function write(records: InputRecord[]): Promise<void> {
     for (const frame of prepare(records)) {
@@ -98,7 +90,7 @@ export async function printResiduals(
       begun = true;
     }
   }
-  try {
+  await readingOneFile(file, async (notes) => {
     for await (const batch of readRecording(file, options, notes))
       await write(feed.serve(batch).map((record) => stamper.stamp(record)));
     await write(stamper.end());
@@ -107,9 +99,5 @@ export async function printResiduals(
         'bad-input',
         `it gives no rows${set ? ` (${set.needs})` : ''}; \`fixwatch doctor\` says what it holds`,
       );
-  } catch (error) {
-    throw error instanceof FixwatchError ? new FixwatchError(error.code, `${file}: ${error.message}`) : error;
-  } finally {
-    printNotes(file, notes);
-  }
+  });
 }

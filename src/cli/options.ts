@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseTime } from '../domain/time.ts';
 
 export function numberIn(min: number, max: number): (text: string) => number {
@@ -17,10 +17,29 @@ export function wholeNumberIn(min: number, max: number): (text: string) => numbe
   };
 }
 
-function dateMs(text: string): number {
-  const timeMs = parseTime(text);
-  if (Number.isNaN(timeMs)) throw new InvalidArgumentError('Write it as 2026-01-31.');
-  return timeMs;
+function timeLike(example: string): (text: string) => number {
+  return (text) => {
+    const parsed = parseTime(text);
+    if (Number.isNaN(parsed)) throw new InvalidArgumentError(`Write it as ${example}.`);
+    return parsed;
+  };
+}
+
+const dateMs = timeLike('2026-01-31');
+export const timeMs = timeLike('2026-01-31T12:00:00Z');
+
+export function withBrokers(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--brokers <host:port,...>', 'where Kafka is; by default as the topology says').env(
+        'FIXWATCH_KAFKA_BROKERS',
+      ),
+    )
+    .addOption(
+      new Option('--prefix <name>', 'the start of topic and group names (default: fixwatch)').env(
+        'FIXWATCH_KAFKA_PREFIX',
+      ),
+    );
 }
 
 export function withTopologyOption(command: Command): Command {

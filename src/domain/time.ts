@@ -94,5 +94,7 @@ export function parseTime(text: string): number {
   );
   if (!match) return Number.NaN;
   const [, date, time = '00:00', fraction = '0', zone = 'Z'] = match;
+  // `Date` would take 30 February for a day of March.
+  if (date.slice(8) > '28' && new Date(date).getUTCDate() !== Number(date.slice(8))) return Number.NaN;
   return Date.parse(`${date}T${time}${zone.toUpperCase()}`) + Math.round(Number(`0.${fraction}`) * 1e6) / 1000;
 }

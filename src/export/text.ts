@@ -12,7 +12,7 @@ export function escaped(text: string): string {
     .replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-function csvField(value: Value): string {
+export function csvField(value: Value): string {
   if (typeof value !== 'string') return String(value ?? '');
   // A spreadsheet runs what begins like a formula, quoted or not. Where it splits at semicolons, so may any part.
   const text = value.replace(/(?<=^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g, "'").replaceAll('\0', unicodeEscape);

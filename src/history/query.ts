@@ -53,9 +53,7 @@ function numberIn(text: string, min: number, max: number, step: number): number 
 function timeOf(text: string): number | undefined {
   // The plus of a zone arrives as a space where a URL was typed by hand.
   const timeMs = parseTime(text.replace(/(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$/, '$1+$2'));
-  // `Date` would take 30 February for a day of March.
-  const day = text.trim().slice(0, 10);
-  return Number.isNaN(timeMs) || !new Date(day).toISOString().startsWith(day) ? undefined : timeMs;
+  return Number.isNaN(timeMs) ? undefined : timeMs;
 }
 
 function boxOf(text: string): Box | undefined {

@@ -28,6 +28,12 @@ it('residuals prints CSV that shows a fade, of the band and of each signal', () 
   expect(at(75, 'cn0').filter(({ value, subject }) => value < -9 && /^G\d\d 1C$/.test(subject))).not.toEqual([]);
 });
 
+it('residuals keeps a name from running as a formula', () => {
+  const file = join(scratchFolder(), 'run.jsonl');
+  writeFileSync(file, records.map((record) => `${recordToJson({ ...record, device: '=1+1' })}\n`).join(''));
+  expect(parse(fixwatch(['residuals', file]).stdout, { columns: true })[0].device).toBe("'=1+1");
+});
+
 it('residuals --features prints the rows that training reads', () => {
   const [set] = epochSets;
   const [header, ...rows] = parse(fixwatch(['residuals', '--fixed', '--features', set.name, saved()]).stdout);

@@ -219,6 +219,8 @@ it('says what it could not use: an id of the inventory, a value and repeated epo
   expect(status).toBe(0);
   expect(stderr).toContain('no device is named roof; the recordings have roof.jsonl');
   expect(stderr).toContain('impossible value (1), repeated or late epoch (40)');
+  const topology = scratchFile('site.yaml', `inventory: ${scratchFile('sites.yaml', 'devices: {mast: {}}')}`);
+  expect(fixwatch(['scan', '--topology', topology, file]).stderr).toContain('no device is named mast');
 });
 
 it('refuses a track in a format that it cannot write', () => {

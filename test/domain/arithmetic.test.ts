@@ -32,3 +32,8 @@ it('the median is that of the sorted values', () => {
     expect(median(values)).toBeCloseTo((sorted[(values.length - 1) >> 1] + sorted[values.length >> 1]) / 2);
   });
 });
+
+it('a day that the month lacks is no date', () => {
+  for (const text of ['2026-02-29', '2026-02-30T08:00Z', '2026-04-31 12:00']) expect(parseTime(text)).toBeNaN();
+  expect(parseTime('2028-02-29T23:30-01:00')).toBe(Date.UTC(2028, 2, 1, 0, 30));
+});

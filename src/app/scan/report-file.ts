@@ -1,10 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { Recorder } from '../../console/recorder.ts';
 import { reportPage } from '../../console/report-page.ts';
 import { tallyOf } from '../../console/tally.ts';
 import type { ReportedFile } from '../../console/views.ts';
 import type { Outputs } from '../../domain/outputs.ts';
-import { packageFile } from '../../domain/package-files.ts';
+import { packageVersion } from '../../domain/package-files.ts';
 import { openOutput } from '../output-file.ts';
 import type { FileResult } from './file.ts';
 import { isPartlyRead } from './reservations.ts';
@@ -41,9 +40,8 @@ export function openReport(path: string): Report {
       recorders.push(new Recorder());
     },
     async close(results: FileResult[]): Promise<void> {
-      const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
       const page = reportPage({
-        version,
+        version: packageVersion(),
         files: results.map((result, index) => reportedFile(result, recorders[index])),
       });
       write(page);

@@ -4,6 +4,7 @@ import { FixwatchError } from '../../domain/errors.ts';
 import type { Outputs } from '../../domain/outputs.ts';
 import { sortFiles } from '../../sources/navigation-files.ts';
 import { loadInventory } from '../../topology/inventory.ts';
+import { loadTopology } from '../../topology/topology.ts';
 import { describeAlert, printableLines, printNotes, printProblem } from '../terminal.ts';
 import type { FileResult } from './file.ts';
 import { findFiles } from './folders.ts';
@@ -42,7 +43,8 @@ async function checkArguments(files: string[], recordings: string[], options: Sc
 }
 
 /** A mistyped id would leave its device without its surveyed position and tolerances. */
-function noteUnmatchedIds(results: FileResult[], { inventory }: ScanOptions): void {
+function noteUnmatchedIds(results: FileResult[], options: ScanOptions): void {
+  const inventory = options.inventory ?? loadTopology(options.topology).inventory;
   if (inventory === undefined) return;
   const seen = new Set(results.flatMap(({ devices }) => devices));
   const unmatched = loadInventory({ inventory, fixed: false }).devices.filter((device) => !seen.has(device));

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { withExample, withTopologyOption } from '../options.ts';
-import { exitWith, withBrokers } from './kafka.ts';
+import { exitWith } from '../exit.ts';
+import { withBrokers, withExample, withTopologyOption } from '../options.ts';
 
 const commands = (): Promise<typeof import('../../app/evidence/evidence.ts')> =>
   import('../../app/evidence/evidence.ts');

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { withExample, withTopologyOption } from '../options.ts';
-import { exitWith, withBrokers } from './kafka.ts';
+import { exitWith } from '../exit.ts';
+import { withBrokers, withExample, withTopologyOption } from '../options.ts';
 
 const httpHelp = `
 The server of watch and run answers the same questions, with the filters as URL parameters:

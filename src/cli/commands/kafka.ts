@@ -1,44 +1,20 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { parseTime } from '../../domain/time.ts';
+import { type Command, Option } from 'commander';
+import { exitWith } from '../exit.ts';
 import {
   numberIn,
+  timeMs,
   wholeNumberIn,
+  withBrokers,
   withExample,
   withReadOptions,
   withSiteOptions,
   withTopologyOption,
 } from '../options.ts';
 
-export function withBrokers(command: Command): Command {
-  return command
-    .addOption(
-      new Option('--brokers <host:port,...>', 'where Kafka is; by default as the topology says').env(
-        'FIXWATCH_KAFKA_BROKERS',
-      ),
-    )
-    .addOption(
-      new Option('--prefix <name>', 'the start of topic and group names (default: fixwatch)').env(
-        'FIXWATCH_KAFKA_PREFIX',
-      ),
-    );
-}
-
 function withServing(command: Command, what: string): Command {
   return command
     .option('--port <number>', `serve ${what}`, wholeNumberIn(0, 65_535))
     .option('--host <address>', 'where to serve them (default: loopback)');
-}
-
-export function timeMs(text: string): number {
-  const parsed = parseTime(text);
-  if (Number.isNaN(parsed)) throw new InvalidArgumentError('Write it as 2026-01-31T12:00:00Z.');
-  return parsed;
-}
-
-/** A request that waits for a broker would keep the process alive. */
-export async function exitWith(status: number | undefined): Promise<void> {
-  for (const stream of [process.stdout, process.stderr]) await new Promise((resolve) => stream.write('', resolve));
-  process.exit(status ?? 0);
 }
 
 function addTopics(program: Command): void {

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { withExample, withTopologyOption } from '../options.ts';
-import { exitWith, timeMs, withBrokers } from './kafka.ts';
+import { exitWith } from '../exit.ts';
+import { timeMs, withBrokers, withExample, withTopologyOption } from '../options.ts';
 
 const unitsS: Record<string, number> = { s: 1, m: 60, min: 60, h: 3600, d: 86_400 };
 

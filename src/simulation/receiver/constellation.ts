@@ -3,6 +3,7 @@ import { Random } from '../../domain/random.ts';
 import { type Ephemeris, newEphemeris } from '../../domain/records.ts';
 import { satelliteName } from '../../domain/signals.ts';
 import { secondsPerWeek } from '../../domain/time.ts';
+import { wrapRad } from '../../navigation/inertial/rotation.ts';
 
 const designs = [
   { letter: 'G', planes: 6, perPlane: 5, sqrtA: 5153.6, tiltDeg: 55, eccentricity: 0.012, gravitation: 3.986005e14 },
@@ -11,10 +12,6 @@ const designs = [
 const referenceGpsS = 2400 * secondsPerWeek;
 const omegaDotRadps = -7e-9;
 export const ephemerisLastsS = 7200;
-
-function wrapRad(angleRad: number): number {
-  return angleRad - 2 * Math.PI * Math.round(angleRad / (2 * Math.PI));
-}
 
 /** What every satellite broadcasts at a time. All simulated receivers share this sky, and issues join seamlessly. */
 export function broadcastAt(gpsS: number): Ephemeris[] {
