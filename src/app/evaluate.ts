@@ -39,7 +39,7 @@ function describe(evaluation: Evaluation): string {
     ]),
   );
   const rate = perDay
-    ? `: ${perDay.rate.toFixed(3)} per device-day, below ${perDay.upperBound.toFixed(3)} with 95% confidence`
+    ? `: ${Number(perDay.rate.toPrecision(3))} per device-day, below ${Number(perDay.upperBound.toPrecision(3))} with 95% confidence`
     : '';
   return [
     table(

@@ -117,7 +117,7 @@ export function resolve(state: AlertingState, open: Alert, frame: Frame): Alert 
   state.open = null;
   state.attack = null;
   const accepted = frame.control === 'accept' ? (frame.note ?? newNote()) : null;
-  const summary = summarizeEnd(frame.device, open.cause, frame.timeS - open.onsetS, accepted);
+  const summary = summarizeEnd(frame.device, open, frame.timeS - open.onsetS, accepted);
   const errors = { timeErrorS: null, positionErrorM: null, peakTimeErrorS, peakPositionErrorM };
   return {
     ...open,

@@ -14,7 +14,9 @@ export const headlines: Record<Cause, string> = {
   maintenance: 'Maintenance',
 };
 
-const unconfirmed = 'Unconfirmed receiver warning';
+function headlineOf({ cause, severity }: Pick<Verdict, 'cause' | 'severity'>): string {
+  return severity === 'info' ? 'Unconfirmed receiver warning' : headlines[cause];
+}
 
 function findingOf({ finding, detector, check, statistic, threshold, unit }: Vote): string {
   return (
@@ -35,21 +37,27 @@ function twoFindings([strongest, ...others]: Vote[]): string[] {
 export function summarize(device: string, { cause, severity }: Verdict, evidence: Vote[]): string {
   const findings = twoFindings(evidence).join('; ');
   if (evidence[0].check === 'wrong-clock') return `A second clock of ${device} is in doubt: ${findings}.`;
-  if (severity === 'info') return `${unconfirmed} on ${device}: ${findings}.`;
-  const open = (cause === 'position_fault' || cause === 'time_fault') && !evidence.some((vote) => vote.explained);
-  return `${headlines[cause]} on ${device}: ${findings}${open ? '; the evidence does not tell a fault from an attack' : ''}.`;
+  const open =
+    severity !== 'info' &&
+    (cause === 'position_fault' || cause === 'time_fault') &&
+    !evidence.some((vote) => vote.explained);
+  return `${headlineOf({ cause, severity })} on ${device}: ${findings}${open ? '; the evidence does not tell a fault from an attack' : ''}.`;
 }
 
-export function summarizeRecovery(device: string, { cause, severity }: Verdict): string {
-  const headline = severity === 'info' ? unconfirmed : headlines[cause];
-  return `${headline} on ${device}: its checks have cleared, and it ends if they stay clear.`;
+export function summarizeRecovery(device: string, verdict: Verdict): string {
+  return `${headlineOf(verdict)} on ${device}: its checks have cleared, and it ends if they stay clear.`;
 }
 
 export function describeAcceptance({ by, reason }: Note): string {
   return `${by ?? 'an operator'} accepted its present state${reason === null ? '' : ` (${reason})`}, and it is relearning`;
 }
 
-export function summarizeEnd(device: string, cause: Cause, durationS: number, accepted: Note | null): string {
+export function summarizeEnd(
+  device: string,
+  ended: Pick<Verdict, 'cause' | 'severity'>,
+  durationS: number,
+  accepted: Note | null,
+): string {
   const reason = accepted ? describeAcceptance(accepted) : 'its checks have recovered';
-  return `${headlines[cause]} on ${device} ended after ${spellSpan(durationS)}: ${reason}.`;
+  return `${headlineOf(ended)} on ${device} ended after ${spellSpan(durationS)}: ${reason}.`;
 }

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { scratchFile } from '../support/files.ts';
-import { serve, startProcess, until } from '../support/live.ts';
+import { freePort, serve, startProcess, until } from '../support/live.ts';
 import { bin, fixwatch } from '../support/pipeline.ts';
 import { joined, navPvt, nmea, nmeaLog } from '../support/receiver-messages.ts';
 
@@ -36,4 +36,16 @@ it('listens to a live source for a while, and ends by itself', async () => {
   const doctor = startProcess(process.execPath, [bin, 'doctor', '--seconds', '3', `tcp://127.0.0.1:${port}#roof`]);
   await until(() => doctor.child.exitCode !== null && doctor.stdout !== '');
   expect(doctor.stdout).toContain('Device roof: a receiver, 5 epochs');
+});
+
+it('does not take an outage for a slow feed', () => {
+  const epochs = Array.from({ length: 30 }, (_, index) => navPvt(index < 15 ? index : 25 + index));
+  expect(fixwatch(['doctor', scratchFile('rx.ubx', joined(epochs))]).stdout).toContain('fixes (1 Hz)');
+});
+
+it('fails when one of several sources gives nothing', async () => {
+  const dead = `tcp://127.0.0.1:${await freePort()}#mast`;
+  const { status, stdout } = fixwatch(['doctor', '--seconds', '2', scratchFile('roof.nmea', nmeaLog(5)), dead]);
+  expect(stdout).toMatch(/nothing came[\s\S]*Device roof.nmea/);
+  expect(status).toBe(2);
 });

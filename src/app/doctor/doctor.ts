@@ -86,7 +86,7 @@ function describeDevice(summary: FeedSummary, results: SourceResult[]): string[]
   ];
 }
 
-/** Gives the exit status: 2 if there was no GNSS data to examine. */
+/** Gives the exit status: 2 if there was no GNSS data to examine, or some source gave nothing. */
 export async function doctor(given: string[], options: DoctorOptions): Promise<number> {
   const topology = loadTopology(options.topology);
   const inventory = loadInventory(topology, options);
@@ -124,5 +124,5 @@ export async function doctor(given: string[], options: DoctorOptions): Promise<n
       'No GNSS fixes or signals came. Check the source and its settings; docs/inputs.md lists the messages that fixwatch reads.',
     );
   await print(`${lines.map(printable).join('\n')}\n`);
-  return hasData && !results.some(({ failed }) => failed) ? 0 : 2;
+  return hasData && !results.some(({ failed, notes }) => failed || notes.format === null) ? 0 : 2;
 }

@@ -1,3 +1,4 @@
+import { Gaps } from '../../domain/gaps.ts';
 import type { Judged } from '../../domain/outputs.ts';
 import type { DeviceKind, Epoch, Frame, Sample, Signal, Status } from '../../domain/records.ts';
 
@@ -54,21 +55,25 @@ export class FeedSummary {
   status: Status | null = null;
   epochs = 0;
   durationS = 0;
+  readonly #gaps = new Gaps();
 
   constructor({ device, kind }: Frame) {
     this.device = device;
     this.kind = kind;
   }
 
+  /** While it was sending, so that an outage does not pass for a slow feed. */
   rateHz(content: Content): number {
     const count = this.contents.get(content) ?? 0;
+    const sendingS = this.durationS - this.#gaps.totalS;
     // A run of epochs is one interval longer than the time from its first to its last.
-    return count / (this.epochs > 1 ? (this.durationS * this.epochs) / (this.epochs - 1) || 1 : this.durationS || 1);
+    return count / (this.epochs > 1 ? (sendingS * this.epochs) / (this.epochs - 1) || 1 : sendingS || 1);
   }
 
   take({ frame, ballots }: Judged): void {
     if (frame.control !== null) return;
     this.durationS = frame.timeS;
+    this.#gaps.add(frame.timeS, frame.intervalS);
     this.#takeContents(frame);
     for (const { detector, check, abstains } of ballots.flatMap(({ votes }) => votes)) {
       const key = `${detector} ${check}`;

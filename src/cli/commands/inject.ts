@@ -25,6 +25,6 @@ export function addInject(program: Command): void {
     withReadOptions(command),
     'fixwatch inject --attack meaconing --start 120 --end 300 rooftop.ubx | fixwatch scan --fixed -',
     'fixwatch inject --attack position-drag --size 2 flight.ulg > dragged.jsonl',
-    'fixwatch inject --attack random --seed 7 --fixed --labels run.json rooftop.ubx > run.jsonl',
+    'fixwatch inject --attack lift-off --seed 7 --fixed --labels run.json rooftop.ubx > run.jsonl',
   );
 }
