@@ -65,6 +65,8 @@ export class Feed {
   readonly #sourceCounts = new Map<string, number>();
   /** The devices that have a receiver's own feed, and not offsets alone. */
   readonly #received = new Set<string>();
+  /** The names of sources that are waited for as devices, until they have sent anything. */
+  readonly #awaited = new Set<string>();
   readonly #outbox: Outbox;
   readonly #readings = new Set<Reading>();
   #inventory: Inventory;
@@ -166,10 +168,19 @@ export class Feed {
     setMaxListeners(0, stop.signal);
     this.#stop.signal.addEventListener('abort', abort, { signal: stop.signal });
     if (this.#stop.signal.aborted) abort();
+    this.#await(source, stop.signal);
     const inTurn = source.scheme === 'file' && !Number.isFinite(source.speed);
     const result = (inTurn ? this.#turn : after).then(() => this.#read(source, stop.signal));
     if (inTurn) this.#turn = result;
     this.#readings.add({ source, stop, result });
+  }
+
+  /** A fixed receiver that is dead from the start is silent too. Vehicles come and go. */
+  #await({ scheme, device, named, silenceS }: Source, stopped: AbortSignal): void {
+    if (scheme === 'file' || !named || !this.#inventory.siteOf(device).fixed || this.#silence.has(device)) return;
+    this.#awaited.add(device);
+    this.#silence.expect(device, silenceS);
+    stopped.addEventListener('abort', () => this.#awaited.delete(device) && this.#silence.forget(device));
   }
 
   #fail(error: unknown): void {
@@ -240,7 +251,7 @@ export class Feed {
       Object.assign(record, { epoch: null, uptimeS: null, gnssTimeMs: null });
   }
 
-  #admit({ device }: InputRecord, { maxDevices }: Source, devices: Set<string>, outlet: Outlet): boolean {
+  #admit({ device }: InputRecord, { device: name, maxDevices }: Source, devices: Set<string>, outlet: Outlet): boolean {
     if (devices.size >= maxDevices || device.length > maxDeviceNameLength) {
       const warning = `a source may have ${maxDevices} devices, with names of ${maxDeviceNameLength} characters; others are skipped`;
       if (!outlet.notes.warnings.has(warning)) outlet.notice(`warning: ${warning}`);
@@ -248,6 +259,8 @@ export class Feed {
       outlet.reject('device limit');
       return false;
     }
+    // A source with several devices gives them other names than its own.
+    if (this.#awaited.delete(name) && device !== name) this.#silence.forget(name);
     devices.add(device);
     this.#sourceCounts.set(device, (this.#sourceCounts.get(device) ?? 0) + 1);
     return true;

@@ -32,6 +32,10 @@ export class SilenceWatch {
     return presence;
   }
 
+  has(device: string): boolean {
+    return this.#devices.has(device);
+  }
+
   forget(device: string): void {
     this.#devices.delete(device);
   }

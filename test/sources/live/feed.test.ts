@@ -32,6 +32,24 @@ it('passes an epoch on when the link goes quiet, then times the device out, and 
   expect(feed.records[0].site.name).toBe('oslo');
 });
 
+it('times out a named source of a fixed antenna that never sends, and no other', async () => {
+  const dead = await freePort();
+  const many = await serve((socket) => socket.write('{"device":"a","uptimeS":1,"baroAltitudeM":2}\n'));
+  const inventory = scratchFile('inventory.yaml', 'defaults: {fixed: true}');
+  const urls = [`${dead}?silence=2#roof`, `${dead}?silence=1`, `${many}?silence=1#hub`];
+  const [fixed, moving] = [{ inventory }, {}].map((options) =>
+    startFeed(
+      urls.map((url) => `tcp://127.0.0.1:${url}`),
+      options,
+    ),
+  );
+  const silentIn = (feed) =>
+    new Set(feed.records.filter(({ control }) => control === 'silence').map(({ device }) => device));
+  await until(() => silentIn(fixed).has('roof'));
+  expect([...silentIn(fixed)].sort()).toEqual([fixed.records[0].device, 'roof']);
+  expect(silentIn(moving).has('roof')).toBe(false);
+});
+
 it('reads 300 links at once', async () => {
   const port = await serve((socket) => socket.write(nmeaLog(2)));
   const feed = startFeed(Array.from({ length: 300 }, (_, index) => `tcp://127.0.0.1:${port}#rx${index}`));
