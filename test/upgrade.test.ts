@@ -101,6 +101,17 @@ describeWith([release], 'after an upgrade from the last release', () => {
     for (const { file } of having('devices')) loadInventory({ inventory: file, fixed: false });
   });
 
+  it('the parameters in its docs are still taken, unless the changelog names them', () => {
+    const changelog = readFileSync(packageFile('CHANGELOG.md'), 'utf8');
+    const page = readFileSync(releaseFile('docs/reference.md'), 'utf8');
+    const rows = [...page.matchAll(/^\| `((?:detectors|fusion|fleet)\.[\w.-]+)` +\| (\S+)/gm)];
+    expect(rows.length).toBeGreaterThan(25);
+    for (const [, key, value] of rows) {
+      if (changelog.includes(`\`${key.replace('detectors.', '')}\``)) continue;
+      loadTopology(yamlFile(key.split('.').reduceRight((inner, name) => ({ [name]: inner }), parse(value))));
+    }
+  });
+
   it("its library example runs on today's library", () => {
     const project = scratchFolder();
     mkdirSync(join(project, 'node_modules'));
