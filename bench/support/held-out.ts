@@ -5,7 +5,7 @@ export const recordingSets = ['tuning', 'held-out'] as const;
 export type RecordingSet = (typeof recordingSets)[number];
 
 /** By a recording's path, from the folder of the recordings or above. */
-export function isHeldOut(file: string): boolean {
+function isHeldOut(file: string): boolean {
   return heldOutFiles.test(file);
 }
 

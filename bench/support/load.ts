@@ -9,7 +9,7 @@ export interface Load {
   until(timeS: number): InputRecord[][];
 }
 
-export const signalsPerEpoch = 30;
+const signalsPerEpoch = 30;
 /** One for each epoch. */
 export const stepsPerS: Record<DeviceKind, number> = { receiver: 1, vehicle: 5 };
 

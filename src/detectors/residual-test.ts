@@ -38,7 +38,7 @@ export interface TestState extends SequentialTest {
   shown: Residual | null;
 }
 
-export function startTestState(): TestState {
+function startTestState(): TestState {
   return {
     nats: 0,
     onsetS: 0,
@@ -53,7 +53,7 @@ export function startTestState(): TestState {
 }
 
 /** Gives the function from a frame to the check's vote, whose statistic is the evidence. */
-export function residualTest(detector: string, declared: ResidualCheck): (test: TestState, frame: Frame) => Vote {
+function residualTest(detector: string, declared: ResidualCheck): (test: TestState, frame: Frame) => Vote {
   const { residual: name, needs, unit, sign, least, pulsed } = declared;
   const check = defineCheck({ ...declared, detector, unit: 'nats' });
   const rateUnit = `${unit}/s`;

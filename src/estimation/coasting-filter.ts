@@ -9,7 +9,7 @@ import {
   shortSpreadM,
   startHorizons,
 } from './horizons.ts';
-import { book, followOffset, isBack, isSteady, type Offset } from './offset.ts';
+import { addRun, followOffset, isBack, isSteady, type Offset } from './offset.ts';
 import { accumulate, alarmNats, gateSigmas, type SequentialTest } from './sequential-test.ts';
 import { at, changeOver, correct, propagate, startTrend, type Trend, type TrendModel, trendReadings } from './trend.ts';
 
@@ -126,12 +126,12 @@ function test(filter: CoastingFilter, innovationM: number, { timeS, stepS }: Rea
   if (filter.nats < (undoes ? alarmNats / 3 : alarmNats)) return;
   const rateMps =
     !model.stepsOnly && Math.abs(runM - firstM) > spreadM / 2 ? (runM - firstM) / (timeS - filter.onsetS) : 0;
-  const booked = book(filter, timeS, rateMps, model);
-  filter.held = booked;
+  const updated = addRun(filter, timeS, rateMps, model);
+  filter.held = updated;
   endRun(filter);
-  const stepped = Math.abs(firstM) > Math.abs(booked.peakM) / 2;
-  if (held !== null && stepped && isBack(booked.offsetM, booked.peakM, booked.doubtM))
-    release(filter, timeS, timeS - booked.onsetS > lastingS);
+  const stepped = Math.abs(firstM) > Math.abs(updated.peakM) / 2;
+  if (held !== null && stepped && isBack(updated.offsetM, updated.peakM, updated.doubtM))
+    release(filter, timeS, timeS - updated.onsetS > lastingS);
 }
 
 function hold(filter: CoastingFilter, held: Offset, { timeS, doubtM, vagueM }: Reading): void {
@@ -140,7 +140,7 @@ function hold(filter: CoastingFilter, held: Offset, { timeS, doubtM, vagueM }: R
   // Across such a break, the offset is no longer known. That is no return.
   else if (doubtM > Math.abs(held.peakM) / gateSigmas && filter.nats === 0) filter.held = null;
   else {
-    const shown = Math.abs(held.peakM) > vagueM || timeS - held.bookedAtS < shownS;
+    const shown = Math.abs(held.peakM) > vagueM || timeS - held.updatedAtS < shownS;
     filter.residualM = held.offsetM + (filter.nats > 0 && held.coasting === null ? filter.runM : 0) || held.peakM;
     const sizeM = Math.abs(filter.residualM);
     filter.spreadM = shown ? Math.min(sizeM / (2 * gateSigmas), shortSpreadM(filter)) : sizeM;

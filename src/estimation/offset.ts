@@ -7,7 +7,7 @@ import { at, changeOver, propagate, startTrend, type Trend, type TrendModel, tre
  */
 export interface Offset {
   onsetS: number;
-  bookedAtS: number;
+  updatedAtS: number;
   offsetM: number;
   rateMps: number;
   peakM: number;
@@ -47,11 +47,11 @@ export function isBack(offsetM: number, peakM: number, doubtM: number): boolean 
 }
 
 /** Gives the filter's offset with its run added, as a step and a change of rate, and moves its trend along. */
-export function book(filter: Holder, timeS: number, rateMps: number, model: TrendModel): Offset {
+export function addRun(filter: Holder, timeS: number, rateMps: number, model: TrendModel): Offset {
   const { trend, onsetS, runM } = filter;
   const sizes = { offsetM: 0, rateMps: 0, peakM: runM, peakMps: 0, doubtM: 0 };
-  const held = filter.held ?? { onsetS, bookedAtS: 0, ...sizes, coasting: null };
-  held.bookedAtS = timeS;
+  const held = filter.held ?? { onsetS, updatedAtS: 0, ...sizes, coasting: null };
+  held.updatedAtS = timeS;
   if (held.coasting === null) held.offsetM += runM;
   // A pull is partly learned before it is noticed.
   held.doubtM += filter.spreadM * (rateMps === 0 ? 2 : 2 * gateSigmas);
@@ -87,7 +87,7 @@ export function followOffset(held: Offset, { trend, nats }: Holder, { timeS, ste
   held.peakMps = Math.max(held.peakMps, Math.abs(held.rateMps));
   propagate(coasting, stepS);
   const bent = Math.abs(trend[at.accel] - coasting[at.accel]) > bentMps2 + held.peakMps / 300;
-  if (nats > 0 || timeS - held.bookedAtS < settlesS[Number(bent)] + 3 * stepS) return;
+  if (nats > 0 || timeS - held.updatedAtS < settlesS[Number(bent)] + 3 * stepS) return;
   held.coasting = null;
   if (isSteady(held)) held.rateMps = 0;
 }

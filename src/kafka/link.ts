@@ -12,7 +12,7 @@ const longestPauseMs = 2000;
 const newTopicS = 5;
 
 /** `turn` rotates the brokers, since a client that does not retry asks only the first. */
-export function newClient({ brokers, ssl, sasl }: KafkaSettings, turn: number): Kafka {
+function newClient({ brokers, ssl, sasl }: KafkaSettings, turn: number): Kafka {
   return newKafka({
     clientId: 'fixwatch',
     brokers: [brokers[turn % brokers.length]],
