@@ -16,6 +16,8 @@ export interface Entry<Value> {
   record: Value;
 }
 
+/** Small enough that heartbeats get their turn, and that decoded records die young. */
+const sliceBytes = 2 ** 17;
 const maxNameLength = 256;
 /** Every constellation on every band gives under 400. */
 const maxSignals = 1024;
@@ -48,6 +50,20 @@ function inputOf(wire: Wire, topic: InputTopic, key: string, value: Buffer | nul
   dropImpossibleValues(record);
   record.kind = topic === 'telemetry' ? 'vehicle' : 'receiver';
   return record;
+}
+
+export function slicesOf(messages: Message[]): Message[][] {
+  const slices: Message[][] = [];
+  let bytes = sliceBytes;
+  for (const message of messages) {
+    if (bytes >= sliceBytes) {
+      slices.push([]);
+      bytes = 0;
+    }
+    slices[slices.length - 1].push(message);
+    bytes += message.value?.length ?? 0;
+  }
+  return slices;
 }
 
 /** A null record says that the device of that key has been retired. */

@@ -2,7 +2,7 @@ import { isAlarm } from '../domain/alerts.ts';
 import { instantOf } from '../domain/event-time.ts';
 import { describeTime } from '../fusion/time-wording.ts';
 import { type AlertTracker, type Case, wasAlarm } from '../sinks/alert-tracker.ts';
-import type { Fleet, Member } from '../sinks/fleet.ts';
+import { type Fleet, type Member, wholeStatusOf } from '../sinks/fleet.ts';
 import { skyOf } from '../sinks/snapshots.ts';
 import { caseNow, offsetOf, placeOfStatus } from './figures.ts';
 import { belongingOf } from './search.ts';
@@ -25,7 +25,7 @@ function urgencyOf({ latest }: Case): number {
 
 function viewOf(fleet: Fleet, open: Case): CaseView {
   const member = open.latest.scope === 'device' ? fleet.members.get(open.latest.devices[0]) : undefined;
-  return member ? caseNow(open, member.status, fleet.isStale(member) ? fleet.ageS(member) : null) : open;
+  return member ? caseNow(open, wholeStatusOf(member), fleet.isStale(member) ? fleet.ageS(member) : null) : open;
 }
 
 function casesOf(
@@ -92,7 +92,8 @@ export function fleetView(
 }
 
 export function deviceView(fleet: Fleet, tracker: AlertTracker, member: Member): DeviceView {
-  const { status, spectra, usualSpectra } = member;
+  const { lastSky, spectra, usualSpectra } = member;
+  const status = wholeStatusOf(member);
   const { alert, site, timeS } = status;
   const [stale, ageS, history] = [fleet.isStale(member), fleet.ageS(member), member.history.view()];
   const { clock } = instantOf(status);
@@ -114,7 +115,7 @@ export function deviceView(fleet: Fleet, tracker: AlertTracker, member: Member):
     timeToleranceS: status.time ? site.timeToleranceS : null,
     timeBound: status.time && (stale ? 'nothing bounds its time while no data comes' : describeTime(status.time, site)),
     onsetS,
-    skies: titled({ Sky: skyOf(timeS, status.epoch) }),
+    skies: titled({ Sky: lastSky ?? skyOf(timeS, status.epoch) }),
     spectra: titled({ before: usual, latest: spectra }),
     cases: casesOf(fleet, tracker, ({ latest }) => latest.devices.includes(status.device)).cases,
   };

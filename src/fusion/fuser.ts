@@ -1,5 +1,5 @@
 import type { Judged, Outputs } from '../domain/outputs.ts';
-import type { AspectTrust, Epoch, Status, Vote } from '../domain/records.ts';
+import { type AspectTrust, type Epoch, newEpoch, type Status, type Vote } from '../domain/records.ts';
 import { homeOf } from '../site/consensus.ts';
 import { type NavigationNews, noteNavigation, takeNews } from '../site/navigation-news.ts';
 import { type AlertingState, currentAlert, missingDetectorsOf, startAlerting, updateAlert } from './alerting.ts';
@@ -25,7 +25,7 @@ export interface FuserState {
   trust: AspectTrust | null;
   statusAtS: number;
   heardAtMs: number | null;
-  /** For a status on a frame without one. */
+  /** For a status on a frame without one. It has no signals. */
   epoch: Epoch | null;
   sensitivity?: Sensitivity;
   news?: NavigationNews;
@@ -84,7 +84,7 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
   if (!due && outputs.alerts.length === linesBefore && !changed) return;
   const time = frame.kind === 'receiver' ? timeIntegrityOf(sensitivity, state.alerting, judged, rules) : null;
   state.protectionS = time?.protectionS;
-  state.epoch = frame.epoch ?? state.epoch;
+  if (frame.epoch !== null) state.epoch = newEpoch({ ...frame.epoch, signals: [] });
   state.trust = trust;
   state.statusAtS = frame.timeS;
   const status: Status = {
@@ -101,7 +101,7 @@ export function fuse(state: FuserState, judged: Judged, rules: FusionRules, outp
     alert: line?.state === 'firing' ? line : currentAlert(state.alerting),
     votes: ([] as Vote[]).concat(...judged.ballots.map((ballot) => ballot.votes)),
     missingDetectors: missingDetectorsOf(judged),
-    epoch: state.epoch,
+    epoch: frame.epoch ?? state.epoch,
     trustedPosition: state.track.position,
     trustedUncertaintyM: state.track.uncertaintyM ?? null,
     trustedSource: state.track.source ?? null,

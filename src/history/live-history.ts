@@ -27,7 +27,8 @@ export class LiveHistory {
     const pace = new SavePace(saveS);
     this.store = store;
     this.#timer = setInterval(() => {
-      store.commit(pace.due(store.openSegments, tickS));
+      // In memory only a question needs them, and that commits all.
+      store.commit(store.file === null ? 0 : pace.due(store.openSegments, tickS));
       store.prune(pruneForMs);
     }, 1000 * tickS).unref();
   }

@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Entry, entriesOf } from '../avro/entries.ts';
+import { type Entry, entriesOf, slicesOf } from '../avro/entries.ts';
 import type { Wire } from '../avro/wire.ts';
 import type { Outputs } from '../domain/outputs.ts';
 import type { Alert, Status, TrackPoint } from '../domain/records.ts';
 import { isOutdated, type StatusClocks } from '../fusion/correlation/troubled.ts';
 import type { Channel, Cursor, Message } from '../kafka/transport.ts';
+import type { EncodedStatus } from '../sinks/fleet.ts';
 
 export interface FleetView {
   /** `earlier` is true for what was written before the view was opened. */
   show(outputs: Partial<Outputs>, earlier: boolean): void;
+  keepEncoded(status: Status, encoded: EncodedStatus): void;
   forget(device: string): void;
 }
 
@@ -27,6 +29,7 @@ export class Follower {
   readonly #wire: Wire;
   readonly #view: FleetView;
   readonly #clocks = new Map<string, StatusClocks>();
+  readonly #decode = (bytes: Buffer): Status => this.#wire.decode('status', bytes);
   #cursors: Followed[] = [];
 
   constructor(channel: Channel, wire: Wire, view: FleetView) {
@@ -79,10 +82,18 @@ export class Follower {
   }
 
   async #show(topic: Followed['topic'], messages: Message[], earlier: boolean): Promise<void> {
-    if (messages.length === 0) return;
+    for (const slice of slicesOf(messages)) await this.#showSlice(topic, slice, earlier);
+  }
+
+  async #showSlice(topic: Followed['topic'], messages: Message[], earlier: boolean): Promise<void> {
     const entries = await entriesOf(this.#wire, topic, messages, () => {});
-    if (topic === 'status') this.#showStatuses(entries as Entry<Status | null>[], earlier);
-    else {
+    if (topic === 'status') {
+      this.#showStatuses(entries as Entry<Status | null>[], earlier);
+      const values = new Map(messages.map(({ offset, value }) => [offset, value as Buffer]));
+      for (const { offset, record } of entries as Entry<Status | null>[])
+        if (record !== null)
+          this.#view.keepEncoded(record, { bytes: values.get(offset) as Buffer, decode: this.#decode });
+    } else {
       const records = entries.flatMap(({ record }) => record ?? []);
       this.#view.show(
         topic === 'alerts' ? { alerts: records as Alert[] } : { tracks: records as TrackPoint[] },

@@ -1,5 +1,5 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import { type Entry, entriesOf } from '../avro/entries.ts';
+import { type Entry, entriesOf, slicesOf } from '../avro/entries.ts';
 import type { Wire } from '../avro/wire.ts';
 import { messageOf } from '../domain/errors.ts';
 import { newDeadLetter } from '../domain/records.ts';
@@ -25,8 +25,6 @@ export interface PartitionContext {
   countReject(source: string, reason: string, count: number): void;
 }
 
-/** Small enough that heartbeats get their turn, and that decoded records die young. */
-const sliceBytes = 2 ** 17;
 const maxDeadLetterBytes = 2 ** 20;
 /** A partition that has just been taken over is late already, so it saves less often until it is current. */
 const catchingUpPace = 0.1;
@@ -41,20 +39,6 @@ function checkpointOf(commit: Commit | null): Checkpoint | null {
   if (numbers === null) return null;
   const [input, stateFrom, stateTo, keys] = numbers.slice(1).map(Number);
   return { input, stateFrom, stateTo, keys };
-}
-
-function slicesOf(messages: Message[]): Message[][] {
-  const slices: Message[][] = [];
-  let bytes = sliceBytes;
-  for (const message of messages) {
-    if (bytes >= sliceBytes) {
-      slices.push([]);
-      bytes = 0;
-    }
-    slices[slices.length - 1].push(message);
-    bytes += message.value?.length ?? 0;
-  }
-  return slices;
 }
 
 /** One task on one partition: its position, its saved state and the outputs that it has yet to write. */

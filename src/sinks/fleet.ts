@@ -11,10 +11,20 @@ import {
 import { coarsenessOf, describeTime } from '../fusion/time-wording.ts';
 import { lifetimeS } from '../fusion/trust.ts';
 import { History } from './history.ts';
-import { keepSparsely, type Spectra, spectraOf } from './snapshots.ts';
+import { keepSparsely, type Sky, type Spectra, skyOf, spectraOf } from './snapshots.ts';
+
+/** A status as its topic holds it. */
+export interface EncodedStatus {
+  bytes: Buffer;
+  decode(bytes: Buffer): Status;
+}
 
 export interface Member {
+  /** Without votes and epoch once it is `encoded`; `wholeStatusOf` gives them. */
   status: Status;
+  encoded: (EncodedStatus & { length: number }) | null;
+  /** The last before its silence. */
+  lastSky: Sky | null;
   /** When the status was made, on this process's monotonic clock. */
   madeAtMs: number;
   history: History;
@@ -47,7 +57,20 @@ const usualSpectra = 4;
 
 function newMember(status: Status): Member {
   const history = new History(historyRows);
-  return { status, madeAtMs: 0, history, trackRevision: null, spectra: null, usualSpectra: [] };
+  return {
+    status,
+    encoded: null,
+    lastSky: null,
+    madeAtMs: 0,
+    history,
+    trackRevision: null,
+    spectra: null,
+    usualSpectra: [],
+  };
+}
+
+export function wholeStatusOf({ status, encoded }: Member): Status {
+  return encoded?.length ? encoded.decode(encoded.bytes.subarray(0, encoded.length)) : status;
 }
 
 /** The latest word on every device, and how far it can still be believed. */
@@ -65,7 +88,12 @@ export class Fleet {
     const delayMs = status.receivedAtMs === null ? 0 : Math.max(0, Date.now() - status.receivedAtMs);
     const madeAtMs = performance.now() - delayMs;
     const member = this.members.get(status.device) ?? newMember(status);
-    this.members.set(status.device, Object.assign(member, { status, madeAtMs }));
+    if (member.status === status) this.members.set(status.device, member);
+    member.lastSky =
+      status.silentForS > 0 ? (member.lastSky ?? skyOf(member.status.timeS, wholeStatusOf(member).epoch)) : null;
+    member.status = status;
+    member.madeAtMs = madeAtMs;
+    if (member.encoded !== null) member.encoded.length = 0;
     const { history } = member;
     const { timeS, votes, trust, time, trustedPosition } = status;
     const alert = status.alert?.severity === 'info' ? null : status.alert;
@@ -80,6 +108,17 @@ export class Fleet {
     const spectra = spectraOf(timeS, epoch);
     member.spectra = spectra ?? member.spectra;
     if (spectra !== null && alert === null) keepSparsely(member.usualSpectra, spectra, usualSpectra);
+  }
+
+  /** Keeps a status that has been taken as its bytes: its objects would last just long enough to be moved twice. */
+  keepEncoded(status: Status, { bytes, decode }: EncodedStatus): void {
+    const member = this.members.get(status.device);
+    if (member?.status !== status) return;
+    if (member.encoded === null || member.encoded.bytes.length < bytes.length)
+      member.encoded = { bytes: Buffer.alloc(Math.ceil(1.1 * bytes.length)), decode, length: 0 };
+    member.encoded.bytes.set(bytes);
+    member.encoded.length = bytes.length;
+    member.status = { ...status, votes: [], epoch: null, navigation: [], segment: null, endedSegment: null };
   }
 
   /** A status gives the trusted position of its time. A new revision of the track replaces those since the onset. */

@@ -155,6 +155,12 @@ export class History {
     for (const name of trustedMeasures) this.#columns[name].fill(none, first, last + 1);
   }
 
+  /** Raises each detector's entry to its ratio in the last row. */
+  raiseToLatest(ratios: Map<string, number>): void {
+    for (const [detector, column] of this.#ratios)
+      if (column[this.#rows - 1] > (ratios.get(detector) ?? -Infinity)) ratios.set(detector, column[this.#rows - 1]);
+  }
+
   view(): HistoryView {
     const series = (column: Column, digits: number): Series =>
       Array.from(column.subarray(0, this.#rows), (value) =>

@@ -34,6 +34,7 @@ const guardEveryMs = 1000;
 function consoleFollower({ transport, wire }: Connection, reporter: Reporter, abandon: AbortSignal): Follower {
   return new Follower(transport.open(abandon), wire, {
     show: (outputs, earlier) => (earlier ? reporter.restore(outputs) : reporter.publish(outputs)),
+    keepEncoded: reporter.keepEncoded,
     forget: reporter.forget,
   });
 }

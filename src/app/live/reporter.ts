@@ -67,6 +67,7 @@ export interface Reporter {
   restore(earlier: { statuses?: Status[]; alerts?: Alert[] }): void;
   /** Hands each sink the lines that it had yet to take. It comes before `restore`. */
   resend(lines: Contents['lines']): void;
+  keepEncoded: Fleet['keepEncoded'];
   countReject(source: string, reason: string, count: number): void;
   /** Drops a retired device's series and status. */
   forget(device: string): void;
@@ -205,6 +206,7 @@ export async function openReporter(options: ReporterOptions): Promise<Reporter> 
         for (const { line } of own) outbox.push(line);
       }
     },
+    keepEncoded: (status, encoded) => fleet.keepEncoded(status, encoded),
     countReject: (source, reason, count) => work.countReject(source, reason, count),
     forget(device: string): void {
       fleet.members.delete(device);

@@ -2,12 +2,13 @@ import type { Registry } from 'prom-client';
 import type { Vote } from '../../domain/records.ts';
 import { causeName, ratioOf } from '../../domain/votes.ts';
 import type { AlertTracker } from '../alert-tracker.ts';
-import { aspects, type Fleet, type Member } from '../fleet.ts';
+import { aspects, type Fleet, type Member, wholeStatusOf } from '../fleet.ts';
 import { trustOrder } from '../history.ts';
 import { type Sample, scraped } from './scraped.ts';
 
 /** Each detector's highest ratio. */
-function highestRatios(votes: Iterable<Vote>, ratios = new Map<string, number>()): Map<string, number> {
+function highestRatios(votes: Vote[]): Map<string, number> {
+  const ratios = new Map<string, number>();
   for (const vote of votes) {
     const ratio = ratioOf(vote);
     if (ratio !== null && ratio > (ratios.get(vote.detector) ?? -Infinity)) ratios.set(vote.detector, ratio);
@@ -25,12 +26,18 @@ export function registerFleetMetrics(
   const { gauge } = scraped(registry);
   const all = (): Member[] => [...fleet.members.values()];
   const fresh = (members: Member[]): Member[] => members.filter((member) => !fleet.isStale(member));
-  const listed = (): Member[] =>
-    all()
+  let ranked: Member[] | null = null;
+  /** Once for each scrape, whose gauges are read in one turn of the event loop. */
+  function listed(): Member[] {
+    if (ranked !== null) return ranked;
+    queueMicrotask(() => (ranked = null));
+    ranked = all()
       .map((member) => ({ member, trouble: fleet.troubleOf(member) }))
       .sort((one, other) => other.trouble - one.trouble)
       .slice(0, maxDevices)
       .map(({ member }) => member);
+    return ranked;
+  }
 
   gauge('devices', 'Devices by their trust in each aspect.', ['aspect', 'trust'], () => {
     const trusts = all().map((member) => fleet.trustOf(member));
@@ -56,8 +63,8 @@ export function registerFleetMetrics(
     ['detector'],
     () => {
       const ratios = new Map<string, number>();
-      for (const { status } of fresh(all())) highestRatios(status.votes, ratios);
-      return [...ratios].map(([detector, ratio]) => [{ detector }, ratio]);
+      for (const { history } of fresh(all())) history.raiseToLatest(ratios);
+      return [...ratios].map(([detector, ratio]) => [{ detector }, Number(ratio.toPrecision(6))]);
     },
   );
   gauge(
@@ -107,8 +114,10 @@ export function registerFleetMetrics(
     'Statistic over threshold; absent while abstaining or stale.',
     ['device', 'detector'],
     () =>
-      fresh(listed()).flatMap(({ status: { device, votes } }) =>
-        [...highestRatios(votes)].map(([detector, ratio]): Sample => [{ device, detector }, ratio]),
-      ),
+      fresh(listed())
+        .map(wholeStatusOf)
+        .flatMap(({ device, votes }) =>
+          [...highestRatios(votes)].map(([detector, ratio]): Sample => [{ device, detector }, ratio]),
+        ),
   );
 }
