@@ -1,6 +1,7 @@
 import kafkajs, { type Cluster, type PartitionMetadata } from 'kafkajs';
+import { Arena } from './arena.ts';
 import { compressionOf } from './codecs.ts';
-import { byLeader, byTopic, fetchFrom, leadersOf, listOffset } from './fetching.ts';
+import { type Answer, byLeader, byTopic, fetchFrom, leadersOf, listOffset } from './fetching.ts';
 import type { Link } from './link.ts';
 import { encodeBatch } from './record-batch.ts';
 import { produce } from './requests.ts';
@@ -24,7 +25,8 @@ export class KafkaChannel implements Channel {
   readonly #counts = new Map<Topic, number>();
   readonly #partitionOfKey = new Map<string, number>();
   /** By broker. A fetch outlives a poll, so that an idle broker does not hold up a busy one. */
-  #fetches = new Map<string, { settled: boolean; result: Promise<Fetched[]> }>();
+  #fetches = new Map<string, { settled: boolean; result: Promise<Answer> }>();
+  readonly #arena = new Arena();
   #fetchingOn: Cluster | null = null;
   #wake = (): void => {};
 
@@ -60,7 +62,7 @@ export class KafkaChannel implements Channel {
     for (let { offset } = from; offset < last; ) {
       const [fetched] = await this.#link.retrying(async (cluster) => {
         const [[nodeId, cursors]] = await byLeader(cluster, this.#prefix, [{ ...from, offset }]);
-        return fetchFrom(cluster, this.#prefix, nodeId, cursors, pollWaitMs);
+        return (await fetchFrom(cluster, this.#prefix, nodeId, cursors, pollWaitMs))();
       });
       // A broker that enforces a quota answers with nothing.
       if (fetched === undefined) continue;
@@ -81,8 +83,14 @@ export class KafkaChannel implements Channel {
       const settled = () => [...this.#fetches].filter(([, fetch]) => fetch.settled);
       while (this.#fetches.size > 0 && settled().length === 0)
         await new Promise<void>((resolve) => (this.#wake = resolve));
-      const results = settled().map(([nodeId, { result }]) => this.#fetches.delete(nodeId) && result);
-      return (await Promise.all(results)).flat() as Fetched<T>[];
+      const results = settled().map(([nodeId, { result }]) => {
+        this.#fetches.delete(nodeId);
+        return result;
+      });
+      this.#arena.reset();
+      const all: Fetched[] = [];
+      for (const answer of await Promise.all(results)) all.push(...(await answer(this.#arena)));
+      return all as Fetched<T>[];
     });
     return arrived.filter((fetched) =>
       cursors.some(
@@ -125,7 +133,7 @@ export class KafkaChannel implements Channel {
     return this.#link.close();
   }
 
-  #startFetch(nodeId: string, result: Promise<Fetched[]>): void {
+  #startFetch(nodeId: string, result: Promise<Answer>): void {
     const fetch = { settled: false, result };
     const settle = (): void => {
       fetch.settled = true;

@@ -1,4 +1,5 @@
 import type { Cluster } from 'kafkajs';
+import type { Arena } from './arena.ts';
 import { errorType } from './link.ts';
 import { decodeBatches } from './record-batch.ts';
 import { type FetchedPartition, fetchBatches, type TopicPart } from './requests.ts';
@@ -76,12 +77,16 @@ async function fetchedOf<T extends Topic>(
   cursor: Cursor<T>,
   { batches, end }: FetchedPartition,
   leading: boolean,
+  arena?: Arena,
 ): Promise<Fetched<T>> {
-  const { messages, storedBytes, next } = await decodeBatches(batches, cursor.offset);
+  const { messages, storedBytes, next } = await decodeBatches(batches, cursor.offset, arena);
   // The first partition with data always gets a whole batch, so this is one that compaction has emptied.
   const emptied = next === cursor.offset && next < end && leading && layouts[cursor.topic].keepDays === null;
   return { ...cursor, messages, storedBytes, next: next + Number(emptied), end };
 }
+
+/** Decodes a broker's answer. */
+export type Answer<T extends Topic = Topic> = (arena?: Arena) => Promise<Fetched<T>[]>;
 
 export async function fetchFrom<T extends Topic>(
   cluster: Cluster,
@@ -89,7 +94,7 @@ export async function fetchFrom<T extends Topic>(
   nodeId: string,
   cursors: Cursor<T>[],
   maxWaitTime: number,
-): Promise<Fetched<T>[]> {
+): Promise<Answer<T>> {
   const broker = await cluster.findBroker({ nodeId });
   const maxBytes = cursors.length === 1 ? fetchBytes : partitionBytes;
   // The broker fills its answer in this order, so each partition must get to be the first.
@@ -105,19 +110,21 @@ export async function fetchFrom<T extends Topic>(
   } catch (error) {
     const outOfRange =
       errorType(error) === 'OFFSET_OUT_OF_RANGE' || (error as Error).name === 'KafkaJSOffsetOutOfRange';
-    if (outOfRange) return clamped(cluster, prefix, cursors);
+    if (outOfRange) return () => clamped(cluster, prefix, cursors);
     throw error;
   }
-  let leading = true;
-  const all: Fetched<T>[] = [];
-  for (const { topicName, partitions } of responses) {
-    for (const raw of partitions) {
-      const cursor = cursors.find(
-        ({ topic, partition }) => partition === raw.partition && prefix + topic === topicName,
-      ) as Cursor<T>;
-      all.push(await fetchedOf(cursor, raw, leading));
-      leading &&= cursor.offset >= raw.end;
+  return async (arena) => {
+    let leading = true;
+    const all: Fetched<T>[] = [];
+    for (const { topicName, partitions } of responses) {
+      for (const raw of partitions) {
+        const cursor = cursors.find(
+          ({ topic, partition }) => partition === raw.partition && prefix + topic === topicName,
+        ) as Cursor<T>;
+        all.push(await fetchedOf(cursor, raw, leading, arena));
+        leading &&= cursor.offset >= raw.end;
+      }
     }
-  }
-  return all;
+    return all;
+  };
 }

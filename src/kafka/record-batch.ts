@@ -1,4 +1,5 @@
 // Kafka's record batches (documentation, "Message format", magic 2). kafkajs makes a dozen objects and two copies of each record.
+import type { Arena } from './arena.ts';
 import { codecOf } from './codecs.ts';
 import { crc32c } from './crc32c.ts';
 import { Tap } from './tap.ts';
@@ -89,6 +90,7 @@ function addRecords(batch: Buffer, records: Buffer, from: number, messages: Mess
 export async function decodeBatches(
   bytes: Buffer,
   from: number,
+  arena?: Arena,
 ): Promise<Pick<Fetched, 'messages' | 'storedBytes' | 'next'>> {
   const messages: Message[] = [];
   let next = from;
@@ -101,8 +103,9 @@ export async function decodeBatches(
     next = Math.max(next, int64At(batch, 0) + batch.readInt32BE(at.lastDelta) + 1);
     const attributes = batch[at.attributes + 1];
     if (attributes & controlBit || batch.readInt32BE(at.count) === 0) continue;
-    const records = codecOf(attributes & codecBits).decompress(batch.subarray(headerBytes));
-    addRecords(batch, records instanceof Promise ? await records : records, from, messages);
+    const pending = codecOf(attributes & codecBits).decompress(batch.subarray(headerBytes));
+    const records = pending instanceof Promise ? await pending : pending;
+    addRecords(batch, arena?.copyOf(records) ?? records, from, messages);
   }
   return { messages, storedBytes: start, next };
 }

@@ -12,7 +12,7 @@ export function emitAlerts(alerts: Alert[], out: Out): void {
 }
 
 /** The ranges are in the input topic, and would be a third of each status. */
-function withoutRanges(status: Status): Status {
+export function withoutRanges(status: Status): Status {
   if (!status.epoch?.signals.length) return status;
   const signals = status.epoch.signals.map(({ satellite, code, cn0DbHz, elevationDeg, azimuthDeg, used }) =>
     newSignal({ satellite, code, cn0DbHz, elevationDeg, azimuthDeg, used }),

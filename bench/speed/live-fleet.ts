@@ -33,7 +33,7 @@ export const joiningS = 5;
 export const settlingS = 3;
 const scrapeS = 15;
 
-async function framesJudged(url: string, { kind }: Load): Promise<number> {
+export async function framesJudged(url: string, { kind }: Load): Promise<number> {
   const metrics = await (await fetch(`${url}/metrics`)).text();
   return Number(metrics.match(`fixwatch_frames_total\\{kind="${kind}"\\} (\\d+)`)?.[1]);
 }

@@ -1,0 +1,24 @@
+const leastBytes = 2 ** 20;
+
+/**
+ * Memory that one poll after another fills. Buffers of their own would outlast the young generation while they wait
+ * their turn, and V8 collects the whole heap for every 64 MB of those.
+ */
+export class Arena {
+  #bytes = Buffer.alloc(0);
+  #used = 0;
+
+  /** What it has given out may now be overwritten. After a backlog it gives its memory back. */
+  reset(): void {
+    if (this.#bytes.length > 16 * Math.max(this.#used, leastBytes / 4)) this.#bytes = Buffer.alloc(0);
+    this.#used = 0;
+  }
+
+  copyOf(part: Buffer): Buffer {
+    if (this.#used + part.length > this.#bytes.length)
+      this.#bytes = Buffer.allocUnsafeSlow(Math.max(leastBytes, 2 * (this.#used + part.length)));
+    this.#bytes.set(part, this.#used);
+    this.#used += part.length;
+    return this.#bytes.subarray(this.#used - part.length, this.#used);
+  }
+}
