@@ -9,6 +9,7 @@ import { scanAgainstConvbin } from './speed/scan.ts';
 import { wholeFleet } from './speed/whole-fleet.ts';
 import { totalOf } from './speed/written.ts';
 import { type NewTopics, withKafka } from './support/kafka.ts';
+import { fleetLoad } from './support/load.ts';
 import { fixwatch, released } from './support/process.ts';
 
 type Figures = Record<string, string>;
@@ -49,11 +50,14 @@ const rows: Record<string, Row> = {
     };
   },
   async staged(program, newTopics) {
-    const chainedUs = await backlogCostUs(await newTopics(program), 90);
-    const stagedUs = await backlogCostUs(await newTopics(program), 15, '--staged');
+    async function perCore(...args: string[]): Promise<number> {
+      const phases = { warmS: 10, quietS, alarmS: 0 };
+      return (await liveFleet(await newTopics(program), fleetLoad('receiver', 400), phases, ...args)).devicesPerCore;
+    }
+    const [chained, staged] = [await perCore(), await perCore('--staged')];
     return {
-      'a backlog, CPU us per epoch: chained / staged': `${whole(chainedUs)} / ${whole(stagedUs)}`,
-      'staged against chained': (stagedUs / chainedUs).toFixed(1),
+      'per core with 400 receivers: chained / staged': `${whole(chained)} / ${whole(staged)}`,
+      'staged against chained': (chained / staged).toFixed(1),
     };
   },
   async recovery(program, newTopics) {
@@ -70,7 +74,7 @@ const rows: Record<string, Row> = {
   async floors(program, newTopics) {
     if (program === released) return {};
     const topics = await newTopics();
-    const ownUs = await backlogCostUs(topics, 90);
+    const ownUs = await backlogCostUs(topics);
     const against = (own: number, other: number): string =>
       `${own.toFixed(1)} / ${other.toFixed(1)} = ${(own / other).toFixed(2)}`;
     return Object.fromEntries([

@@ -7,18 +7,19 @@ import { warmS } from './fleets.ts';
 import { framesJudged } from './live-fleet.ts';
 
 const receivers = 600;
+const seconds = 60;
 
-/** Of `run` with all its stages, over `seconds` of input that follow the warm-up. */
-export async function backlogCostUs(topics: Topics, seconds: number, ...args: string[]): Promise<number> {
+/** Of `run` with all its stages, after a warm-up. */
+export async function backlogCostUs(topics: Topics): Promise<number> {
   const load = fleetLoad('receiver', receivers);
-  const worker = await startWorker(topics, ...args);
+  const worker = await startWorker(topics);
   async function judge(fromS: number, toS: number): Promise<number> {
     for (const step of stepsOf(load, fromS, toS)) await topics.send(step);
-    while ((await framesJudged(worker.url, load)) < receivers * toS) await sleep(200);
+    while ((await framesJudged(worker.url, load)) < receivers * toS) await sleep(1000);
     return worker.spent().cpuS;
   }
-  const beforeS = await judge(0, warmS / 3);
-  const afterS = await judge(warmS / 3, warmS / 3 + seconds);
+  const beforeS = await judge(0, warmS);
+  const afterS = await judge(warmS, warmS + seconds);
   await worker.kill();
   return (1e6 * (afterS - beforeS)) / (receivers * seconds);
 }

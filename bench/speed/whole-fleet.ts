@@ -4,7 +4,7 @@ import { moved } from '../../src/domain/geodesy.ts';
 import { newEpoch, newFix, newPosition, type Status } from '../../src/domain/records.ts';
 import { replay } from '../../src/evaluation/replay.ts';
 import { sightingsOf } from '../../src/fusion/correlation/troubled.ts';
-import { withoutRanges } from '../../src/runtime/tasks/verdicts.ts';
+import { withoutRanges } from '../../src/runtime/tasks/thinning.ts';
 import { injectAttack } from '../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
 import { compileTopology } from '../../src/topology/pipeline.ts';
@@ -27,7 +27,7 @@ async function statusMaker(): Promise<(round: number, number: number) => Status>
   const records = injectAttack(simulateReceiver({ durationS: 130 }), { kind: 'jamming', startS: 100, size: 15 });
   replay((await compileTopology(topology))(), records, { fixed: true }, ({ statuses }) => seen.push(...statuses));
   const [quiet, jammed] = [seen.findLast(({ timeS }) => timeS < 100), seen.at(-1)] as Status[];
-  const models = [quiet, jammed].map(withoutRanges);
+  const models = [quiet, jammed].map((status) => ({ ...status, epoch: withoutRanges(status.epoch) }));
   const news = seen.flatMap(({ navigation }) => navigation);
   return (round, number) => {
     const [row, column] = [Math.floor(number / columns), number % columns];

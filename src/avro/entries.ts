@@ -17,7 +17,7 @@ export interface Entry<Value> {
 }
 
 /** Small enough that heartbeats get their turn, and that decoded records die young. */
-const sliceBytes = 2 ** 17;
+const usualSliceBytes = 2 ** 17;
 const maxNameLength = 256;
 /** Every constellation on every band gives under 400. */
 const maxSignals = 1024;
@@ -52,7 +52,7 @@ function inputOf(wire: Wire, topic: InputTopic, key: string, value: Buffer | nul
   return record;
 }
 
-export function slicesOf(messages: Message[]): Message[][] {
+export function slicesOf(messages: Message[], sliceBytes = usualSliceBytes): Message[][] {
   const slices: Message[][] = [];
   let bytes = sliceBytes;
   for (const message of messages) {

@@ -16,7 +16,7 @@ export class Arena {
 
   copyOf(part: Buffer): Buffer {
     if (this.#used + part.length > this.#bytes.length)
-      this.#bytes = Buffer.allocUnsafeSlow(Math.max(leastBytes, 2 * (this.#used + part.length)));
+      this.#bytes = Buffer.allocUnsafeSlow(Math.max(leastBytes, Math.ceil(1.5 * (this.#used + part.length))));
     this.#bytes.set(part, this.#used);
     this.#used += part.length;
     return this.#bytes.subarray(this.#used - part.length, this.#used);

@@ -16,7 +16,7 @@ interface Load extends Place {
 
 const pollWaitMs = 400;
 /** Below the 1 MB that brokers and other teams' consumers take by default. */
-const loadBytes = 900_000;
+const loadBytes = 500_000;
 const partitioner = kafkajs.Partitioners.DefaultPartitioner();
 
 export class KafkaChannel implements Channel {

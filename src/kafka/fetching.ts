@@ -9,6 +9,8 @@ import type { Cursor, Fetched, Place } from './transport.ts';
 /** The back-pressure: no more than this, compressed, is read from a broker before it has been dealt with. */
 const fetchBytes = 4 * 2 ** 20;
 const partitionBytes = 2 ** 20;
+/** Every detector of a process reads these, and their answers together must not set off V8's full collection. */
+const featuresBytes = 2 ** 18;
 
 /** The partitions as Kafka's requests want them. */
 export function byTopic<Item extends Place, Entry>(
@@ -106,7 +108,10 @@ export async function fetchFrom<T extends Topic>(
   }));
   let responses: { topicName: string; partitions: FetchedPartition[] }[];
   try {
-    responses = await fetchBatches(broker, topics, { maxWaitTime, maxBytes: fetchBytes });
+    responses = await fetchBatches(broker, topics, {
+      maxWaitTime,
+      maxBytes: cursors[0].topic === 'features' ? featuresBytes : fetchBytes,
+    });
   } catch (error) {
     const outOfRange =
       errorType(error) === 'OFFSET_OUT_OF_RANGE' || (error as Error).name === 'KafkaJSOffsetOutOfRange';

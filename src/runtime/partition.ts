@@ -212,7 +212,7 @@ export class Partition implements Out {
   async #process(all: Message[], replaying: boolean): Promise<void> {
     const { fleetWide, retiresIn = [] } = this.#role;
     const readsInput = (inputTopics as AvroTopic[]).includes(this.place.topic);
-    for (const [index, slice] of slicesOf(all).entries()) {
+    for (const [index, slice] of slicesOf(all, this.#role.sliceBytes).entries()) {
       if (index > 0) await breathe();
       let messages = slice;
       if (this.#log.isAhead(messages[0].offset)) {

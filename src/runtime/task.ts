@@ -47,6 +47,8 @@ export interface Role<T extends AvroTopic = AvroTopic> {
   retiresIn?: AvroTopic[];
   /** Its state belongs to the whole partition, and not to each key. */
   fleetWide?: boolean;
+  /** How much input it takes before the process's other work has its turn. */
+  sliceBytes?: number;
   /** It acts outside Kafka: it commits after this many entries, and a new group leaves old ones alone. */
   outward?: { entriesPerCommit: number };
   start(place: Place<T>, out: Out): Task<TopicRecords[T]>;

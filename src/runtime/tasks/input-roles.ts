@@ -6,6 +6,7 @@ import { checkpointWriter } from '../checkpoints.ts';
 import { Presence, type PresenceRules } from '../presence.ts';
 import type { Out, Role, Task } from '../task.ts';
 import { recoverDeviceAlerts } from './recovery.ts';
+import { forFusion } from './thinning.ts';
 import { emitVerdicts, verdictTopics } from './verdicts.ts';
 
 export interface InputRules extends PresenceRules {
@@ -58,13 +59,15 @@ export function prepareRole(detectors: CompiledDetector[], rules: InputRules): R
     reads: inputTopics,
     writes: [...inputTopics, 'features', 'votes', 'checkpoints'],
     retiresIn: ['features', 'votes'],
+    // In one process with the detectors it must not outrun them, or a backlog piles up in the fuser's memory.
+    sliceBytes: 2 ** 14,
     start({ topic }, out) {
       const { stages, operator } = newPreparation(detectors);
       const framesOf = driver(operator);
       function process(records: InputRecord[]): void {
         for (const frame of framesOf(records)) {
           out.emit('features', frame.device, frame);
-          out.emit('votes', frame.device, { frame, ballot: null });
+          out.emit('votes', frame.device, { frame: forFusion(frame), ballot: null });
         }
       }
       return inputTask(stages, process, { topic, rules, out });

@@ -1,8 +1,9 @@
 import type { Outputs } from '../../domain/outputs.ts';
-import { type Alert, newSignal, type Status } from '../../domain/records.ts';
+import type { Alert } from '../../domain/records.ts';
 import { sightingsOf } from '../../fusion/correlation/troubled.ts';
 import type { AvroTopic } from '../../kafka/topics.ts';
 import type { Out } from '../task.ts';
+import { withoutRanges } from './thinning.ts';
 
 export const verdictTopics: AvroTopic[] = ['alerts', 'status', 'sightings', 'tracks', 'history'];
 
@@ -11,19 +12,10 @@ export function emitAlerts(alerts: Alert[], out: Out): void {
   if (!out.replaying && alerts.length > 0) out.observe({ alerts });
 }
 
-/** The ranges are in the input topic, and would be a third of each status. */
-export function withoutRanges(status: Status): Status {
-  if (!status.epoch?.signals.length) return status;
-  const signals = status.epoch.signals.map(({ satellite, code, cn0DbHz, elevationDeg, azimuthDeg, used }) =>
-    newSignal({ satellite, code, cn0DbHz, elevationDeg, azimuthDeg, used }),
-  );
-  return { ...status, epoch: { ...status.epoch, signals } };
-}
-
 export function emitVerdicts({ judged, alerts, statuses, tracks }: Outputs, out: Out): void {
   emitAlerts(alerts, out);
   if (out.replaying) return;
-  for (const status of statuses) out.emit('status', status.device, withoutRanges(status));
+  for (const status of statuses) out.emit('status', status.device, { ...status, epoch: withoutRanges(status.epoch) });
   for (const { device, endedSegment } of statuses) if (endedSegment) out.emit('history', device, endedSegment);
   for (const sighting of sightingsOf(statuses, alerts)) out.emit('sightings', sighting.device, sighting);
   // A receiver's track would only repeat its input; its trusted position is in its status.
