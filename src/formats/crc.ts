@@ -8,9 +8,22 @@ export function crcOf(width: number, polynomial: number): Crc {
     for (let bit = 0; bit < 8; bit++) register = (register << 1) ^ (register < 0 ? polynomial << (32 - width) : 0);
     return register;
   });
+  const after = (earlier: Int32Array): Int32Array => earlier.map((entry) => (entry << 8) ^ table[entry >>> 24]);
+  // For a byte with one, two and three more behind it, so that four look-ups need not wait for each other.
+  const second = after(table);
+  const third = after(second);
+  const fourth = after(third);
   return (bytes, start, end) => {
     let register = 0;
-    for (let at = start; at < end; at++) register = (register << 8) ^ table[(register >>> 24) ^ bytes[at]];
+    let at = start;
+    for (; at + 4 <= end; at += 4) {
+      register =
+        fourth[(register >>> 24) ^ bytes[at]] ^
+        third[((register >>> 16) & 255) ^ bytes[at + 1]] ^
+        second[((register >>> 8) & 255) ^ bytes[at + 2]] ^
+        table[bytes[at + 3]];
+    }
+    for (; at < end; at++) register = (register << 8) ^ table[(register >>> 24) ^ bytes[at]];
     return register >>> (32 - width);
   };
 }

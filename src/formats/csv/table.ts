@@ -1,3 +1,5 @@
+import { decimalIn } from '../decimal.ts';
+
 /** How a table is written. */
 export interface Table {
   /** The header's cells, trimmed. */
@@ -68,7 +70,7 @@ const noValue = /^(|-|nan|na|n\/a|#n\/a|null|none)$/i;
 export function numberIn(cell: string, { decimalComma }: Table): number | null {
   if (cell === '') return null;
   const swapped = decimalComma ? cell.replace(/[.,]/g, (mark) => (mark === ',' ? '.' : ',')) : cell;
-  const value = Number(swapped);
+  const value = (swapped.length <= 15 && decimalIn(swapped, 0, swapped.length)) || Number(swapped);
   if (Number.isFinite(value) && (value !== 0 || cell.includes('0'))) return value;
   const text = swapped.trim().replace('\u2212', '-');
   if (noValue.test(text)) return null;

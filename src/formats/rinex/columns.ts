@@ -1,8 +1,8 @@
 import { satelliteName } from '../../domain/signals.ts';
 import { gpsEpochMs } from '../../domain/time.ts';
+import { decimalIn } from '../decimal.ts';
 
-const [space, minus, point, zero] = [32, 45, 46, 48];
-const powersOfTen = Array.from({ length: 20 }, (_, exponent) => 10 ** exponent);
+const space = 32;
 
 /** A Fortran F or I field. Blank is 0, as in Fortran; anything else that is no number is NaN. */
 export function fixedAt(line: string, start: number, width: number): number {
@@ -10,17 +10,8 @@ export function fixedAt(line: string, start: number, width: number): number {
   let at = start;
   while (at < end && line.charCodeAt(at) === space) at++;
   if (at >= end) return 0;
-  const negative = line.charCodeAt(at) === minus;
-  if (negative) at++;
-  let digits = 0;
-  let pointAt = end - 1;
-  for (; at < end; at++) {
-    const code = line.charCodeAt(at);
-    if (code >= zero && code <= zero + 9) digits = digits * 10 + (code - zero);
-    else if (code === point && pointAt === end - 1) pointAt = at;
-    else return floatAt(line, start, width);
-  }
-  return (negative ? -digits : digits) / powersOfTen[end - 1 - pointAt];
+  const value = decimalIn(line, at, end);
+  return Number.isNaN(value) ? floatAt(line, start, width) : value;
 }
 
 /** A Fortran D or E field, with the same rules. */
