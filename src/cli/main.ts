@@ -23,6 +23,8 @@ import { addWatch } from './commands/watch.ts';
 
 // The few records and votes that a status keeps would have V8 put all of them among the long-lived objects.
 setFlagsFromString('--no-allocation-site-pretenuring');
+// Little survives each collection of young objects, so that helping threads cost more than they save.
+setFlagsFromString('--no-parallel-scavenge');
 
 const { version, description } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
 const program = new Command('fixwatch')

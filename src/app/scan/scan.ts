@@ -5,19 +5,22 @@ import type { Outputs } from '../../domain/outputs.ts';
 import { sortFiles } from '../../sources/navigation-files.ts';
 import { loadInventory } from '../../topology/inventory.ts';
 import { loadTopology } from '../../topology/topology.ts';
+import { tuneForBriefRun } from '../brief-run.ts';
 import { describeAlert, printableLines, printNotes, printProblem } from '../terminal.ts';
 import type { FileResult } from './file.ts';
 import { findFiles } from './folders.ts';
 import { progressBar } from './progress.ts';
 import { hasBulk, openScanner, type ScanSettings } from './scanner.ts';
-import { extraThreadsFor, shareOut, threadScanner } from './threads.ts';
+import { bytesOf, extraThreadsFor, shareOut, threadScanner } from './threads.ts';
 import { fixedHintOf, listOf, summaryOf, verdictOf } from './verdict.ts';
 
 export interface ScanOptions extends Omit<ScanSettings, 'navigation' | 'recordings' | 'devices'> {
   json?: boolean;
   track?: string;
-  report?: string;
 }
+
+/** A few seconds of work, also when it is compressed. */
+const briefBytes = 20_000_000;
 
 function show(result: FileResult, json: boolean): void {
   const lines = result.alerts.map((alert) => (json ? JSON.stringify(alertJson(alert)) : describeAlert(alert)));
@@ -61,32 +64,26 @@ export async function scan(paths: string[], options: ScanOptions): Promise<numbe
   if (passedOver.length > 0) printProblem('passed over as no recordings', listOf(passedOver));
   const { recordings, navigation } = await sortFiles(files, options);
   await checkArguments(files, recordings, options);
+  if ((bytesOf(recordings) ?? briefBytes) < briefBytes) tuneForBriefRun();
   const settings: ScanSettings = { ...options, navigation, recordings, devices };
   const bar = progressBar(recordings);
-  const own = await openScanner(settings, bar.advance, (outputs: Outputs): void => {
-    track?.add(outputs.tracks);
-    report?.observe(outputs);
-  });
+  const own = await openScanner(settings, bar.advance, (outputs: Outputs) => track?.add(outputs.tracks));
   const track = options.track ? (await import('./track-file.ts')).openTrackFile(options.track) : null;
   const report = options.report ? (await import('./report-file.ts')).openReport(options.report) : null;
   const bulk = hasBulk(options) ? await (await import('./bulk.ts')).openBulk(options) : null;
-  // A report needs every frame, and frames are too many to pass between threads.
-  const threads = Array.from({ length: report ? 0 : extraThreadsFor(recordings) }, () =>
-    threadScanner(settings, bar.advance),
-  );
+  const threads = Array.from({ length: extraThreadsFor(recordings) }, () => threadScanner(settings, bar.advance));
 
   const results: FileResult[] = [];
   await shareOut(recordings, [Promise.resolve(own), ...threads], ({ extract, ...result }) => {
     bar.clear();
     show(result, options.json === true);
     results.push(result);
-    report?.endFile();
     if (extract) bulk?.add(result, extract);
   });
   if (!options.json && results.length > 1) process.stdout.write(`\n${summaryOf(results)}\n`);
   if (!options.json) process.stdout.write(fixedHintOf(results));
   noteUnmatchedIds(results, options);
-  await report?.close(results);
+  report?.(results);
   if (results.some(({ epochs }) => epochs > 0)) track?.close();
   await bulk?.close();
   if (results.some(({ problem }) => problem !== null)) return 2;

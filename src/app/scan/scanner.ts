@@ -1,3 +1,4 @@
+import type { Recorder } from '../../console/recorder.ts';
 import type { Outputs } from '../../domain/outputs.ts';
 import type { Navigation } from '../../domain/records.ts';
 import { deviceOfFile, type ReadOptions } from '../../sources/recording.ts';
@@ -23,6 +24,7 @@ export const hasBulk = ({ flights, tracks, map, history }: BulkOptions): boolean
 export interface ScanSettings extends SiteOptions, BulkOptions, Pick<ReadOptions, 'date' | 'mapping'> {
   topology: string;
   navigation: Navigation[];
+  report?: string;
   recordings?: string[];
   /** By file, where the file's own name is not the device's. */
   devices?: Map<string, string>;
@@ -31,6 +33,8 @@ export interface ScanSettings extends SiteOptions, BulkOptions, Pick<ReadOptions
 export interface Scanned extends FileResult {
   /** For the exports, until they have taken it. */
   extract?: Extract;
+  /** For the report. */
+  recorded?: ReturnType<Recorder['finish']>;
 }
 
 export type Scanner = (file: string) => Promise<Scanned>;
@@ -46,7 +50,9 @@ export async function openScanner(
   const { navigation, devices, date, mapping } = settings;
   const files = settings.recordings?.map((path) => ({ path, device: devices?.get(path) ?? deviceOfFile(path) }));
   const startExtraction = hasBulk(settings) ? (await import('./extract.ts')).startExtraction : undefined;
+  const recording = settings.report === undefined ? undefined : await import('../../console/recorder.ts');
   return async (file) => {
+    const recorder = recording && new recording.Recorder();
     const extraction = startExtraction?.(settings.tracks);
     const result = await scanFile(file, {
       pipeline: newPipeline(),
@@ -56,9 +62,10 @@ export async function openScanner(
       options: { device: devices?.get(file), date, mapping, progress },
       observe(outputs) {
         observe?.(outputs);
+        recorder?.observe(outputs);
         extraction?.observe(outputs);
       },
     });
-    return { ...result, extract: extraction?.finish(result) };
+    return { ...result, extract: extraction?.finish(result), recorded: recorder?.finish() };
   };
 }

@@ -7,11 +7,16 @@ import type { Scanned, Scanner, ScanSettings } from './scanner.ts';
 /** A thread starts and warms up in about the time that this much takes to scan. */
 const bytesPerThread = 2_000_000;
 
+/** Null if any is a pipe. */
+export function bytesOf(files: string[]): number | null {
+  const stats = files.map((file) => statSync(file, { throwIfNoEntry: false }));
+  if (files.includes('-') || stats.some((stat) => stat && !stat.isFile())) return null;
+  return stats.reduce((sum, stat) => sum + (stat?.size ?? 0), 0);
+}
+
 /** How many threads to start beside the main one. Pipes can only be read where they were opened. */
 export function extraThreadsFor(files: string[]): number {
-  const stats = files.map((file) => statSync(file, { throwIfNoEntry: false }));
-  if (files.includes('-') || stats.some((stat) => stat && !stat.isFile())) return 0;
-  const bytes = stats.reduce((sum, stat) => sum + (stat?.size ?? 0), 0);
+  const bytes = bytesOf(files) ?? 0;
   return Math.max(0, Math.min(availableParallelism(), files.length, Math.floor(bytes / bytesPerThread)) - 1);
 }
 
