@@ -213,7 +213,7 @@ export class Feed {
       readOptions,
       notes: newReadNotes(),
       session: null,
-      room: () => this.#outbox.room(),
+      room: (most) => this.#outbox.room(most),
       notice: (text) => onNotice?.(source.label, text),
       reject: (reason, count = 1) => onReject?.(source.label, reason, count),
       emit: (record) => {

@@ -30,8 +30,8 @@ export class Outbox {
   }
 
   /** Sources wait here before they read on. */
-  async room(): Promise<void> {
-    while (this.full) await new Promise<void>((resolve) => this.#held.push(resolve));
+  async room(most = maxWaiting): Promise<void> {
+    while (this.#waiting.length >= most) await new Promise<void>((resolve) => this.#held.push(resolve));
   }
 
   async drained(): Promise<void> {

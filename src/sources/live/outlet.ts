@@ -11,6 +11,6 @@ export interface Outlet extends Pick<ReaderContext, 'reject'> {
   session: string | null;
   emit(record: InputRecord): void;
   /** Waits while the consumer is behind. */
-  room(): Promise<void>;
+  room(most?: number): Promise<void>;
   notice(text: string): void;
 }

@@ -12,6 +12,8 @@ import type { Source } from './source.ts';
 /** A longer gap in a recording is cut to this. */
 const longestWaitS = 60;
 const shortestSleepMs = 5;
+/** Records. A file loses nothing by waiting, and what waits for long fills the heap. */
+const mostAhead = 200;
 
 /** Says when each record of a file is due: by its recorded arrival, or else by its device's own time. */
 class Pace {
@@ -65,7 +67,7 @@ export async function replayFile(
         if (signal.aborted) return;
         outlet.emit(record);
       }
-      await outlet.room();
+      await outlet.room(mostAhead);
     }
   } finally {
     for (const warning of notes.warnings) outlet.notice(`warning: ${warning}`);
