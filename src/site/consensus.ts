@@ -3,6 +3,7 @@ import { distanceM, type LatLon } from '../domain/geodesy.ts';
 import { type InputRecord, type Navigation, newInputRecord, type Status } from '../domain/records.ts';
 import { leapSecondsAt } from '../domain/time.ts';
 import { disagreementM } from '../navigation/orbit.ts';
+import { type DeviceSet, exclude, holds, include, newDeviceSet } from './device-set.ts';
 import { subjectOf } from './navigation-news.ts';
 
 /** One version of what a satellite broadcast. */
@@ -11,15 +12,25 @@ interface Version {
   /** Places far from each other where it was received; no more than it takes to confirm it. */
   homes: LatLon[];
   /** The devices for which it is the latest. */
-  devices: Set<string>;
+  devices: DeviceSet;
   /** A count of leap seconds that the built-in table has for that time. */
   tabled: boolean;
   /** How many such contradictions make an alarm; null if there is none. */
   needs: number | null;
 }
 
-/** By subject, oldest first. */
-export type Consensus = Map<string, Version[]>;
+export interface Consensus {
+  /** By subject, oldest first. */
+  versions: Map<string, Version[]>;
+  /** Each device's number in the sets. */
+  numbers: Map<string, number>;
+  /** Those of retired devices. */
+  free: number[];
+}
+
+export function startConsensus(): Consensus {
+  return { versions: new Map(), numbers: new Map(), free: [] };
+}
 
 interface Rules {
   minDevices: number;
@@ -63,25 +74,31 @@ function verdictFor(device: string, subject: string, needs: number | null): Inpu
 }
 
 /** Judges every version anew, and tells the devices of those whose standing has changed. */
-function rejudge(subject: string, versions: Version[], { minDevices }: Rules): InputRecord[] {
+function rejudge({ numbers }: Consensus, subject: string, versions: Version[], { minDevices }: Rules): InputRecord[] {
   const confirmed = versions.filter(({ homes }) => homes.length >= minDevices);
   return versions.flatMap((version) => {
     const all = version.homes.length > 1 ? [] : confirmed.flatMap((other) => needsAgainst(version, other) ?? []);
     const needs = all.length === 0 ? null : Math.min(...all);
     if (needs === version.needs) return [];
     version.needs = needs;
-    return [...version.devices].map((device) => verdictFor(device, subject, needs));
+    return [...numbers].flatMap(([device, number]) =>
+      holds(version.devices, number) ? verdictFor(device, subject, needs) : [],
+    );
   });
 }
 
-function hear(versions: Version[], navigation: Navigation, status: Status, home: LatLon, rules: Rules): InputRecord[] {
+function hear(consensus: Consensus, navigation: Navigation, status: Status, home: LatLon, rules: Rules): InputRecord[] {
   const { device, gnssTimeMs } = status;
   const subject = subjectOf(navigation);
-  const toldNeeds = versions.find(({ devices }) => devices.delete(device))?.needs ?? null;
+  const versions = consensus.versions.get(subject) ?? [];
+  if (consensus.versions.size < mostSubjects) consensus.versions.set(subject, versions);
+  const number = consensus.numbers.get(device) ?? consensus.free.pop() ?? consensus.numbers.size;
+  consensus.numbers.set(device, number);
+  const toldNeeds = versions.find(({ devices }) => exclude(devices, number))?.needs ?? null;
   let version = versions.find((known) => isSame(known.navigation, navigation));
   if (version === undefined) {
     const tabled = gnssTimeMs !== null && navigation.leapSeconds?.current === leapSecondsAt(gnssTimeMs);
-    version = { navigation, homes: [], devices: new Set(), tabled, needs: null };
+    version = { navigation, homes: [], devices: newDeviceSet(), tabled, needs: null };
     // One device that keeps changing its word pushes out only its own.
     const unused = versions.findIndex(({ devices }) => devices.size === 0);
     if (versions.push(version) > mostVersions) versions.splice(Math.max(0, unused), 1);
@@ -89,8 +106,8 @@ function hear(versions: Version[], navigation: Navigation, status: Status, home:
   const { homes } = version;
   const spread = homes.length < rules.minDevices && homes.every((other) => distanceM(home, other) > rules.distantM);
   if (spread) homes.push(home);
-  const verdicts = spread ? rejudge(subject, versions, rules) : [];
-  version.devices.add(device);
+  const verdicts = spread ? rejudge(consensus, subject, versions, rules) : [];
+  include(version.devices, number);
   return version.needs === null && toldNeeds === null
     ? verdicts
     : [...verdicts, verdictFor(device, subject, version.needs)];
@@ -104,13 +121,13 @@ export function homeOf({ site, trustedPosition }: Pick<Status, 'site' | 'trusted
 export function checkNavigation(consensus: Consensus, status: Status, rules: Rules): InputRecord[] {
   const home = homeOf(status);
   if (home === null) return [];
-  return (status.navigation ?? []).flatMap((navigation) => {
-    const versions = consensus.get(subjectOf(navigation)) ?? [];
-    if (consensus.size < mostSubjects) consensus.set(subjectOf(navigation), versions);
-    return hear(versions, navigation, status, home, rules);
-  });
+  return (status.navigation ?? []).flatMap((navigation) => hear(consensus, navigation, status, home, rules));
 }
 
-export function forgetReceiver(consensus: Consensus, device: string): void {
-  for (const versions of consensus.values()) for (const { devices } of versions) devices.delete(device);
+export function forgetReceiver({ versions, numbers, free }: Consensus, device: string): void {
+  const number = numbers.get(device);
+  if (number === undefined) return;
+  for (const { devices } of [...versions.values()].flat()) exclude(devices, number);
+  numbers.delete(device);
+  free.push(number);
 }
