@@ -10,6 +10,8 @@ export interface HistoryOptions extends Retention {
   /** Which the caller holds. Without one, the history lasts as long as the process. */
   folder?: string;
   keepsSeries?(segment: Segment): boolean;
+  /** For a view that is only read with `lineTextsOf`: the form in which it keeps its lines. */
+  jsonOf?(line: Alert): unknown;
   warn(message: string): void;
 }
 
@@ -85,7 +87,7 @@ export class HistoryStore {
 
   commitLines(): void {
     this.#drain(this.#lines, (database, lines) => {
-      for (const line of lines) insertLine(database, line);
+      for (const line of lines) insertLine(database, line, this.#options.jsonOf);
     });
   }
 

@@ -20,12 +20,6 @@ type Row = [
 
 /** A cell is in the first of these that it has seen. */
 const states: CellState[] = ['spoofing', 'jamming', 'clean', 'inconclusive'];
-const secondsKeys = {
-  spoofing: 'spoofingS',
-  jamming: 'jammingS',
-  clean: 'cleanS',
-  inconclusive: 'inconclusiveS',
-} as const;
 
 function stateOf({ cause, severity, trust }: Condition): CellState {
   // A vendor's flag alone proves neither an attack nor its absence.
@@ -54,8 +48,11 @@ function emptyCell(column: number, row: number): Cell {
 }
 
 function add(cell: Cell, state: CellState, fromMs: number, toMs: number, lengthMs: number): void {
-  const seconds = secondsKeys[state];
-  cell[seconds] = Math.round(1000 * cell[seconds] + lengthMs) / 1000;
+  const longer = (seconds: number): number => Math.round(1000 * seconds + lengthMs) / 1000;
+  if (state === 'clean') cell.cleanS = longer(cell.cleanS);
+  else if (state === 'jamming') cell.jammingS = longer(cell.jammingS);
+  else if (state === 'spoofing') cell.spoofingS = longer(cell.spoofingS);
+  else cell.inconclusiveS = longer(cell.inconclusiveS);
   if (states.indexOf(state) < states.indexOf(cell.state)) cell.state = state;
   if (!isDated(fromMs)) return;
   cell.firstSeenMs = Math.min(cell.firstSeenMs ?? fromMs, fromMs);

@@ -23,18 +23,22 @@ function filterOf({ id, device, site, cause, level, bbox }: Query): { sql: strin
 }
 
 /** Oldest first, in pages. They come from one state of the database only if the caller holds a transaction. */
-export function* linesOf(database: Database, query: Query): Generator<Alert[]> {
+export function* lineTextsOf(database: Database, query: Query): Generator<string[]> {
   const { sql, values } = filterOf(query);
   const found = database.tuples<[number]>(
     1,
     `SELECT rowid FROM lines WHERE at_ms >= ? AND at_ms < ? AND ${sql} ORDER BY at_ms, time_s, onset_ms, id, revision LIMIT ? OFFSET ?`,
     ...[...periodOf(query), ...values, query.limit ?? -1, query.offset ?? 0],
   );
-  for (let start = 0; start < found.length; start += 1000) {
-    const page = JSON.stringify(found.slice(start, start + 1000).flat());
+  for (let start = 0; start < found.length; start += 200) {
+    const page = JSON.stringify(found.slice(start, start + 200).flat());
     const texts = 'SELECT line FROM json_each(?) AS page JOIN lines ON lines.rowid = page.value ORDER BY page.key';
-    yield database.rows<{ line: string }>(texts, page).map(({ line }) => parsed(line));
+    yield database.rows<{ line: string }>(texts, page).map(({ line }) => line);
   }
+}
+
+export function* linesOf(database: Database, query: Query): Generator<Alert[]> {
+  for (const texts of lineTextsOf(database, query)) yield texts.map(parsed);
 }
 
 /** Those that were open at some time of the period, and that have a line which fits the rest of the query. */

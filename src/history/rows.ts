@@ -1,6 +1,7 @@
 // Lines and segments into rows. A repeat changes nothing and the order does not matter, so any replay gives the same.
 import { gravityOf, utcOfLine } from '../domain/alerts.ts';
 import type { Alert, Segment } from '../domain/records.ts';
+import { sameTrust } from '../fusion/trust.ts';
 import type { Database } from '../store/database.ts';
 import { cellOf } from './grid.ts';
 import { pack } from './packing.ts';
@@ -18,7 +19,7 @@ interface Span {
 const sameKey = 'day = ? AND device = ? AND condition = ? AND cell_column = ? AND cell_row = ?';
 
 /** Without a date, its timeline counts from 1970, as a segment's does. */
-export function insertLine(database: Database, line: Alert): void {
+export function insertLine(database: Database, line: Alert, jsonOf = (whole: Alert): unknown => whole): void {
   const atMs = utcOfLine(line) ?? Math.round(1000 * line.timeS);
   const place = line.position ?? line.area;
   database.run(
@@ -35,7 +36,7 @@ export function insertLine(database: Database, line: Alert): void {
     listOf([line.site ?? [], line.sites ?? []].flat()),
     place?.latitudeDeg ?? null,
     place?.longitudeDeg ?? null,
-    JSON.stringify(line),
+    JSON.stringify(jsonOf(line)),
   );
 }
 
@@ -61,6 +62,19 @@ function conditionOf({ kind, site, trust, cause, severity, ratios }: Segment): C
   return { kind, site, trust: { position, time, signal }, cause, severity, detectors: Object.keys(ratios).sort() };
 }
 
+function sameCondition(one: Segment, other: Segment): boolean {
+  const [own, others] = [Object.keys(one.ratios), Object.keys(other.ratios)];
+  return (
+    one.kind === other.kind &&
+    one.site === other.site &&
+    one.cause === other.cause &&
+    one.severity === other.severity &&
+    sameTrust(one.trust, other.trust) &&
+    own.length === others.length &&
+    own.every((detector, index) => detector === others[index])
+  );
+}
+
 /** Call it in a transaction. */
 export function insertSegments(
   database: Database,
@@ -76,6 +90,18 @@ export function insertSegments(
       database.run(`INSERT INTO ${table} (json) VALUES (?)`, json);
     ids.set(json, id);
     return id;
+  }
+
+  /** By device. Its next segment is nearly always in the same condition. */
+  const named = new Map<string, { segment: Segment; device: number; condition: number; detectors: string[] }>();
+  function namesOf(segment: Segment): { device: number; condition: number; detectors: string[] } {
+    const last = named.get(segment.device);
+    if (last !== undefined && sameCondition(last.segment, segment)) return last;
+    const described = conditionOf(segment);
+    const [device, condition] = [idOf('devices', segment.device), idOf('conditions', described)];
+    const names = { segment, device, condition, detectors: described.detectors };
+    named.set(segment.device, names);
+    return names;
   }
 
   const growing = new Map<number, Span>();
@@ -97,8 +123,7 @@ export function insertSegments(
     const [fromMs, toMs] = [Math.round(segment.fromMs), Math.round(segment.toMs)];
     // A segment from a topic could claim any length.
     if (!(toMs >= fromMs && toMs - fromMs <= dayMs && Math.abs(fromMs) < 1e15)) continue;
-    const described = conditionOf(segment);
-    const [device, condition] = [idOf('devices', segment.device), idOf('conditions', described)];
+    const { device, condition, detectors } = namesOf(segment);
     const cell = segment.position === null ? [-1, -1] : cellOf(segment.position);
     if (![...cell, segment.timeS].every(Number.isFinite)) continue;
     for (let day = dayOf(fromMs); day <= dayOf(Math.max(fromMs, toMs - 1)); day++) {
@@ -111,7 +136,7 @@ export function insertSegments(
     }
     if (!keepsSeries(segment)) continue;
     const key = [dayOf(fromMs), device, fromMs, Math.round(1000 * segment.timeS)];
-    database.run(upsert, ...key, toMs, condition, segment.timeErrorS, pack(segment, described.detectors));
+    database.run(upsert, ...key, toMs, condition, segment.timeErrorS, pack(segment, detectors));
   }
   for (const span of growing.values()) insertSpan(database, span);
 }

@@ -62,7 +62,7 @@ export class KafkaChannel implements Channel {
     for (let { offset } = from; offset < last; ) {
       const [fetched] = await this.#link.retrying(async (cluster) => {
         const [[nodeId, cursors]] = await byLeader(cluster, this.#prefix, [{ ...from, offset }]);
-        return (await fetchFrom(cluster, this.#prefix, nodeId, cursors, pollWaitMs))();
+        return (await fetchFrom(cluster, this.#prefix, nodeId, cursors, pollWaitMs, true))();
       });
       // A broker that enforces a quota answers with nothing.
       if (fetched === undefined) continue;

@@ -9,8 +9,8 @@ import type { Cursor, Fetched, Place } from './transport.ts';
 /** The back-pressure: no more than this, compressed, is read from a broker before it has been dealt with. */
 const fetchBytes = 4 * 2 ** 20;
 const partitionBytes = 2 ** 20;
-/** Every detector of a process reads these, and their answers together must not set off V8's full collection. */
-const featuresBytes = 2 ** 18;
+/** Little enough to die young, also when every detector of a process has that much of `features` in hand. */
+const smallBytes = 2 ** 18;
 
 /** The partitions as Kafka's requests want them. */
 export function byTopic<Item extends Place, Entry>(
@@ -96,9 +96,11 @@ export async function fetchFrom<T extends Topic>(
   nodeId: string,
   cursors: Cursor<T>[],
   maxWaitTime: number,
+  inSmallParts = false,
 ): Promise<Answer<T>> {
   const broker = await cluster.findBroker({ nodeId });
   const maxBytes = cursors.length === 1 ? fetchBytes : partitionBytes;
+  const small = inSmallParts || cursors[0].topic === 'features';
   // The broker fills its answer in this order, so each partition must get to be the first.
   const first = Math.floor(Math.random() * cursors.length);
   const topics = byTopic(prefix, [...cursors.slice(first), ...cursors.slice(0, first)], ({ partition, offset }) => ({
@@ -110,7 +112,7 @@ export async function fetchFrom<T extends Topic>(
   try {
     responses = await fetchBatches(broker, topics, {
       maxWaitTime,
-      maxBytes: cursors[0].topic === 'features' ? featuresBytes : fetchBytes,
+      maxBytes: small ? smallBytes : fetchBytes,
     });
   } catch (error) {
     const outOfRange =

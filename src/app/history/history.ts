@@ -5,7 +5,7 @@ import { FixwatchError } from '../../domain/errors.ts';
 import { table } from '../../domain/table.ts';
 import { formatTime } from '../../domain/time.ts';
 import { answers, openHistoryFile, type Question, unreadable } from '../../history/answers.ts';
-import { linesOf } from '../../history/lines.ts';
+import { linesOf, lineTextsOf } from '../../history/lines.ts';
 import { parseQuery, type Query, type QueryText } from '../../history/query.ts';
 import { percentagesOf, shareNames } from '../../history/report.ts';
 import { spellPercentages } from '../../history/report-page.ts';
@@ -89,13 +89,16 @@ export async function history(options: HistoryCommand): Promise<void> {
   try {
     const topics: ViewTopic[] = onlyLines ? [] : ['history', 'status'];
     if (onlyLines || report !== undefined) topics.push('alerts');
+    // A view that is built only to be printed keeps its lines as they are printed.
+    const view = { needsSeries: series === true, jsonOf: onKafka && onlyLines && json ? alertJson : undefined };
     const database =
       file === null
-        ? await (await import('./kafka-view.ts')).viewOfKafka(topology, options, topics, query, series === true)
+        ? await (await import('./kafka-view.ts')).viewOfKafka(topology, options, topics, query, view)
         : openHistoryFile(file);
     database.exec('BEGIN');
     for (const [what, path, question] of files) openOutput(what, path)(answers[question](database, query));
-    if (onlyLines) await printLines(database, query, json);
+    if (view.jsonOf) for (const texts of lineTextsOf(database, query)) await print(`${texts.join('\n')}\n`);
+    else if (onlyLines) await printLines(database, query, json);
     if (trust) await print(json ? answers.trust(database, query) : trustTable(database, query));
     if (series) await print(answers.series(database, query));
   } catch (error) {

@@ -1,4 +1,5 @@
-import { HistoryStore } from '../../history/history-store.ts';
+import { slicesOf } from '../../avro/entries.ts';
+import { type HistoryOptions, HistoryStore } from '../../history/history-store.ts';
 import type { Query } from '../../history/query.ts';
 import { dayMs } from '../../history/tables.ts';
 import { addMessages, type ViewTopic } from '../../runtime/history-view.ts';
@@ -13,7 +14,7 @@ export async function viewOfKafka(
   options: KafkaOptions,
   topics: ViewTopic[],
   { device, fromMs, toMs }: Query,
-  needsSeries: boolean,
+  { needsSeries, jsonOf }: { needsSeries: boolean } & Pick<HistoryOptions, 'jsonOf'>,
 ): Promise<Database> {
   const { channel, wire } = await connect(topology, options, commandPatienceS);
   // The report looks up the time error of the days that its period cuts.
@@ -21,6 +22,7 @@ export async function viewOfKafka(
     [fromMs, toMs].some((endMs) => endMs && Math.abs(timeMs - endMs) < dayMs);
   const store = new HistoryStore({
     ...wholeHistory,
+    jsonOf,
     keepsSeries: (segment) => needsSeries || (segment.timeErrorS !== null && isAtAnEnd(segment.fromMs)),
   });
   const key = device === undefined ? null : Buffer.from(device);
@@ -33,8 +35,10 @@ export async function viewOfKafka(
         const own = messages.filter(
           (each) => key === null || (topic === 'alerts' ? each.value?.includes(key) : each.key?.equals(key)),
         );
-        await addMessages(store, wire, topic, own);
-        store.commitIfFull();
+        for (const slice of slicesOf(own)) {
+          await addMessages(store, wire, topic, slice);
+          store.commitIfFull();
+        }
       }
     }
   }
