@@ -42,7 +42,7 @@ interface Response<Answer> {
 const load = (path: string) => createRequire(import.meta.url)(`kafkajs/src/protocol/${path}`);
 
 export const protocol: {
-  Encoder: new () => Encoder;
+  Encoder: new (expectedBytes: number) => Encoder;
   fetchRequest(fields: object): Request;
   throwFetchErrors<Answer>(answer: Answer): Promise<Answer>;
   produceResponse: Response<{ topics: { partitions: { baseOffset: string }[] }[] }>;

@@ -17,18 +17,21 @@ export interface FetchedPartition {
 
 const produceTimeoutMs = 10_000;
 
+const bytesOf = (parts: Buffer[]): number => parts.reduce((sum, { length }) => sum + length, 0);
+
 /** Writes on all in-sync replicas, and gives each batch's first offset. */
 export async function produce(
   broker: Broker,
   topics: TopicPart<{ partition: number; batch: Buffer[] }>[],
 ): Promise<number[]> {
+  const parts = topics.flatMap(({ partitions }) => partitions.flatMap(({ batch }) => batch));
   // No transaction, and all replicas.
-  const body = new protocol.Encoder().writeInt16(-1).writeInt16(-1).writeInt32(produceTimeoutMs);
+  const body = new protocol.Encoder(bytesOf(parts)).writeInt16(-1).writeInt16(-1).writeInt32(produceTimeoutMs);
   body.writeInt32(topics.length);
   for (const { topic, partitions } of topics) {
     body.writeString(topic).writeInt32(partitions.length);
     for (const { partition, batch } of partitions) {
-      body.writeInt32(partition).writeInt32(batch.reduce((sum, { length }) => sum + length, 0));
+      body.writeInt32(partition).writeInt32(bytesOf(batch));
       for (const part of batch) body.writeBuffer(part);
     }
   }

@@ -26,7 +26,7 @@ export interface PartitionContext {
 }
 
 const maxDeadLetterBytes = 2 ** 20;
-/** A partition that has just been taken over is late already, so it saves less often until it is current. */
+/** A partition that is behind saves less often, or its snapshots would keep it behind. */
 const catchingUpPace = 0.1;
 /** How far back a new outward group acts. */
 const recentMs = 600_000;
@@ -168,7 +168,8 @@ export class Partition implements Out {
 
   /** Saves the share that is due, or everything. */
   async save(channel: Channel, everything: boolean): Promise<void> {
-    const elapsedS = Math.min(2, (performance.now() - this.#savedMs) / 1000) * (this.current ? 1 : catchingUpPace);
+    const pace = this.current && this.lag === 0 ? 1 : catchingUpPace;
+    const elapsedS = pace * Math.min(1, (performance.now() - this.#savedMs) / 1000);
     this.#savedMs = performance.now();
     const all = everything || this.#overtook;
     this.#overtook = false;
