@@ -9,6 +9,11 @@ import type { AlertsView } from './views.ts';
 
 const parsed = (text: string): Alert => storedLine(JSON.parse(text));
 
+/** Within one frame, an alert ends before the next one opens. */
+const inOrder = `at_ms, time_s, CASE WHEN resolved THEN EXISTS (
+    SELECT 1 FROM lines AS own WHERE own.id = lines.id AND NOT own.resolved AND +own.at_ms = lines.at_ms
+  ) ELSE 1 END, onset_ms, id, revision`;
+
 /** All but the period. */
 function filterOf({ id, device, site, cause, level, bbox }: Query): { sql: string; values: string[] } {
   const tests = [
@@ -27,7 +32,7 @@ export function* lineTextsOf(database: Database, query: Query): Generator<string
   const { sql, values } = filterOf(query);
   const found = database.tuples<[number]>(
     1,
-    `SELECT rowid FROM lines WHERE at_ms >= ? AND at_ms < ? AND ${sql} ORDER BY at_ms, time_s, onset_ms, id, revision LIMIT ? OFFSET ?`,
+    `SELECT rowid FROM lines WHERE at_ms >= ? AND at_ms < ? AND ${sql} ORDER BY ${inOrder} LIMIT ? OFFSET ?`,
     ...[...periodOf(query), ...values, query.limit ?? -1, query.offset ?? 0],
   );
   for (let start = 0; start < found.length; start += 200) {

@@ -66,6 +66,17 @@ function storeOf(segments, lines = [], options = {}) {
 const idsOf = ({ database }, query = {}) => [...linesOf(database, query)].flat().map((each) => each.id + each.revision);
 
 describe('the history', () => {
+  it('orders the lines of one instant as they were given: an end before the next alert, and after its own start', () => {
+    const ended = { state: 'resolved' };
+    const lines = [
+      line('z', 0, 0),
+      line('z', 1, 1, ended),
+      line('a', 0, 1, { onsetS: -99 }),
+      line('a', 1, 1, { ...ended, onsetS: -99 }),
+    ];
+    expect(idsOf(storeOf([], lines.toReversed()))).toEqual(['z0', 'z1', 'a0', 'a1']);
+  });
+
   it('gives the seconds that a plain count gives, whatever the order, repeats and unfinished copies of its segments', () => {
     const levels = fc.array(fc.constantFrom('trusted', 'untrusted', 'unknown', null), { minLength: 1, maxLength: 30 });
     const story = levels.chain((drawn) => {
