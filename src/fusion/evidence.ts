@@ -3,6 +3,7 @@ import type { Judged } from '../domain/outputs.ts';
 import type { Cause, Frame, Vote } from '../domain/records.ts';
 import { clamp } from '../domain/statistics.ts';
 import { crossed, forges } from '../domain/votes.ts';
+import { residualOf } from '../estimation/estimator.ts';
 import { alarmNats } from '../estimation/sequential-test.ts';
 import type { FusionRules } from './rules.ts';
 
@@ -29,6 +30,8 @@ export interface Evidence {
   /** When the fix was last lost, and when a check last saw the true signals return. */
   lostAtS: number;
   returnedAtS: number;
+  /** When several signals last lost power at once. */
+  droppedAtS: number;
 }
 
 /** With a few dozen checks, one of them has this much by chance. So it is what a second family pays to be added. */
@@ -39,9 +42,12 @@ const supportingShare = 0.65;
 const returnS = 120;
 /** An error that is gone within this time was not led back. */
 const suddenS = 10;
+/** Longer than a swell of beating signals. */
+const steadyS = 30;
 
 export function startEvidence(): Evidence {
-  return { held: [], lostAtS: Number.NEGATIVE_INFINITY, returnedAtS: Number.NEGATIVE_INFINITY };
+  const never = Number.NEGATIVE_INFINITY;
+  return { held: [], lostAtS: never, returnedAtS: never, droppedAtS: never };
 }
 
 export function standsAlone(vote: Vote): boolean {
@@ -68,11 +74,20 @@ function take(evidence: Evidence, held: Held | undefined, cast: Vote, timeS: num
   }
 }
 
+/** Beating is not such a sign: it would come back with an error that a spoofer has led back. */
+function showsAddedPower({ vote, latched, onsetS, crossedAtS }: Held): boolean {
+  return latched && vote.detector === 'signal-power' && vote.check !== 'beating' && crossedAtS - onsetS > steadyS;
+}
+
 /** Whether a check that is clear again has seen the true signals come back, and not a spoofer lead the error back. */
-function showsReturn({ lostAtS }: Evidence, { vote, highAtS, clearForS }: Held, timeS: number): boolean {
+function showsReturn(evidence: Evidence, { vote, highAtS, clearForS }: Held, timeS: number): boolean {
   if (!standsAlone(vote) || vote.explained || (vote.error === null && !forges(vote.cause))) return false;
-  const relocked = timeS - lostAtS < returnS;
-  return relocked || (vote.error === null ? vote.latches : timeS - clearForS - highAtS < suddenS);
+  if (timeS - evidence.lostAtS < returnS) return true;
+  const endedAtS = vote.latches ? timeS : timeS - clearForS;
+  // A spoofer can step its error back too. If it was seen to add power, that must have gone at the same time.
+  const powered = vote.detector !== 'signal-power' && evidence.held.some(showsAddedPower);
+  if (powered && evidence.droppedAtS < endedAtS - suddenS) return false;
+  return vote.error === null ? vote.latches : timeS - clearForS - highAtS < suddenS;
 }
 
 function recover(evidence: Evidence, held: Held, vote: Vote, frame: Frame, rules: FusionRules): void {
@@ -99,6 +114,7 @@ export function holdEvidence(
 ): void {
   const { timeS, epoch } = frame;
   if (epoch !== null && (epoch.fixLost || epoch.signalsLost)) evidence.lostAtS = timeS;
+  if (evidence.held.length > 0 && residualOf(frame, 'cn0-drop') !== null) evidence.droppedAtS = timeS;
   for (const { detector, votes } of ballots) {
     if (rules.shadow.size > 0 && rules.shadow.has(detector)) continue;
     const heard = evidence.held.length > 0 && evidence.held.some(({ vote }) => vote.detector === detector);

@@ -1,5 +1,4 @@
 import type { Frame, Residual, Vote } from '../../domain/records.ts';
-import { slowFeedS } from '../../estimation/estimator.ts';
 import { swingSpread } from '../../estimation/receiver/own-power.ts';
 import { power } from '../../estimation/receiver/power.ts';
 import { gateSigmas } from '../../estimation/sequential-test.ts';
@@ -73,8 +72,7 @@ function checks({ changeDb }: { changeDb: number }): ResidualCheck[] {
       check: 'rise',
       residual: 'cn0-rise',
       latches: true,
-      // A slow feed does not show which signals rose first, and its usual levels follow a satellite's path less well.
-      least: ({ intervalS }) => (intervalS > slowFeedS ? 2 : 1) * changeDb,
+      least,
       pulsed,
       finding: ({ subject, count, value }) => `${count} ${subject} signals rose together by ${spellDb(value)}`,
     },

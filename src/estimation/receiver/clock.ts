@@ -1,5 +1,5 @@
 // A receiver's oscillator does not follow a spoofer, so forged time shows as a clock that steps or changes its rate.
-import { speedOfLightMps } from '../../domain/geodesy.ts';
+import { lengthOf, speedOfLightMps } from '../../domain/geodesy.ts';
 import type { Frame } from '../../domain/records.ts';
 import { type CoastingFilter, type FilterModel, update } from '../coasting-filter.ts';
 import { addResidual, slowFeedS } from '../estimator.ts';
@@ -32,6 +32,8 @@ export const steeredDivergence: FilterModel = modelOf(20, [25, 1000, 10_000], [1
 const returnedForS = 60;
 /** The least that a crystal's frequency strays by, as a range rate. */
 const leastWanderMps = 0.05;
+/** The spread of what a spell of warmth, which may begin or turn unseen, adds to its rate of change. */
+const warmingMps2 = 0.007;
 
 export function oscillatorOf(filter: CoastingFilter, { site, intervalS }: Frame, steered: boolean): FilterModel {
   if (steered) return phoneOscillator;
@@ -43,7 +45,8 @@ export function oscillatorOf(filter: CoastingFilter, { site, intervalS }: Frame,
 export function holdoverM(filter: CoastingFilter, lossS: number, spacingS: number): number {
   const horizonS = shortReadings * Math.max(1, spacingS);
   const scatterM = Math.min(shortScatterM(filter), 100 * horizonS);
-  return lossS * Math.max(leastWanderMps, scatterM / horizonS) * Math.max(1, lossS / (2 * horizonS)) ** 0.75;
+  const walkedM = lossS * Math.max(leastWanderMps, scatterM / horizonS) * Math.max(1, lossS / (2 * horizonS)) ** 0.75;
+  return lengthOf(walkedM, scatterM < calmM ? 0 : (warmingMps2 * lossS * lossS) / 2);
 }
 
 /** The change of one part of the clock between two epochs. `lossS` is 0 unless the signals were lost meanwhile. */
@@ -63,8 +66,8 @@ export function innovationOf(filter: CoastingFilter, { changeM, stepS }: ClockCh
 export function followClock(filter: CoastingFilter, change: ClockChange, frame: Frame, model: FilterModel): void {
   const { changeM, doubtM, stepS, lossS, source, vagueM } = change;
   update(filter, { timeS: frame.timeS, stepS, changeM, noiseMps: noisesMps[source] / stepS, doubtM, vagueM }, model);
-  // The rate may have wandered as much as the phase.
-  if (lossS > 0 && model.accel > 0) filter.trend[at.rateVariance] += (doubtM / lossS) ** 2;
+  // The rate has wandered further than its mean over the outage.
+  if (lossS > 0 && model.accel > 0) filter.trend[at.rateVariance] += ((2 * doubtM) / lossS) ** 2;
 }
 
 /** In seconds. A delay that appears as the signals come back, at `regainedAtS`, is a repeater's. */

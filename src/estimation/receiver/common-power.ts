@@ -23,6 +23,9 @@ export interface BandState {
 }
 
 interface PowerModel {
+  fixed: boolean;
+  /** The least spread of a rise. */
+  riseDb: number;
   rise: BaselineModel;
   fall: BaselineModel;
   /** Fewer signals may change alike by chance. */
@@ -34,14 +37,20 @@ interface PowerModel {
 
 /** Rain and temperature move a fixed antenna's level slowly, and the passing satellites its strongest signals. */
 export const fixedModel: PowerModel = {
+  fixed: true,
+  riseDb: 0,
   rise: baselineModel({ memoryS: 150, floor: 0.55, plainReadings: 15 }),
   fall: baselineModel({ memoryS: 300, floor: 0.9, plainReadings: 15 }),
   fewest: 4,
   recoveryS: Number.POSITIVE_INFINITY,
   top: baselineModel({ memoryS: 4 * 3600, floor: 1.5, plainReadings: 20, adoptS: 6 * 3600 }),
 };
+/** A slow feed does not show which signals rose first, and its usual levels follow a satellite's path less well. */
+export const slowModel: PowerModel = { ...fixedModel, riseDb: 1.45 };
 /** On the move, trees, hands and banking change all signals at once. */
 export const movingModel: PowerModel = {
+  fixed: false,
+  riseDb: 0,
   rise: baselineModel({ memoryS: 90, floor: 1.6, plainReadings: 15 }),
   fall: baselineModel({ memoryS: 90, floor: 1.6, plainReadings: 15, adoptS: 600 }),
   fewest: 6,
@@ -63,6 +72,8 @@ const passingDb = 2.5;
 /** Receivers give up a signal at different levels. */
 const emptiedSpreadDb = 3;
 const recentS = 150;
+/** Fading lasts for many readings, which then count as one. So this much of its variance is added to that of a rise. */
+const fadingShare = 1;
 const harmlessDb = 1.2;
 /** How fast the sum of the common changes wanders by itself. */
 const wanderDbps = 0.002;
@@ -116,7 +127,7 @@ export function deficitOf(groups: Group[]): number {
 /** Offers the band's fall and rise, and gives the most spreads that it is out by, were it even and as it is. */
 export function compareBand(state: BandState, model: PowerModel, fall: Residual, rise: Residual): [number, number] {
   // Noise spares no signal. On the move, though, one may just have come out of a shadow.
-  const nowDb = lengthOf(obstacleDb(state.uneven), model === fixedModel ? state.uneven.sparedDb / 2 : 0);
+  const nowDb = lengthOf(obstacleDb(state.uneven), model.fixed ? state.uneven.sparedDb / 2 : 0);
   state.doubtDb += (nowDb - state.doubtDb) / clamp(state.departedS - 2, 1, verdictWithinS);
   const doubtDb = isHeld(state) ? 0 : state.doubtDb;
   if (state.groups.every(({ recentTopDbHz }) => recentTopDbHz < openSkyDbHz)) return [0, 0];
@@ -146,7 +157,8 @@ export function compareBand(state: BandState, model: PowerModel, fall: Residual,
     if (compared < model.fewest) continue;
     if (offerFall(shiftDb, spreadDb, compared)) fall.subject = nameOf(group);
     const riseDb = riseOf(group, model, state.deficitDb);
-    const riseSpreadDb = shared * spreadDb;
+    const riseSpreadDb =
+      shared * Math.max(model.riseDb, lengthOf(spreadDb, Math.sqrt(fadingShare * usualCommon.variance)));
     if (offer(rise, 1, riseDb, riseSpreadDb, compared)) rise.subject = nameOf(group);
     plain = Math.max(plain, shiftDb / riseSpreadDb);
     shown = Math.max(shown, riseDb / riseSpreadDb);
@@ -184,13 +196,24 @@ export function compareEmptied(
 }
 
 /** Follows how long the band has been out, and gives the innocent change that explains that, if one does. */
-export function explain(state: BandState, [plain, shown]: [number, number], stepS: number, model: PowerModel): Change {
+export function explain(
+  state: BandState,
+  [plain, shown]: [number, number],
+  stepS: number,
+  model: PowerModel,
+  obstructed: boolean,
+): Change {
   state.departedS = plain > gateSigmas ? state.departedS + stepS : 0;
   if (shown > gateSigmas) state.evenS += Math.min(stepS, evenForS / 2);
   else state.evenS = plain <= gateSigmas ? 0 : isHeld(state) ? state.evenS : Math.max(0, state.evenS - stepS);
   if (state.groups.some((group) => shiftOf(group) > 0 && group.usualCommon.inhibitedS > model.recoveryS))
     return 'recovery';
   if (isHeld(state) || shown > gateSigmas) return null;
+  // A change that has long been too small for evidence and too large to learn would add to the next one.
+  const stale = state.groups.find(({ usualCommon }) => usualCommon.inhibitedS > recentS);
+  if (stale && shiftOf(stale) > 0) return 'recovery';
+  // An obstacle is in the way of all bands.
+  if (obstructed && state.departedS > 0) return 'obstacle';
   if (plain > gateSigmas / 2 && state.groups.every((group) => shiftOf(group) >= 0) && shown < plain / 2)
     return 'recovery';
   // Where the signals are neither plainly even nor plainly uneven, the verdict waits.
@@ -212,7 +235,7 @@ export function followGroup(group: Group, model: PowerModel, stepS: number, chan
     // Snow slides off in stages, so what it had taken is remembered beyond the first.
     if (change !== 'recovery') group.recentTopDbHz = topDbHz;
   }
-  if (change === 'antenna' && model === fixedModel) {
+  if (change === 'antenna' && model.fixed) {
     adopt(usualTop, topDbHz);
     group.bestTopDbHz = 0;
   }

@@ -21,6 +21,8 @@ export interface Channel {
   /** Among the epoch's signals; -1 while it is not tracked. */
   index: number;
   cn0DbHz: number;
+  /** Over the last few readings; 0 while it is not tracked. */
+  recentDbHz: number;
   seenAtS: number;
   /** Of its C/N0 less the group's common level. */
   usual: Baseline;
@@ -100,7 +102,18 @@ function channelOf({ channels }: Group, { satellite }: Signal, slot: number): Ch
   for (const channel of channels) if (channel.satellite === satellite) return channel;
   const usual = startBaseline();
 
-  channels.push({ satellite, slot, index: -1, cn0DbHz: 0, seenAtS: 0, usual, bestDbHz: 0, rises: 0, falls: 0 });
+  channels.push({
+    satellite,
+    slot,
+    index: -1,
+    cn0DbHz: 0,
+    recentDbHz: 0,
+    seenAtS: 0,
+    usual,
+    bestDbHz: 0,
+    rises: 0,
+    falls: 0,
+  });
   return channels[channels.length - 1];
 }
 

@@ -218,6 +218,8 @@ export interface Shared {
   spacingS: number;
   /** The usual slope of the codes against their phases. */
   slopeMps: number;
+  /** How far the codes scatter from one epoch to the next. */
+  codeNoiseM: number;
   /** When the sums last missed a change. */
   unknownAtS: number;
 }
@@ -258,13 +260,17 @@ function followChange(link: Link, shared: Shared, frame: Frame, stepS: number): 
   reading.stepS = stepS;
   reading.changeM = phaseM;
   reading.noiseMps = noisesMps[source] / stepS;
-  reading.doubtM = shared.doubtM + slowM + noisesMps[source] * (weakness + Math.sign(source)) + awayM;
+  // A code that stands in for a slipped carrier brings its noise into a range that has shown none.
+  const standInM = source === byCode && shared.source !== byCode ? 2 * shared.codeNoiseM : 0;
+  reading.doubtM = shared.doubtM + slowM + noisesMps[source] * (weakness + Math.sign(source)) + standInM + awayM;
   update(range, reading, rangeModelOf(frame));
   reading.changeM = divergenceM;
   reading.noiseMps = noisesMps[byCode] / stepS;
   // A code that keeps leaving its carrier is put back now and then.
   const slidingM = 2 * Math.max(0, Math.abs(link.divergence.usualRate) + Math.abs(shared.slopeMps) - steadySlopeMps);
-  reading.doubtM = shared.doubtM + slowM + slidingM + weakness / 10 + awayM + (frame.site.fixed ? 0 : 1);
+  // A slope that was learned from multipath ends with it.
+  const slopeM = (Math.min(Math.abs(link.divergence.usualRate), steadySlopeMps) * stepS) / gateSigmas;
+  reading.doubtM = shared.doubtM + slowM + slidingM + slopeM + weakness / 10 + awayM + (frame.site.fixed ? 0 : 1);
   if (diverges) update(link.divergence, reading, divergence);
   reconcile(range, link.divergence, frame.timeS);
 }

@@ -1,5 +1,13 @@
 import type { Frame, Residual, SignalResiduals } from '../../domain/records.ts';
-import { addResidual, blankResidual, type Estimator, isDue, nextSpacingS, noResiduals } from '../estimator.ts';
+import {
+  addResidual,
+  blankResidual,
+  type Estimator,
+  isDue,
+  nextSpacingS,
+  noResiduals,
+  slowFeedS,
+} from '../estimator.ts';
 import { gateSigmas } from '../sequential-test.ts';
 import {
   type BandState,
@@ -13,12 +21,14 @@ import {
   isHeld,
   movingModel,
   shiftOf,
+  slowModel,
 } from './common-power.ts';
 import { type FrontEnds, watchFrontEnds } from './front-end.ts';
 import { bands, type Groups, readGroups } from './groups.ts';
 import { addFew, addSwing, followChannels, isFlexPower, measureCommon } from './own-power.ts';
 import { addBalance, addEqual, addHorizon, addLoneGps } from './patterns.ts';
 import { ranges } from './ranges.ts';
+import { addDrop, hasReturned, type Rise, startRise } from './return.ts';
 
 export interface PowerState extends Groups {
   bands: BandState[];
@@ -28,6 +38,7 @@ export interface PowerState extends Groups {
   /** When the band last held foreign power, or its signals were last out as they are under an attack. */
   disturbedAtS: number;
   heldAtS: number;
+  obstructedAtS: number;
   /** When the front end last showed no power during an outage. */
   quietAtS: number;
   spacingS: number;
@@ -35,13 +46,9 @@ export interface PowerState extends Groups {
   /** When the signals came back from an outage that nothing hostile led to, and their change of level since. */
   regainedAtS: number;
   gainDb: number;
-  /** The last rise that was out, and for how long the signals have been seen since. */
-  risenDb: number;
-  sinceRisenS: number;
-  /** How long before that the signals had last swung. Beating lifts them too, and ends when the spoofer has control. */
-  steadyS: number;
+  rise: Rise;
   swungAtS: number;
-  /** When it ended. The true signals that follow are learned anew. */
+  /** When a rise ended. The true signals that follow are learned anew. */
   returnedAtS: number;
 }
 
@@ -53,8 +60,6 @@ const reacquiresS = 45;
 const settlesS = 5;
 /** Antennas favour one system of a band over another by less than this. */
 const antennaBiasDb = 4;
-/** A spoofer that is switched off is gone at once. One that fades out may still be in control. */
-const switchedOffS = 5;
 const never = Number.NEGATIVE_INFINITY;
 
 function start(): PowerState {
@@ -63,6 +68,7 @@ function start(): PowerState {
     trackedAtS: never,
     disturbedAtS: never,
     heldAtS: never,
+    obstructedAtS: never,
     quietAtS: never,
     regainedAtS: never,
     returnedAtS: never,
@@ -77,9 +83,7 @@ function start(): PowerState {
     spacingS: 0,
     harmed: false,
     gainDb: 0,
-    risenDb: 0,
-    steadyS: 0,
-    sinceRisenS: -never,
+    rise: startRise(),
   };
 }
 
@@ -125,23 +129,9 @@ function noteReturn(state: PowerState, frame: Frame): void {
   state.trackedAtS = timeS;
 }
 
-/** Explains a rise that has ended at once as the return of the true signals. */
-function followRise(state: PowerState, rise: Residual, timeS: number, stepS: number): void {
-  if (rise.count === 0) return;
-  const recent = state.sinceRisenS < switchedOffS;
-  state.sinceRisenS += stepS;
-  if (recent && state.steadyS > 3 * switchedOffS && rise.value < 0.3 * state.risenDb) {
-    rise.explanation = 'returned';
-    state.returnedAtS = timeS;
-  } else if (rise.value > gateSigmas * rise.spread) {
-    state.risenDb = Math.max(rise.value, recent ? 0.99 * state.risenDb : 0);
-    if (rise.value > 0.7 * state.risenDb) [state.sinceRisenS, state.steadyS] = [0, timeS - state.swungAtS];
-  }
-}
-
 function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: number): void {
   const { timeS, site, epoch } = frame;
-  const model = site.fixed ? fixedModel : movingModel;
+  const model = !site.fixed ? movingModel : frame.intervalS > slowFeedS ? slowModel : fixedModel;
   const [fall, rise, level] = [blankResidual('cn0-fall'), blankResidual('cn0-rise'), blankResidual('cn0-level')];
   const lastAtS = state.trackedAtS;
   noteReturn(state, frame);
@@ -159,7 +149,12 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
     if (flexed) followGroup(flexed, model, stepS, 'flex');
     const sigmas: [number, number] = changed || returned ? [0, 0] : compareBand(band, model, fall, rise);
     if (sigmas[1] > gateSigmas) state.disturbedAtS = timeS;
-    const change = changed ? 'antenna' : returned ? 'recovery' : explain(band, sigmas, stepS, model);
+    const change = changed
+      ? 'antenna'
+      : returned
+        ? 'recovery'
+        : explain(band, sigmas, stepS, model, state.obstructedAtS >= lastAtS);
+    if (change === 'obstacle') state.obstructedAtS = timeS;
     relearned ||= change !== null;
     if (isHeld(band)) state.heldAtS = timeS;
     // A change is judged against the signals as they were before it began.
@@ -173,9 +168,12 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
   const intact = state.bands.find(({ uneven }) => uneven.signals >= 5);
   if (intact && !epoch?.signalsPartial && timeS - state.regainedAtS > reacquiresS)
     for (const band of state.bands) compareEmptied(band, intact, epoch?.signals ?? [], model, fall);
-  followRise(state, rise, timeS, stepS);
+  if (hasReturned(state.rise, rise, state.groups, stepS, timeS - state.swungAtS)) {
+    rise.explanation = 'returned';
+    state.returnedAtS = timeS;
+  }
   // A level that is learned anew has not come back.
-  if (relearned) state.sinceRisenS = -never;
+  if (relearned) state.rise.sinceS = -never;
   state.harmed = level.value < -level.spread || fall.value < -gateSigmas * fall.spread;
   for (const residual of [fall, rise, level]) if (residual.count > 0) frame.residuals.push(residual);
 }
@@ -193,6 +191,7 @@ function estimate(state: PowerState, frame: Frame): void {
     if (state.groups.some(({ channels }) => channels.some(({ index }) => index >= 0))) {
       frame.cn0Db = noResiduals(epoch.signals.length);
       compare(state, frame, frame.cn0Db, stepS);
+      addDrop(state.groups, frame);
       // On the move, passing obstacles swing and lift single signals all the time.
       if (frame.site.fixed && addSwing(state.groups, frame) > gateSigmas) state.swungAtS = timeS;
       if (frame.site.fixed) addFew(state.groups, frame);

@@ -51,8 +51,6 @@ export interface RangesState {
   jumpedAtS: number;
   /** When the receiver will have settled; null before its first ranges. */
   settledAtS: number | null;
-  /** How far the codes scatter from one epoch to the next. */
-  codeNoiseM: number;
   stepped: boolean;
   /** How far satellites have parted while the clock holds an offset. What they share is then not the clock alone. */
   partedM: number;
@@ -82,12 +80,20 @@ function start(): RangesState {
   const times = { readAtS: never, rangedAtS: never, regainedAtS: never, jumpedAtS: never, settledAtS: null };
   return {
     links: [],
-    shared: { phaseM: 0, codeM: 0, doubtM: 0, source: byCode, spacingS: 0, slopeMps: 0, unknownAtS: never },
+    shared: {
+      phaseM: 0,
+      codeM: 0,
+      doubtM: 0,
+      source: byCode,
+      spacingS: 0,
+      slopeMps: 0,
+      codeNoiseM: 0,
+      unknownAtS: never,
+    },
     ...filters,
     signs: startResetSigns(),
     ...times,
     biasS: null,
-    codeNoiseM: 0,
     stepped: false,
     partedM: 0,
     partedAtS: never,
@@ -101,7 +107,7 @@ function restart(state: RangesState): void {
   state.biasS = state.settledAtS = null;
   relearn(state.oscillator, fixedOscillator);
   relearn(state.divergence, commonDivergence);
-  state.codeNoiseM = 0;
+  state.shared.codeNoiseM = 0;
   state.oscillator.held = state.divergence.held = null;
 }
 
@@ -166,17 +172,17 @@ function hasJustLocked(links: Link[]): boolean {
   return quantile(apartM, 0.9) < 1;
 }
 
-function isSteered({ codeNoiseM }: RangesState): boolean {
-  return codeNoiseM > phone.codeNoiseM;
+function isSteered({ shared }: RangesState): boolean {
+  return shared.codeNoiseM > phone.codeNoiseM;
 }
 
 function followDivergence(state: RangesState, frame: Frame, ofCode: ClockChange, { scatterM }: Common): void {
-  const { divergence } = state;
+  const { divergence, shared } = state;
   const wasSteered = isSteered(state);
   // The least of the recent scatters is the receiver's own. More comes from reflections or interference.
   if (ofCode.lossS === 0)
-    state.codeNoiseM +=
-      (scatterM - state.codeNoiseM) * (state.codeNoiseM === 0 ? 1 : scatterM < state.codeNoiseM ? 0.05 : 0.002);
+    shared.codeNoiseM +=
+      (scatterM - shared.codeNoiseM) * (shared.codeNoiseM === 0 ? 1 : scatterM < shared.codeNoiseM ? 0.05 : 0.002);
   const model = isSteered(state) ? steeredDivergence : commonDivergence;
   if (isSteered(state) !== wasSteered) relearn(divergence, model);
   const stepM = innovationOf(divergence, ofCode);
