@@ -48,6 +48,7 @@ export interface Reading {
 const never = Number.NEGATIVE_INFINITY;
 /** An offset that ends sooner may be the beating of two signals, or a reflection. */
 const lastingS = 20;
+const restsS = 15;
 /** For how long after its last step or change of rate a vague offset is shown beyond the gate. */
 const shownS = 30;
 /** The sums change slowly, so once their scatter is known it is sampled only this often. */
@@ -93,8 +94,9 @@ function endRun(filter: CoastingFilter): void {
 function release(filter: CoastingFilter, timeS: number, sudden: boolean): void {
   const { trend, held } = filter;
   // A pull ends with its offset, also one that is too slow for its end to be noticed.
-  if (held !== null && sudden) filter.usualRate = trend[at.rate] -= held.rateMps;
-  trend[at.accel] = held?.coasting?.[at.accel] ?? trend[at.accel];
+  if (held !== null && sudden) trend[at.rate] -= held.rateMps;
+  filter.usualRate = trend[at.rate];
+  filter.usualAccel = trend[at.accel] = held?.coasting?.[at.accel] ?? trend[at.accel];
   filter.held = null;
   filter.residualM = 0;
   filter.releasedAtS = timeS;
@@ -134,9 +136,16 @@ function test(filter: CoastingFilter, innovationM: number, { timeS, stepS }: Rea
     release(filter, timeS, timeS - updated.onsetS > lastingS);
 }
 
+/** Whether a pull, or stairs, have come to rest where they began. */
+function isLedBack(filter: CoastingFilter, held: Offset, timeS: number): boolean {
+  const { offsetM, peakM, peakMps, doubtM, updatedAtS } = held;
+  if (timeS - updatedAtS < restsS || !isSteady(held)) return false;
+  if (peakMps > 0) return isBack(offsetM, peakM, doubtM);
+  return Math.abs(offsetM) < Math.min(Math.abs(peakM) / 4, gateSigmas * shortSpreadM(filter));
+}
+
 function hold(filter: CoastingFilter, held: Offset, { timeS, doubtM, vagueM }: Reading): void {
-  if (held.peakMps > 0 && filter.nats === 0 && isSteady(held) && isBack(held.offsetM, held.peakM, held.doubtM))
-    release(filter, timeS, false);
+  if (filter.nats === 0 && isLedBack(filter, held, timeS)) release(filter, timeS, false);
   // Across such a break, the offset is no longer known. That is no return.
   else if (doubtM > Math.abs(held.peakM) / gateSigmas && filter.nats === 0) filter.held = null;
   else {
@@ -178,7 +187,8 @@ export function update(filter: CoastingFilter, reading: Reading, model: FilterMo
       : smoothing(stepS, Math.min(model.memoryS, (trend[at.readings] * stepS) / 4));
   filter.usualRate +=
     filter.usualAccel * stepS + share * (trend[at.rate] - filter.usualRate - filter.usualAccel * stepS);
-  filter.usualAccel += trend[at.jerk] * stepS + share * (trend[at.accel] - filter.usualAccel);
+  const unbent = filter.held?.coasting ?? trend;
+  filter.usualAccel += unbent[at.jerk] * stepS + share * (unbent[at.accel] - filter.usualAccel);
   if (!ready && trend[at.readings] > 1 && Math.abs(innovationM) > kinkM) relearn(filter, model);
   if (filter.held !== null) hold(filter, filter.held, reading);
 }
@@ -186,8 +196,11 @@ export function update(filter: CoastingFilter, reading: Reading, model: FilterMo
 /** A step in one of two parts of a sum may undo what the other holds. */
 export function reconcile(one: CoastingFilter, other: CoastingFilter, timeS: number): void {
   const [a, b] = [one.held, other.held];
-  if (a === null || b === null || !isSteady(a) || !isSteady(b) || a.offsetM * b.offsetM > 0) return;
-  if (!isBack(a.offsetM + b.offsetM, (a.onsetS < b.onsetS ? a : b).peakM, a.doubtM + b.doubtM)) return;
+  if (a === null || b === null || a.offsetM * b.offsetM > 0) return;
+  const [older, newer] = a.onsetS < b.onsetS ? [a, b] : [b, a];
+  // The step ends a pull too.
+  if (!isSteady(newer) || (newer.peakMps > 0 && !isSteady(older))) return;
+  if (!isBack(a.offsetM + b.offsetM, older.peakM, a.doubtM + b.doubtM)) return;
   const sudden = Math.abs(a.onsetS - b.onsetS) > lastingS;
   release(one, timeS, sudden);
   release(other, timeS, sudden);

@@ -15,6 +15,8 @@ export interface BandState {
   /** For how long its level has been out, and for how much of that all its signals changed alike. */
   departedS: number;
   evenS: number;
+  /** For how long it has given no evidence. */
+  quietS: number;
   /** What an obstacle could add to the spread of a fall, over the last seconds of a departure. */
   doubtDb: number;
   deficitDb: number;
@@ -204,20 +206,30 @@ export function explain(
   obstructed: boolean,
 ): Change {
   state.departedS = plain > gateSigmas ? state.departedS + stepS : 0;
+  state.quietS = shown > gateSigmas ? 0 : state.quietS + stepS;
   if (shown > gateSigmas) state.evenS += Math.min(stepS, evenForS / 2);
   else state.evenS = plain <= gateSigmas ? 0 : isHeld(state) ? state.evenS : Math.max(0, state.evenS - stepS);
   if (state.groups.some((group) => shiftOf(group) > 0 && group.usualCommon.inhibitedS > model.recoveryS))
     return 'recovery';
   if (isHeld(state) || shown > gateSigmas) return null;
   // A change that has long been too small for evidence and too large to learn would add to the next one.
-  const stale = state.groups.find(({ usualCommon }) => usualCommon.inhibitedS > recentS);
-  if (stale && shiftOf(stale) > 0) return 'recovery';
+  const isStale = (group: Group): boolean => group.usualCommon.inhibitedS > recentS && shiftOf(group) > 0;
+  if (state.quietS > recentS && state.groups.some(isStale)) return 'recovery';
   // An obstacle is in the way of all bands.
   if (obstructed && state.departedS > 0) return 'obstacle';
   if (plain > gateSigmas / 2 && state.groups.every((group) => shiftOf(group) >= 0) && shown < plain / 2)
     return 'recovery';
   // Where the signals are neither plainly even nor plainly uneven, the verdict waits.
   return state.departedS > Math.max(verdictWithinS, 2 * stepS) * (shown < plain / 2 ? 1 : 12) ? 'obstacle' : null;
+}
+
+/** Whether the band has dropped to where it was before an outage, after which a spoofer passed for a better antenna. */
+export function isAsBefore({ groups }: BandState): boolean {
+  const known = groups.filter(({ compared }) => compared >= fewestInGroup);
+  const isBack = (group: Group): boolean =>
+    group.recentTopDbHz - group.formerTopDbHz > passingDb &&
+    Math.abs(group.topDbHz - group.formerTopDbHz) < passingDb / 2;
+  return known.some(isBack) && known.every((group) => isBack(group) || Math.abs(shiftOf(group)) < passingDb);
 }
 
 export function isHeld({ evenS }: BandState): boolean {

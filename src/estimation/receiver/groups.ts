@@ -50,6 +50,8 @@ export interface Group {
   recentTopDbHz: number;
   usualTop: Baseline;
   bestTopDbHz: number;
+  /** The recent top before the last outage. */
+  formerTopDbHz: number;
   /** The sum of the changes that its signals share, and the signals that gave the last of them. */
   commonDb: number;
   compared: number;
@@ -81,6 +83,7 @@ export function startGroup(band: Band, system: string): Group {
     recentTopDbHz: 0,
     usualTop: startBaseline(),
     bestTopDbHz: 0,
+    formerTopDbHz: 0,
     commonDb: 0,
     compared: 0,
     usualCommon: startBaseline(),

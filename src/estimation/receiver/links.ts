@@ -227,6 +227,11 @@ export interface Shared {
 /** Satellites rise, set and slip, so their offsets serve only to see a return. */
 const reading: Reading = { timeS: 0, stepS: 0, changeM: 0, noiseMps: 0, doubtM: 0, vagueM: Number.POSITIVE_INFINITY };
 
+function wasLedBack(...filters: CoastingFilter[]): boolean {
+  const isClear = ({ held, nats }: CoastingFilter): boolean => held === null && nats === 0;
+  return filters.every(isClear) && filters.some(({ releasedAtS }) => releasedAtS > filters[0].returnedAtS);
+}
+
 function followChange(link: Link, shared: Shared, frame: Frame, stepS: number): void {
   const { range, stepsM } = link;
   const expected = changeOver(range.trend, stepS);
@@ -273,6 +278,8 @@ function followChange(link: Link, shared: Shared, frame: Frame, stepS: number): 
   reading.doubtM = shared.doubtM + slowM + slidingM + slopeM + weakness / 10 + awayM + (frame.site.fixed ? 0 : 1);
   if (diverges) update(link.divergence, reading, divergence);
   reconcile(range, link.divergence, frame.timeS);
+  // An error that was led back proves nothing, until the signal is lost and found without it.
+  if (awayM > 0 && wasLedBack(range, link.divergence)) range.returnedAtS = frame.timeS;
 }
 
 /** Takes the link's own part of its change into its filters, if the sums of `shared` reach back to its last epoch. */

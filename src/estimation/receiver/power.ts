@@ -18,6 +18,7 @@ import {
   explain,
   fixedModel,
   followGroup,
+  isAsBefore,
   isHeld,
   movingModel,
   shiftOf,
@@ -43,9 +44,8 @@ export interface PowerState extends Groups {
   quietAtS: number;
   spacingS: number;
   harmed: boolean;
-  /** When the signals came back from an outage that nothing hostile led to, and their change of level since. */
+  /** When the signals came back from an outage that nothing hostile led to. */
   regainedAtS: number;
-  gainDb: number;
   rise: Rise;
   swungAtS: number;
   /** When a rise ended. The true signals that follow are learned anew. */
@@ -56,6 +56,7 @@ export interface PowerState extends Groups {
 const antennaWorkS = 10;
 /** Satellites come back one by one. */
 const reacquiresS = 45;
+const undoneWithinS = 3600;
 /** C/N0 estimates settle within this time. */
 const settlesS = 5;
 /** Antennas favour one system of a band over another by less than this. */
@@ -82,7 +83,6 @@ function start(): PowerState {
     ...times,
     spacingS: 0,
     harmed: false,
-    gainDb: 0,
     rise: startRise(),
   };
 }
@@ -94,6 +94,7 @@ export function sortIntoBands(state: PowerState): void {
       band,
       departedS: 0,
       evenS: 0,
+      quietS: 0,
       doubtDb: 0,
       deficitDb: 0,
       sunk: false,
@@ -105,8 +106,10 @@ export function sortIntoBands(state: PowerState): void {
 }
 
 /** Whether the band has come back from an outage with all its systems changed alike, as from another antenna. */
-function isAntennaChange(state: PowerState, { groups }: BandState, timeS: number): boolean {
-  if (timeS - state.regainedAtS > reacquiresS) return false;
+function isAntennaChange(state: PowerState, band: BandState, timeS: number): boolean {
+  const { groups } = band;
+  const sinceS = timeS - state.regainedAtS;
+  if (sinceS > reacquiresS) return sinceS < undoneWithinS && isAsBefore(band);
   const shiftsDb = groups.filter(({ compared }) => compared >= 4).map(shiftOf);
   return !(Math.max(...shiftsDb) - Math.min(...shiftsDb) > antennaBiasDb + Math.abs(shiftsDb[0]) / 4);
 }
@@ -122,7 +125,7 @@ function noteReturn(state: PowerState, frame: Frame): void {
   const outage = frame.rebooted || timeS - state.trackedAtS > Math.max(antennaWorkS, 1.5 * state.spacingS);
   if (outage && state.trackedAtS > never && state.disturbedAtS < state.trackedAtS - antennaWorkS) {
     state.regainedAtS = timeS;
-    state.gainDb = state.bands[0].groups[0].recentTopDbHz;
+    for (const group of state.groups) group.formerTopDbHz = group.recentTopDbHz;
   }
   // Another antenna does not change the time.
   if (timeS - state.regainedAtS < reacquiresS && frame.residuals.some(isTimeError)) state.regainedAtS = never;
@@ -203,7 +206,8 @@ function estimate(state: PowerState, frame: Frame): void {
         addBalance(groups, frame, timeS - state.heldAtS < 600);
       }
       const sinceS = timeS - state.regainedAtS;
-      const gainDb = sinceS > reacquiresS / 3 && sinceS < 2 * reacquiresS ? groups[0].recentTopDbHz - state.gainDb : 0;
+      const gainDb =
+        sinceS > reacquiresS / 3 && sinceS < 2 * reacquiresS ? groups[0].recentTopDbHz - groups[0].formerTopDbHz : 0;
       if (frame.site.fixed) addResidual(frame, 'antenna-gain', gainDb, fixedModel.fall.floor);
     }
     state.readAtS = timeS;
