@@ -1,4 +1,5 @@
 import { clamp, smoothing } from '../domain/statistics.ts';
+import { slowFeedS } from './estimator.ts';
 import {
   addInnovation,
   clearSums,
@@ -177,7 +178,7 @@ export function update(filter: CoastingFilter, reading: Reading, model: FilterMo
       model,
     );
     if (ready && (!knowsScatter(filter) || trend[at.readings] % sampledEvery === 0))
-      learnScatter(filter, sampledEvery * stepS, model);
+      learnScatter(filter, sampledEvery * stepS, stepS > slowFeedS ? reading.doubtM : 0, model);
   }
   propagate(trend, stepS);
   // A young trend is all there is.

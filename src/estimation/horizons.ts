@@ -97,11 +97,13 @@ export function addInnovation(
   }
 }
 
-export function learnScatter(summed: Summed, stepS: number, { readings, floorsM, margins }: HorizonModel): void {
+/** `standingM` is the doubt that every reading has. */
+export function learnScatter(summed: Summed, stepS: number, standingM: number, model: HorizonModel): void {
+  const { readings, floorsM, margins } = model;
   const { horizons } = summed;
   const scatterM = shortScatterM(summed);
   // What an explanation allows for is not usual.
-  if (horizons[doubtM] > floorsM[0] + 2 * scatterM) return;
+  if (horizons[doubtM] > floorsM[0] + 2 * scatterM + shortReadings * standingM) return;
   // One wild start must not blind it for hours.
   summed.calm =
     Math.abs(horizons[sumM]) < scatterM / 5 && scatterM > floorsM[0] ? (summed.calm + 1) % (calmSamples + 1) : 0;

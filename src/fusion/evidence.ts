@@ -96,7 +96,10 @@ function recover(evidence: Evidence, held: Held, vote: Vote, frame: Frame, rules
   const sparseS = timeS - evidence.lostAtS > rules.supportS ? rules.supportS : 0;
   held.clearForS += Math.min(timeS - held.votedAtS, Math.max(2 * intervalS, sparseS));
   held.votedAtS = timeS;
-  const over = held.vote.latches ? vote.returned : held.clearForS >= rules.clearS;
+  const cleared = held.clearForS >= rules.clearS;
+  // Signs in the power that went with an outage were not led back.
+  const lostWith = vote.detector === 'signal-power' && Math.abs(held.crossedAtS - evidence.lostAtS) < steadyS;
+  const over = held.vote.latches ? vote.returned || (cleared && lostWith) : cleared;
   if (over && showsReturn(evidence, held, timeS)) evidence.returnedAtS = timeS;
   held.latched &&= !vote.returned;
   if (held.vote.error === null) return;

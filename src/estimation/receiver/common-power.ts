@@ -19,6 +19,8 @@ export interface BandState {
   quietS: number;
   /** What an obstacle could add to the spread of a fall, over the last seconds of a departure. */
   doubtDb: number;
+  /** Of all bands. */
+  obstacleDb: number;
   deficitDb: number;
   /** Its strongest signals were last seen far below their usual level. */
   sunk: boolean;
@@ -97,10 +99,26 @@ function offer(worst: Residual, sign: number, value: number, spread: number, cou
 }
 
 /** What an obstacle could add to the spread of a fall. */
-function obstacleDb({ missedDb, usualDb, signals }: Unevenness): number {
+function obstacleDb({ missedDb, usualDb, signals }: Pick<Unevenness, 'missedDb' | 'usualDb' | 'signals'>): number {
   const excessDb = Math.sqrt(Math.max(0, missedDb ** 2 - usualDb ** 2)) / (signals || 1);
   // Among few signals that scatter much, unevenness can hide.
   return lengthOf(obstacleFactor * (1 + 5 / (signals || 1)) * excessDb, (3 * usualDb) / (signals || 1) ** 1.5);
+}
+
+/** The same over all bands that have fallen, since one obstacle is in the way of them all. */
+export function obstacleOfAllDb(bands: BandState[]): number {
+  const all = { missedDb: 0, usualDb: 0, signals: 0 };
+  for (const { groups, uneven } of bands) {
+    if (!groups.some(hasFallen)) continue;
+    all.missedDb += uneven.missedDb;
+    all.usualDb += uneven.usualDb;
+    all.signals += uneven.signals;
+  }
+  return all.signals === 0 ? 0 : obstacleDb(all);
+}
+
+function hasFallen(group: Group): boolean {
+  return group.compared >= fewestInGroup && shiftOf(group) < -passingDb;
 }
 
 /** The group's rise, less what an obstacle, snow or a jammer had taken and may give back. */
@@ -127,10 +145,19 @@ export function deficitOf(groups: Group[]): number {
 }
 
 /** Offers the band's fall and rise, and gives the most spreads that it is out by, were it even and as it is. */
-export function compareBand(state: BandState, model: PowerModel, fall: Residual, rise: Residual): [number, number] {
+export function compareBand(
+  state: BandState,
+  model: PowerModel,
+  stepS: number,
+  fall: Residual,
+  rise: Residual,
+): [number, number] {
   // Noise spares no signal. On the move, though, one may just have come out of a shadow.
-  const nowDb = lengthOf(obstacleDb(state.uneven), model.fixed ? state.uneven.sparedDb / 2 : 0);
-  state.doubtDb += (nowDb - state.doubtDb) / clamp(state.departedS - 2, 1, verdictWithinS);
+  const nowDb = lengthOf(
+    Math.max(obstacleDb(state.uneven), state.obstacleDb),
+    model.fixed ? state.uneven.sparedDb / 2 : 0,
+  );
+  state.doubtDb += (nowDb - state.doubtDb) / clamp((state.departedS - 2) / Math.max(1, stepS), 1, verdictWithinS);
   const doubtDb = isHeld(state) ? 0 : state.doubtDb;
   if (state.groups.every(({ recentTopDbHz }) => recentTopDbHz < openSkyDbHz)) return [0, 0];
   let [count, sumDb, sumSpreadDb, plain, shown] = [0, 0, 0, 0, 0];

@@ -9,6 +9,8 @@ import { type Channel, type Group, nameOf } from './groups.ts';
 
 /** A satellite's power follows its elevation and multipath within seconds. The floor is a C/N0 estimator's noise. */
 const own = baselineModel({ memoryS: 20, floor: 0.35, adoptS: 40, scatterMemory: 4 });
+/** Levels that were learned anew before the verdict on a change would make it look even. */
+const pending = baselineModel({ ...own, adoptS: 150 });
 /** Weaker signals come and go by themselves. */
 const steadyFromDbHz = 24;
 /** Receivers let go of signals somewhere below this. */
@@ -132,7 +134,7 @@ export function followChannels(
     const ownDb = spreadOf(usual, own.floor);
     if (usual.readings > 5) group.scatterDb += (ownDb - group.scatterDb) / 1000;
     const spreadDb = usual.readings < 100 ? Math.max(ownDb, group.scatterDb) : ownDb;
-    const residualDb = learn(usual, valueDb, stepS, own, inhibit && usual.readings >= 3);
+    const residualDb = learn(usual, valueDb, stepS, inhibit ? pending : own, inhibit && usual.readings >= 3);
     const usualDbHz = usual.mean + group.usualCommon.mean;
     channel.bestDbHz = Math.max(usualDbHz, usual.readings < 5 ? 0 : channel.bestDbHz - settingDbps * stepS);
     // Scatter alone keeps the best level about a spread above the usual one.

@@ -21,6 +21,7 @@ import {
   isAsBefore,
   isHeld,
   movingModel,
+  obstacleOfAllDb,
   shiftOf,
   slowModel,
 } from './common-power.ts';
@@ -96,6 +97,7 @@ export function sortIntoBands(state: PowerState): void {
       evenS: 0,
       quietS: 0,
       doubtDb: 0,
+      obstacleDb: 0,
       deficitDb: 0,
       sunk: false,
       ...state.bands.find((known) => known.band === band),
@@ -146,11 +148,16 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
     const { uneven, groups } = band;
     uneven.missedDb = uneven.usualDb = uneven.sparedDb = uneven.signals = uneven.known = 0;
     for (const group of groups) measureCommon(group, uneven, lastAtS - band.departedS, epoch?.signalsPartial ?? false);
+  }
+  const obstacleDb = obstacleOfAllDb(state.bands);
+  for (const band of state.bands) {
+    const { groups } = band;
+    band.obstacleDb = obstacleDb;
     band.deficitDb = deficitDb;
     const changed = isAntennaChange(state, band, timeS);
     const flexed = groups.find((group) => site.fixed && !isHeld(band) && isFlexPower(group));
     if (flexed) followGroup(flexed, model, stepS, 'flex');
-    const sigmas: [number, number] = changed || returned ? [0, 0] : compareBand(band, model, fall, rise);
+    const sigmas: [number, number] = changed || returned ? [0, 0] : compareBand(band, model, stepS, fall, rise);
     if (sigmas[1] > gateSigmas) state.disturbedAtS = timeS;
     const change = changed
       ? 'antenna'

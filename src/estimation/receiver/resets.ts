@@ -37,12 +37,14 @@ export function wasResampled(surplusByRate: Point[], stepS: number): boolean | n
   const sound = surplusByRate.filter(({ y }) => Math.abs(y - centreM) < limitM);
   if (sound.length < 6) return null;
   const { slope, slopeError } = fitLine(sound);
-  return slopeError < Math.abs(stepS) / 6 ? -slope / stepS > 0.5 : null;
+  const [share, error] = [-slope / stepS, slopeError / Math.abs(stepS)];
+  // Resets are far more common than forged steps of whole milliseconds, so it takes more to rule one out.
+  return error > 1 / 6 ? null : share > 0.5 || (1 - share > 6 * error ? false : null);
 }
 
 /** For every frame, also those that give no reading. */
 export function noteFrame(signs: ResetSigns, frame: Frame): void {
-  signs.interrupted ||= frame.stepS > 5 + 2 * frame.intervalS;
+  signs.interrupted ||= frame.stepS > 5 + 1.5 * frame.intervalS;
   if (!frame.epoch?.clockReset) return;
   signs.flagged ||= frame.timeS - signs.flaggedAtS > rareFlagS;
   signs.flaggedAtS = frame.timeS;
