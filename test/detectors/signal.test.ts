@@ -200,3 +200,8 @@ describe('innocent events', () => {
     expect(await alertsOf(edited(receiver('geodetic'), flex), fixed)).toEqual([]);
   });
 });
+
+it('takes one constant for all C/N0 for a placeholder', async () => {
+  const constant = ({ signals }) => ({ signals: signals.map((signal) => ({ ...signal, cn0DbHz: 45 })) });
+  expect(await alertsOf(edited(receiver(), constant), fixed)).toEqual([]);
+});

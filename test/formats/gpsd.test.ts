@@ -163,3 +163,9 @@ it('reads reports whose keys are sorted otherwise, and counts a number that is g
   expect(epochs.map(({ fix }) => fix?.latitudeDeg)).toEqual([48.1, undefined]);
   expect([...notes.rejects.keys()]).toEqual(['gpsd field that is no number']);
 });
+
+it('does not vouch for the time of a view that comes before the first fix', async () => {
+  const stale = { ...sky(g07), time: '2019-04-08T11:59:59.000Z' };
+  const { records } = await readBytes(lines(stale, [0, 1].flatMap(epoch)));
+  expect(records.map(({ epoch }) => epoch.timeValid)).toEqual([false, null, null]);
+});

@@ -17,7 +17,7 @@ export const motionParameters = {
     min: 10,
     max: 604_800,
     unit: 's',
-    doc: 'How long a displacement counts while nothing shows whether it still lasts.',
+    doc: 'How long a displacement of a poor fix counts while nothing shows whether it still lasts. A forged one counts until it is undone.',
   },
 } satisfies Parameters;
 

@@ -127,11 +127,11 @@ function begin(watch: MotionWatch, last: Reading, reading: Reading, thresholdM: 
 }
 
 function follow(watch: MotionWatch, displacement: Displacement, reading: Reading, step: Step, holdS: number): void {
-  const { onsetS, restedAt, goneM } = displacement;
+  const { onsetS, forged, restedAt, goneM } = displacement;
   const lastedS = watch.readAtS - onsetS;
   const restsAgain =
     restedAt !== null && step.speedMps < walkingMps && sizeOf(offsetFrom(restedAt, reading)) < samePlaceM;
-  if (lastedS > holdS) giveUp(watch, watch.unexplained);
+  if (lastedS > holdS && !forged) giveUp(watch, watch.unexplained);
   if (!restsAgain && sizeOf(watch.unexplained) >= goneM) return;
   watch.displacement = null;
   watch.unexplained = noOffset;

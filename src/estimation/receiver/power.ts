@@ -1,4 +1,4 @@
-import type { Frame, Residual, SignalResiduals } from '../../domain/records.ts';
+import type { Frame, Residual, Signal, SignalResiduals } from '../../domain/records.ts';
 import {
   addResidual,
   blankResidual,
@@ -45,6 +45,8 @@ export interface PowerState extends Groups {
   quietAtS: number;
   spacingS: number;
   harmed: boolean;
+  /** The one C/N0 that the feed has given so far; NaN once it has given two. */
+  onlyDbHz: number | null;
   /** When the signals came back from an outage that nothing hostile led to. */
   regainedAtS: number;
   rise: Rise;
@@ -84,6 +86,7 @@ function start(): PowerState {
     ...times,
     spacingS: 0,
     harmed: false,
+    onlyDbHz: null,
     rise: startRise(),
   };
 }
@@ -188,10 +191,20 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
   for (const residual of [fall, rise, level]) if (residual.count > 0) frame.residuals.push(residual);
 }
 
+/** Some converters write one constant for C/N0. Even one transmitter's signals soon differ by the receiver's noise. */
+function isPlaceholder(state: PowerState, signals: Signal[]): boolean {
+  if (Number.isNaN(state.onlyDbHz)) return false;
+  for (const { cn0DbHz } of signals) {
+    state.onlyDbHz ??= cn0DbHz || null;
+    if (cn0DbHz && cn0DbHz !== state.onlyDbHz) state.onlyDbHz = Number.NaN;
+  }
+  return state.onlyDbHz !== null && !Number.isNaN(state.onlyDbHz);
+}
+
 function estimate(state: PowerState, frame: Frame): void {
   const { epoch, timeS } = frame;
   if (epoch === null) return;
-  const reported = epoch.signals.length > 0 || epoch.signalsLost;
+  const reported = (epoch.signals.length > 0 || epoch.signalsLost) && !isPlaceholder(state, epoch.signals);
   if (reported && isDue(timeS - state.readAtS, frame)) {
     const stepS = Math.min(timeS - state.readAtS, 2 * state.spacingS || 1);
     state.spacingS = nextSpacingS(state.spacingS, timeS - state.readAtS);

@@ -136,6 +136,7 @@ export class GpsdMapping {
     const entries = report.list('satellites') ?? (report.number('nSat') === 0 ? [] : null);
     const begins = leadMs > 0 && (leadMs <= skyLeadMs || this.epochs.count('TPV') === 0);
     const draft = this.#draftAt(entries === null ? 'SKY without satellites' : 'SKY', begins ? timeMs : null);
+    if (!this.#timeSet && begins) draft.epoch.timeValid = false;
     const { fix } = draft.binaryFix;
     // A view without a time can be that of the next epoch, whose loss of the fix must not make this one look poor.
     const hdop = report.number('hdop') ?? noDilution;

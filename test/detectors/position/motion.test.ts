@@ -68,10 +68,10 @@ describe('a moving receiver', () => {
     expect((await watch(edited(car, fromS, toS, ({ fix }) => shifted(fix, 600, more)))).alerts).toEqual([]);
   });
 
-  it('is let go after half an hour without proof, and its later return is no new attack', async () => {
+  it('stays in alarm for as long as a false position lasts', async () => {
     const long = receiver({ profile: 'nmea', speedMps: 20, durationS: 2200 });
     const { alerts } = await watch(injectAttack(long, { kind: 'position-step', startS: 100, endS: 2100 }));
-    expect(alerts).toMatchObject([{ state: 'firing' }, { state: 'resolved', timeS: expect.closeTo(1915, -0.5) }]);
+    expect(alerts).toMatchObject([{ state: 'firing' }, { state: 'resolved', timeS: expect.closeTo(2115, -0.5) }]);
   });
 });
 
