@@ -132,8 +132,9 @@ function noteReturn(state: PowerState, frame: Frame): void {
     state.regainedAtS = timeS;
     for (const group of state.groups) group.formerTopDbHz = group.recentTopDbHz;
   }
-  // Another antenna does not change the time.
-  if (timeS - state.regainedAtS < reacquiresS && frame.residuals.some(isTimeError)) state.regainedAtS = never;
+  // Another antenna does not change the time. What has already passed for one may still be undone.
+  if (timeS - state.regainedAtS < reacquiresS && frame.residuals.some(isTimeError))
+    state.regainedAtS -= 2 * reacquiresS;
   state.trackedAtS = timeS;
 }
 
