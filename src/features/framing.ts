@@ -90,6 +90,7 @@ function closeFrame(state: FramingState, record: InputRecord): Frame {
     monotonicS: record.monotonicS,
     claimedJumpS: line.claimedJumpS,
     independentClock: line.uptimeS !== null || line.receivedAtMs !== null || line.monotonicS !== null,
+    afterLateEpoch: line.afterLateEpoch ?? false,
     rebooted: line.rebooted,
     control: record.control,
     site: state.site,
@@ -112,7 +113,7 @@ function closeFrame(state: FramingState, record: InputRecord): Frame {
     afterMaintenance: wasInWindow && maintenance === null,
   };
   line.claimedJumpS = 0;
-  line.rebooted = false;
+  line.rebooted = line.afterLateEpoch = false;
   state.frameAtS = line.timeS;
   state.peers = null;
   state.contradictions = null;

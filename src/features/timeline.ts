@@ -35,6 +35,7 @@ export interface Timeline {
   /** Gathered for the next frame. */
   claimedJumpS: number;
   rebooted: boolean;
+  afterLateEpoch?: boolean;
 }
 
 /** Network and serial buffers delay a record by up to about this much. */
@@ -65,6 +66,7 @@ export function startTimeline(): Timeline {
     rangesAtS: 0,
     claimedJumpS: 0,
     rebooted: false,
+    afterLateEpoch: false,
   };
 }
 
@@ -175,7 +177,10 @@ function followClaim(line: Timeline, record: InputRecord, epoch: Epoch, arrivalS
   const claimedStepS = claimedStepOf(line, record, claimedS);
   const behind = claimedS !== null && claimedStepS !== null && claimedStepS <= 0;
   const waitedS = arrivalKnown ? arrivalStepS : 0;
-  if (behind && isOutOfTurn(line, claimedS, epoch, -claimedStepS, waitedS)) return false;
+  if (behind && isOutOfTurn(line, claimedS, epoch, -claimedStepS, waitedS)) {
+    line.afterLateEpoch = true;
+    return false;
+  }
   const stepS = stepByClaim(line, epoch, claimedStepS, arrivalKnown);
   if (stepS > 0) judgePace(line, stepS, arrivalStepS ?? 0);
   move(line, stepS);

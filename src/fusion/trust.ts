@@ -2,6 +2,7 @@ import { isAlarm } from '../domain/alerts.ts';
 import type { Judged } from '../domain/outputs.ts';
 import type { Aspect, AspectTrust, Site, Status, Trust, Vote } from '../domain/records.ts';
 import { forges } from '../domain/votes.ts';
+import { residualOf } from '../estimation/estimator.ts';
 import type { AlertingState } from './alerting.ts';
 import { standsAlone } from './evidence.ts';
 import type { FusionRules } from './rules.ts';
@@ -71,9 +72,10 @@ export function trustOf(
     return blind || atS < oldestS ? 'unknown' : 'trusted';
   }
 
+  const undecided = isTooCoarse(frame.site, smallestStepS) || residualOf(frame, 'unlearned-clock') !== null;
   return {
     position: of('position', checkedAtS.position),
-    time: of('time', isTooCoarse(frame.site, smallestStepS) ? Number.NEGATIVE_INFINITY : checkedAtS.time),
+    time: of('time', undecided ? Number.NEGATIVE_INFINITY : checkedAtS.time),
     signal: of('signal', checkedAtS.signal),
   };
 }

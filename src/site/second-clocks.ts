@@ -3,7 +3,7 @@ import type { ClockComparison, ClockOffset, Frame } from '../domain/records.ts';
 import { median } from '../domain/statistics.ts';
 import { secondsPerDay } from '../domain/time.ts';
 import { absorb, type Baseline, baselineModel, spreadOf, startBaseline } from '../estimation/baseline.ts';
-import type { Estimator } from '../estimation/estimator.ts';
+import { addResidual, type Estimator } from '../estimation/estimator.ts';
 import { isIndependent } from '../formats/host-clock.ts';
 
 export interface SecondClock {
@@ -92,11 +92,18 @@ function estimate(clocks: SecondClock[], frame: Frame): void {
     read(clock, reading, frame);
   }
   if (clocks.length === 0) return;
-  frame.comparisons = clocks
+  const { timeToleranceS } = frame.site;
+  const heard = clocks.filter(({ heardAtS, periodS }) => timeS - heardAtS <= Math.max(staleS, 3 * periodS));
+  frame.comparisons = heard
     .filter(({ noise }) => noise.readings >= learningReadings)
-    .filter(({ heardAtS, periodS }) => timeS - heardAtS <= Math.max(staleS, 3 * periodS))
     .map((clock) => compare(clock, timeS));
-  if (frame.comparisons.length > 1) outvote(frame.comparisons, frame.site.timeToleranceS);
+  if (frame.comparisons.length > 1) outvote(frame.comparisons, timeToleranceS);
+  if (frame.comparisons.length > 0) return;
+  // Until a clock's noise is known, its disagreement is no alarm, but it leaves the time in doubt.
+  for (const { offsetsS, reading } of heard) {
+    const [offsetS, allowedS] = [median(offsetsS), timeToleranceS + (reading.uncertaintyS ?? 0)];
+    if (Math.abs(offsetS) > allowedS) addResidual(frame, 'unlearned-clock', offsetS, allowedS);
+  }
 }
 
 export const secondClocks: Estimator<SecondClock[]> = {

@@ -3,6 +3,8 @@ import type { Epoch, Frame } from '../../domain/records.ts';
 import { quantile } from '../../domain/statistics.ts';
 import { type CoastingFilter, isReady, reconcile, relearn, startFilter } from '../coasting-filter.ts';
 import { type Estimator, isDue, nextSpacingS, noResiduals } from '../estimator.ts';
+import { shortSpreadM } from '../horizons.ts';
+import { gateSigmas } from '../sequential-test.ts';
 import { at, changeOver, trendReadings } from '../trend.ts';
 import {
   addClock,
@@ -34,7 +36,15 @@ import {
   writeResidual,
 } from './links.ts';
 import { addParting } from './parting.ts';
-import { fastestRangeMps, noteFrame, ownPartS, type ResetSigns, startResetSigns, wasResampled } from './resets.ts';
+import {
+  fastestRangeMps,
+  miscountedM,
+  noteFrame,
+  ownPartS,
+  type ResetSigns,
+  startResetSigns,
+  wasResampled,
+} from './resets.ts';
 
 export interface RangesState {
   links: Link[];
@@ -297,6 +307,10 @@ function readBias(state: RangesState, frame: Frame, epoch: Epoch, biasS: number,
     vagueM: 0,
   };
   if (state.biasS !== null) {
+    const { oscillator } = state;
+    const gateM = gateSigmas * shortSpreadM(oscillator);
+    if (isReady(oscillator))
+      change.changeM -= miscountedM(state.signs, innovationOf(oscillator, change), oscillator.trend[at.rate], gateM);
     removeReset(state, frame, [], change);
     followClock(state.oscillator, change, frame, fixedOscillator);
     addClock('oscillator', state.oscillator, frame, fixedOscillator, state.regainedAtS);

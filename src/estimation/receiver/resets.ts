@@ -9,6 +9,8 @@ export interface ResetSigns {
   flaggedAtS: number;
   /** The feed itself was interrupted since the last reading. */
   interrupted: boolean;
+  /** An epoch has come out of turn since the last reading, so the seconds may be miscounted. */
+  uneven: boolean;
   /** The time tag and the reported bias, at the last reading. */
   tagMs: number | null;
   biasS: number | null;
@@ -20,11 +22,12 @@ export interface ResetSigns {
 const rareFlagS = 10;
 /** Receivers set their clock anew after such an outage. */
 const longLossS = 30;
+const mostLeapsS = 5;
 export const fastestRangeMps = 1000;
 
 export function startResetSigns(): ResetSigns {
   const flaggedAtS = Number.NEGATIVE_INFINITY;
-  return { flagged: false, flaggedAtS, interrupted: false, tagMs: null, biasS: null, announces: null };
+  return { flagged: false, flaggedAtS, interrupted: false, uneven: false, tagMs: null, biasS: null, announces: null };
 }
 
 /**
@@ -45,9 +48,17 @@ export function wasResampled(surplusByRate: Point[], stepS: number): boolean | n
 /** For every frame, also those that give no reading. */
 export function noteFrame(signs: ResetSigns, frame: Frame): void {
   signs.interrupted ||= frame.stepS > 5 + 1.5 * frame.intervalS;
+  signs.uneven ||= frame.afterLateEpoch || (frame.epoch !== null && Math.abs(frame.stepS - frame.intervalS) > 0.5);
   if (!frame.epoch?.clockReset) return;
   signs.flagged ||= frame.timeS - signs.flaggedAtS > rareFlagS;
   signs.flaggedAtS = frame.timeS;
+}
+
+/** The part of a step that is the drift of a few whole seconds, as when the count of leap seconds is corrected. */
+export function miscountedM({ uneven }: ResetSigns, stepM: number, rateMps: number, gateM: number): number {
+  const seconds = Math.round(stepM / rateMps);
+  const fits = Math.abs(seconds) <= mostLeapsS && Math.abs(stepM - seconds * rateMps) < gateM;
+  return uneven && fits && Math.abs(stepM) > gateM ? seconds * rateMps : 0;
 }
 
 /** The part of a step of the clock that is the receiver's own doing. `lossS` is 0 unless the signals were lost. */
@@ -63,7 +74,7 @@ export function ownPartS(
   // The tag's move off the grid of epochs, which is a multiple of 50 ms at the rates in use.
   const movedMs = (gnssTimeMs ?? 0) - (signs.tagMs ?? gnssTimeMs ?? 0);
   const tagS = (movedMs - 50 * Math.round(movedMs / 50)) / 1000;
-  signs.flagged = signs.interrupted = false;
+  signs.flagged = signs.interrupted = signs.uneven = false;
   signs.tagMs = gnssTimeMs;
   signs.biasS = biasS;
 

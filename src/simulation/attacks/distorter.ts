@@ -7,6 +7,7 @@ import { advance, startTimeline } from '../../features/timeline.ts';
 import type { Distortion, Scene, Script, SignalChange } from './distortion.ts';
 import { displaceFix, FalseGeometry, noChange, noOffset } from './false-geometry.ts';
 import { LinesOfSight } from './lines-of-sight.ts';
+import { RangeRates } from './range-rates.ts';
 import { amplify, distortHealth, distortPower, learnTracking, limitFix, startTracking } from './reception.ts';
 import { SignalMap } from './signal-map.ts';
 import { shiftSolution, solveShift } from './solution-shift.ts';
@@ -38,6 +39,7 @@ export class Distorter {
   };
   readonly #random = new Random(1);
   readonly #tracking = startTracking();
+  readonly #rates = new RangeRates();
   readonly #locks = new SignalMap<Lock>();
   /** Left at the last epoch that listed signals; infinite when none was dropped. */
   #satellites = Number.POSITIVE_INFINITY;
@@ -62,6 +64,7 @@ export class Distorter {
     if (epoch?.signals.length) {
       this.#scene.signals = epoch.signals;
       learnTracking(this.#tracking, epoch.signals);
+      this.#rates.observe(epoch.signals, this.timeS);
     }
     if (epoch !== null && epoch.clockBiasS !== null) this.#scene.reportsClock = true;
     const distortion = this.#script(this.#timeline.timeS, this.#scene);
@@ -143,7 +146,7 @@ export class Distorter {
     const moved = offset ? this.#geometry.changeOf(signal.satellite, offset, offsetRate) : noChange;
     const lengthM = carrierLengthM(signal);
     // A clock that is ahead also takes its measurements early.
-    const rangeM = moved.rangeM + clockShiftS * (speedOfLightMps + (signal.dopplerHz ?? 0) * (lengthM ?? 0));
+    const rangeM = moved.rangeM + clockShiftS * (speedOfLightMps - this.#rates.of(signal, lengthM ?? 0));
     if (signal.pseudorangeM !== null)
       signal.pseudorangeM += rangeM + speedOfLightMps * codeDelayS + (change?.codeM ?? 0);
     if (lengthM === null) return;

@@ -210,6 +210,18 @@ describe('healthy receivers', () => {
     expect(await timingAlerts(glitch)).toEqual([]);
   });
 
+  it.each([1, 4].flatMap((everyS) => [1, 2, -1].map((wrongS) => [everyS, wrongS])))(
+    'are not called spoofed by their bias, sent every %d s, when a count of leap seconds that is %d off is mended',
+    async (everyS, wrongS) => {
+      const records = edited(receiver(), (record, index) => ({
+        ...withEpoch(record, { signals: [], leapSeconds: null, ...(index % everyS > 0 && { clockBiasS: null }) }),
+        gnssTimeMs: record.gnssTimeMs + (index < 101 ? 1000 * wrongS : -0.01),
+        uptimeS: null,
+      }));
+      expect(causesOf(await timingAlerts(records))).not.toContain('spoofing');
+    },
+  );
+
   it('raise nothing when they restart with another clock bias', async () => {
     const records = edited(injectAttack(receiver(), { kind: 'time-step', size: 317, startS: 100 }), (record, index) =>
       index >= 100 && index < 130 ? null : withEpoch(record, { clockReset: index === 130 }),

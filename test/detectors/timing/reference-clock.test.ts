@@ -3,6 +3,7 @@ import { Random } from '../../../src/domain/random.ts';
 import { scoreAttack } from '../../../src/evaluation/scoring.ts';
 import { injectAttack } from '../../../src/simulation/attacks/receiver-attacks.ts';
 import { simulateReceiver } from '../../../src/simulation/receiver/receiver.ts';
+import { alertsOf } from '../../support/pipeline.ts';
 import { lastVote, timingAlerts } from './support.ts';
 
 const site = () => [...simulateReceiver({ profile: 'nmea', referenceClock: true, durationS: 900 })];
@@ -29,6 +30,17 @@ it('catches an offset that is there from the start', async () => {
   expect(await timingAlerts(withOffsets(() => ({ offsetS: 13.7e-6 })))).toMatchObject([
     { severity: 'critical', cause: 'time_fault' },
   ]);
+});
+
+it.each([
+  [13.7e-6, ['unknown', 'untrusted']],
+  [0, ['unknown', 'trusted']],
+])('trusts the time beside a new clock that is %d s off: %j', async (offsetS, levels) => {
+  const seen = new Set();
+  await alertsOf(withOffsets(() => ({ offsetS })).slice(0, 80), {}, ({ statuses }) => {
+    for (const { trust } of statuses) seen.add(trust.time);
+  });
+  expect([...new Set(['unknown', ...seen])]).toEqual(levels);
 });
 
 it('asks no more of a reference than its noise or its stated uncertainty allows', async () => {
