@@ -4,7 +4,7 @@ import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync } from 'n
 import { promisify } from 'node:util';
 import { packageFile } from '../src/domain/package-files.ts';
 
-const source: string = packageFile('src/inference/assembly/kernels.ts');
+const sources: string[] = ['kernels.ts', 'covariance.ts'].map((file) => packageFile('src/inference/assembly', file));
 const flags: string[] = [
   '-O3',
   '--enable',
@@ -18,12 +18,13 @@ const flags: string[] = [
 
 /** Compiles the SIMD kernels to `dist/kernels.wasm`. The compiler takes seconds to load, so its output is cached. */
 export async function buildKernels(): Promise<void> {
-  const hash = createHash('sha256').update(readFileSync(source)).update(flags.join()).digest('hex').slice(0, 16);
+  const inputs = [...sources.map((source) => readFileSync(source, 'utf8')), ...flags];
+  const hash = createHash('sha256').update(inputs.join()).digest('hex').slice(0, 16);
   const cached = packageFile('.cache', `kernels-${hash}.wasm`);
   if (!existsSync(cached)) {
     const unfinished = `${cached}.${process.pid}.wasm`;
     const compiler = packageFile('node_modules/assemblyscript/bin/asc.js');
-    await promisify(execFile)(process.execPath, [compiler, source, '--outFile', unfinished, ...flags]);
+    await promisify(execFile)(process.execPath, [compiler, ...sources, '--outFile', unfinished, ...flags]);
     renameSync(unfinished, cached);
   }
   mkdirSync(packageFile('dist'), { recursive: true });

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { packageFile } from '../domain/package-files.ts';
 
-/** What assembly/kernels.ts exports; the arguments are described there. */
-type KernelName = 'dense' | 'convolution' | 'pooling' | 'lstm' | 'rectify' | 'sigmoid' | 'tanh' | 'radialBasis';
-type Kernels = Record<KernelName, (...values: number[]) => number> & {
+/** What the files in assembly/ export; the arguments are described there. */
+type ModelKernel = 'dense' | 'convolution' | 'pooling' | 'lstm' | 'rectify' | 'sigmoid' | 'tanh' | 'radialBasis';
+type CovarianceKernel = 'sumStates' | 'feedState' | 'subtractOuter';
+type Kernels = Record<ModelKernel | CovarianceKernel, (...values: number[]) => number> & {
   memory: { buffer: ArrayBuffer; grow(pages: number): void };
 };
 

@@ -2,7 +2,7 @@ import { type Offset, offsetFrom } from '../../domain/geodesy.ts';
 import type { Fix, Vector3 } from '../../domain/records.ts';
 import { clamp, smoothing } from '../../domain/statistics.ts';
 import { type Filter, foldAttitude, rememberedSteps } from './filter.ts';
-import { addNoise, learned, Row } from './kalman.ts';
+import { addNoise, hold, learned, type Row, release, row } from './kalman.ts';
 import { type Rotation, toEarth, wrapRad, yawOf } from './rotation.ts';
 import { at } from './states.ts';
 
@@ -11,7 +11,6 @@ const leastVelocityNoiseMps = 0.08;
 const compassNoiseRad = 0.3;
 const headingJumpRad = 0.6;
 const maxLagS = 0.8;
-const row = new Row();
 
 /** How much the velocity along an axis has changed since the instant that a fix describes. */
 function changeOverLagMps({ x, accelerationsMps2, stepS }: Filter, axis: number): number {
@@ -57,6 +56,7 @@ export function observeFix(filter: Filter, fix: Fix): void {
   const { x, noise, origin } = filter;
   const { northM, eastM } = offsetFrom(origin, fix);
   const share = smoothing(filter.stepS, 10);
+  const own = hold(filter);
   for (let axis = 0; axis < 2; axis++) {
     const velocityMps = axis === 0 ? fix.velNorthMps : fix.velEastMps;
     if (velocityMps !== null) {
@@ -77,6 +77,7 @@ export function observeFix(filter: Filter, fix: Fix): void {
   }
   if (fix.altitudeM !== null)
     row.of(at.position + 2, 1).observe(filter, -fix.altitudeM - laggedPosition(filter, 2), 5 ** 2);
+  release(filter, own);
   x[at.lag] = clamp(x[at.lag], -0.2, maxLagS);
   foldAttitude(filter);
 }

@@ -1,6 +1,6 @@
 import { smoothing } from '../../domain/statistics.ts';
 import type { Filter } from './filter.ts';
-import { learned, Row, spreadOf } from './kalman.ts';
+import { learned, row, spreadOf } from './kalman.ts';
 import { at } from './states.ts';
 
 /** Velocity through the air in body axes, as the vehicle's own sensors tell it. */
@@ -15,8 +15,6 @@ export interface SensedAir {
 /** An error of the sensed velocity lasts for about this many steps, so each counts for less. */
 const stepsPerError = 4;
 const leastGustMps = 0.2;
-
-const row = new Row();
 
 /** Along north (0), east (1) or down (2), through the steady wind. What is sensed is the mean over the step. */
 function steadyAirMps({ x, accelerationsMps2, stepS }: Filter, axis: number): number {

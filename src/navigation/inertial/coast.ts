@@ -3,7 +3,7 @@ import type { Fix } from '../../domain/records.ts';
 import { magneticHeading, observeBarometer, observeHeading } from './aiding.ts';
 import { learnGusts, observeAir, type SensedAir } from './air.ts';
 import { type Filter, foldAttitude, forgetWind, newFilter } from './filter.ts';
-import { forget } from './kalman.ts';
+import { forget, hold, release } from './kalman.ts';
 import { propagate, propagateAtRest, propagateBlind, propagateByTilt } from './propagation.ts';
 import { setEuler, yawOf } from './rotation.ts';
 import { at } from './states.ts';
@@ -46,6 +46,7 @@ export function startFilter(step: Step, fix: Fix): Filter | null {
 /** Moves a filter on by one step with everything but GNSS. One that GNSS has just corrected `adapts` to the vehicle. */
 export function coast(filter: Filter, step: Step, air: SensedAir | null, adapts: boolean): void {
   const { mode, increment, attitude } = step;
+  const own = hold(filter);
   if (mode === null || step.blindS > 0) {
     propagateBlind(filter, increment.durationS, Math.max(step.blindS, increment.durationS), step.flying);
     if (mode !== null) align(filter, step, yawOf(filter.rotation));
@@ -62,5 +63,6 @@ export function coast(filter: Filter, step: Step, air: SensedAir | null, adapts:
   }
   if (adapts && (air !== null || mode === 'tilt')) learnGusts(filter);
   if (step.slowSensorsDue && step.baroAltitudeM !== null) observeBarometer(filter, step.baroAltitudeM);
+  release(filter, own);
   foldAttitude(filter);
 }

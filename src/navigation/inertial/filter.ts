@@ -88,5 +88,5 @@ export function recentre(filter: Filter): void {
 /** Moves the estimated attitude error into the attitude. */
 export function foldAttitude({ x, rotation }: Filter): void {
   turnAboutEarth(rotation, x[at.attitude], x[at.attitude + 1], x[at.attitude + 2]);
-  x.fill(0, at.attitude, at.attitude + 3);
+  x[at.attitude] = x[at.attitude + 1] = x[at.attitude + 2] = 0;
 }

@@ -1,3 +1,4 @@
+import { Workspace } from '../../inference/kernels.ts';
 import { stateCount as n } from './states.ts';
 
 /** A state vector and its covariance, row by row. */
@@ -8,6 +9,8 @@ export interface Estimate {
 
 /** Residuals beyond this many deviations pull no harder than one at the limit. */
 const outlier = 3;
+/** The kernels read and write up to this far beyond a row. */
+const spareValues = 10;
 
 export function varianceOf({ p }: Estimate, state: number): number {
   return p[state * (n + 1)];
@@ -39,77 +42,94 @@ export function learned(variance: number, residual: number, share: number, least
   return Math.max(leastDeviation * leastDeviation, variance + share * (square - variance));
 }
 
+/** The SIMD kernels, with one covariance and one row in their memory. */
+function openRoom() {
+  const space = new Workspace();
+  // Workspaces count in single precision.
+  const [p, covariances, weights, states] = [n * n, n, n, n].map((count) => space.allocate(2 * (count + spareValues)));
+  const { buffer } = space.kernels.memory;
+  return {
+    kernels: space.kernels,
+    p: new Float64Array(buffer, p, n * n),
+    covariances: new Float64Array(buffer, covariances, n),
+    weights: new Float64Array(buffer, weights, n),
+    states: new Int32Array(buffer, states, n),
+    at: { p, covariances, weights, states },
+  };
+}
+
+let room: ReturnType<typeof openRoom>;
+
+/**
+ * Moves the covariance into the kernels' memory, and gives the array that `release` moves it back to. A row does so
+ * by itself, but many rows are faster in one go. It holds one estimate at a time.
+ */
+export function hold(estimate: Estimate): Float64Array {
+  room ??= openRoom();
+  const own = estimate.p;
+  if (own !== room.p) room.p.set(own);
+  estimate.p = room.p;
+  return own;
+}
+
+export function release(estimate: Estimate, own: Float64Array): void {
+  if (own !== room.p) own.set(room.p);
+  estimate.p = own;
+}
+
 /** One sparse row of a transition or measurement matrix: a weighted sum of a few states. */
 export class Row {
-  readonly #states = new Int32Array(n);
-  readonly #weights = new Float64Array(n);
-  /** The covariance of the sum with each state. */
-  readonly #covariances = new Float64Array(n);
   #count = 0;
 
   /** Starts a new sum. */
   of(state: number, weight: number): this {
+    room ??= openRoom();
     this.#count = 0;
     return this.plus(state, weight);
   }
 
   plus(state: number, weight: number): this {
-    this.#states[this.#count] = state;
-    this.#weights[this.#count++] = weight;
+    room.states[this.#count] = state;
+    room.weights[this.#count++] = weight;
     return this;
   }
 
+  #sum(): number {
+    const { kernels, at } = room;
+    return kernels.sumStates(at.p, n, at.states, at.weights, this.#count, at.covariances);
+  }
+
   /** Of the sum. */
-  variance({ p }: Estimate): number {
-    const covariances = this.#covariances;
-    const states = this.#states;
-    const weights = this.#weights;
-    for (let other = 0, start = states[0] * n; other < n; other++) covariances[other] = weights[0] * p[start + other];
-    // Two terms at a time halve the writes.
-    for (let term = 1; term < this.#count; term += 2) {
-      const paired = term + 1 < this.#count;
-      const weight = weights[term];
-      const start = states[term] * n;
-      const nextWeight = paired ? weights[term + 1] : 0;
-      const nextStart = paired ? states[term + 1] * n : start;
-      for (let other = 0; other < n; other++)
-        covariances[other] = covariances[other] + weight * p[start + other] + nextWeight * p[nextStart + other];
-    }
-    let variance = 0;
-    for (let term = 0; term < this.#count; term++) variance += weights[term] * covariances[states[term]];
+  variance(estimate: Estimate): number {
+    const own = hold(estimate);
+    const variance = this.#sum();
+    release(estimate, own);
     return variance;
   }
 
   /** Propagates the covariance as the error of `target` grows by the sum. */
   feed(estimate: Estimate, target: number): void {
-    const { p } = estimate;
-    const covariances = this.#covariances;
-    const variance = this.variance(estimate);
-    for (let other = 0; other < n; other++) {
-      const value = p[target * n + other] + covariances[other];
-      p[target * n + other] = value;
-      p[other * n + target] = value;
-    }
-    p[target * (n + 1)] += covariances[target];
-    p[target * (n + 1)] += variance;
+    const own = hold(estimate);
+    room.kernels.feedState(room.at.p, n, room.at.covariances, this.#sum(), target);
+    release(estimate, own);
   }
 
   /** A Kalman update with a measurement of the sum. */
   observe(estimate: Estimate, residual: number, noiseVariance: number): void {
-    const { x, p } = estimate;
-    const covariances = this.#covariances;
-    const expected = this.variance(estimate) + noiseVariance;
+    const own = hold(estimate);
+    const { kernels, covariances, at } = room;
+    const expected = this.#sum() + noiseVariance;
     const inverse = 1 / Math.max(expected, (Math.abs(residual) * Math.sqrt(expected)) / outlier);
+    const root = Math.sqrt(inverse);
+    const { x } = estimate;
     for (let state = 0; state < n; state++) {
-      const gain = covariances[state] * inverse;
-      // Without an IMU, its twelve states are tied to no other.
-      if (gain === 0) continue;
-      x[state] += gain * residual;
-      for (let other = 0; other <= state; other++) {
-        const value = p[state * n + other] - gain * covariances[other];
-        p[state * n + other] = value;
-        p[other * n + state] = value;
-      }
+      x[state] += covariances[state] * inverse * residual;
+      covariances[state] *= root;
     }
+    kernels.subtractOuter(at.p, n, at.covariances);
+    release(estimate, own);
   }
 }
+
+/** Each sum is used before the next is begun. */
+export const row = new Row();

@@ -1,7 +1,7 @@
 import { type LatLon, moved, type Offset, offsetFrom } from '../../domain/geodesy.ts';
 import { smoothing } from '../../domain/statistics.ts';
 import { copyOf, type Filter, foldAttitude } from './filter.ts';
-import { Row, spreadOf } from './kalman.ts';
+import { row, spreadOf } from './kalman.ts';
 import { yawOf } from './rotation.ts';
 import { at } from './states.ts';
 
@@ -30,8 +30,6 @@ const loiteringMps = 1.7;
 const brokenFactor = 1.37;
 /** A usual speed and heading are themselves off by up to this share. */
 const errorPerDistance = 0.13;
-
-const row = new Row();
 
 export function startPrior({ origin }: Filter): MotionPrior {
   return {

@@ -1,7 +1,7 @@
 import { gravityMps2, lengthOf, radPerDeg } from '../../domain/geodesy.ts';
 import type { Attitude } from '../../domain/records.ts';
 import { type Filter, forgetWind, nominalDragPerS } from './filter.ts';
-import { addNoise, Row } from './kalman.ts';
+import { addNoise, type Row, row } from './kalman.ts';
 import { multiply, type Rotation, setEuler, toEarth, turnAboutBody } from './rotation.ts';
 import { at } from './states.ts';
 import type { Increment } from './strapdown.ts';
@@ -35,8 +35,6 @@ const walk = {
   autopilotYawRad: 0.005,
 } as const;
 
-const row = new Row();
-
 /** The velocity through the air along north (0) or east (1). */
 export function airVelocity({ x }: Filter, axis: number): number {
   return x[at.velocity + axis] - x[at.wind + axis] - x[at.gust + axis];
@@ -54,7 +52,8 @@ function plusAirVelocity(sum: Row, north: number, east: number): Row {
 /** The part of a step that does not depend on where the acceleration comes from. */
 function move(filter: Filter, stepS: number, northMps: number, eastMps: number, downMps: number): void {
   const { x, accelerationsMps2 } = filter;
-  accelerationsMps2.copyWithin(3, 0);
+  for (let index = accelerationsMps2.length - 1; index >= 3; index--)
+    accelerationsMps2[index] = accelerationsMps2[index - 3];
   accelerationsMps2[0] = northMps / stepS;
   accelerationsMps2[1] = eastMps / stepS;
   accelerationsMps2[2] = downMps / stepS;
@@ -103,7 +102,7 @@ export function mechanize(r: Rotation, { x }: Filter, { durationS, velocityMps, 
 export function propagate(filter: Filter, increment: Increment): void {
   const { rotation: r } = filter;
   const { durationS: stepS, blindS, sums } = increment;
-  const [northMps, eastMps, downMps] = mechanize(r, filter, increment);
+  const { 0: northMps, 1: eastMps, 2: downMps } = mechanize(r, filter, increment);
   move(filter, stepS, northMps, eastMps, downMps + gravityMps2 * stepS);
 
   for (let axis = 0; axis < 3; axis++) {

@@ -5,7 +5,6 @@ export function newRotation(): Rotation {
   return Float64Array.of(1, 0, 0, 0, 1, 0, 0, 0, 1);
 }
 
-const product = newRotation();
 const turn = newRotation();
 
 export function setEuler(r: Rotation, rollRad: number, pitchRad: number, yawRad: number): void {
@@ -37,12 +36,15 @@ export function yawOf(r: Rotation): number {
 
 /** r = a b. Either may be `r` itself. */
 export function multiply(r: Rotation, a: Rotation, b: Rotation): void {
+  const { 0: b0, 1: b1, 2: b2, 3: b3, 4: b4, 5: b5, 6: b6, 7: b7, 8: b8 } = b;
   for (let row = 0; row < 9; row += 3) {
-    for (let column = 0; column < 3; column++) {
-      product[row + column] = a[row] * b[column] + a[row + 1] * b[3 + column] + a[row + 2] * b[6 + column];
-    }
+    const first = a[row];
+    const second = a[row + 1];
+    const third = a[row + 2];
+    r[row] = first * b0 + second * b3 + third * b6;
+    r[row + 1] = first * b1 + second * b4 + third * b7;
+    r[row + 2] = first * b2 + second * b5 + third * b8;
   }
-  for (let index = 0; index < 9; index++) r[index] = product[index];
 }
 
 /** The rotation about a vector by its length, as a unit quaternion gives it; exact to the fifth order. */

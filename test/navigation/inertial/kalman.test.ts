@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { Matrix } from 'ml-matrix';
 import { describe, expect, it } from 'vitest';
 import { Random } from '../../../src/domain/random.ts';
-import { Row } from '../../../src/navigation/inertial/kalman.ts';
+import { row } from '../../../src/navigation/inertial/kalman.ts';
 import { stateCount as n } from '../../../src/navigation/inertial/states.ts';
 
 const terms = fc.uniqueArray(fc.tuple(fc.nat(n - 1), fc.double({ min: -2, max: 2, noNaN: true })), {
@@ -16,10 +16,10 @@ function setUp(seed, [first, ...rest]) {
   const root = Matrix.rand(n, n, { random: () => random.normal() });
   const p = root.mmul(root.transpose());
   const h = Matrix.zeros(1, n);
-  const row = new Row().of(...first);
+  row.of(...first);
   for (const term of rest) row.plus(...term);
   for (const [state, weight] of [first, ...rest]) h.set(0, state, weight);
-  return { p, h, row, estimate: { x: new Float64Array(n), p: Float64Array.from(p.to1DArray()) } };
+  return { p, h, estimate: { x: new Float64Array(n), p: Float64Array.from(p.to1DArray()) } };
 }
 
 const gapOf = (values, matrix) =>
@@ -28,7 +28,7 @@ const gapOf = (values, matrix) =>
 describe('sparse rows, against the dense textbook equations', () => {
   it('propagate the covariance', () => {
     const property = fc.property(fc.nat(), terms, fc.nat(n - 1), (seed, sum, target) => {
-      const { p, h, row, estimate } = setUp(seed, sum);
+      const { p, h, estimate } = setUp(seed, sum);
       const f = Matrix.eye(n).add(Matrix.zeros(n, n).setRow(target, h));
       row.feed(estimate, target);
       expect(gapOf(estimate.p, f.mmul(p).mmul(f.transpose()))).toBeLessThan(1e-9);
@@ -38,7 +38,7 @@ describe('sparse rows, against the dense textbook equations', () => {
 
   it('update state and covariance', () => {
     const property = fc.property(fc.nat(), terms, (seed, sum) => {
-      const { p, h, row, estimate } = setUp(seed, sum);
+      const { p, h, estimate } = setUp(seed, sum);
       const gain = p.mmul(h.transpose()).div(h.mmul(p).mmul(h.transpose()).get(0, 0) + 4);
       row.observe(estimate, 1, 4);
       expect(gapOf(estimate.x, gain)).toBeLessThan(1e-9);
