@@ -111,19 +111,17 @@ export class StateLog {
   async save(channel: Channel, position: number, elapsedS: number): Promise<void> {
     if (this.isAhead(position)) return;
     const due = this.#pace.due(this.#turns.size, elapsedS);
-    const header = Buffer.alloc(offsetBytes);
-    header.writeBigUInt64BE(BigInt(position));
     const saved = new Map<string, Outgoing>();
     for (const [key, turn] of this.#turns) {
       if (saved.size >= due) break;
       if ((turn.input >= position && !turn.changed) || this.#task.isSwollen?.(key)) continue;
       turn.changed = false;
-      const bytes = snapshotOf(this.#task.stages, key);
-      if (bytes !== null && bytes.length > maxMessageBytes) {
+      const value = snapshotOf(this.#task.stages, key, offsetBytes);
+      if (value !== null && value.length > maxMessageBytes) {
         this.#warn(`the state of "${key}" is too large to save, so a restart will replay its input`);
         continue;
       }
-      const value = bytes && Buffer.concat([header, bytes]);
+      value?.writeBigUInt64BE(BigInt(position));
       saved.set(key, { topic: 'state', partition: this.#partition, key: this.#keyPrefix + key, value });
     }
     if (saved.size === 0) return;

@@ -1,9 +1,11 @@
-import { Deserializer, Serializer } from 'node:v8';
 import { crc32 } from 'node:zlib';
 import { FixwatchError } from '../domain/errors.ts';
 import type { Alert } from '../domain/records.ts';
 import type { Stage } from '../topology/stages.ts';
 import { migrateStages, type SavedStage } from './migrations/snapshot.ts';
+import { readPlain } from './plain-data/read.ts';
+import { writePlain } from './plain-data/write.ts';
+import { readClone, writeClone } from './structured-clone.ts';
 
 export interface StatefulStage extends Pick<Stage, 'name' | 'fingerprint' | 'states'> {
   /** For state that is not kept by device: drops a retired one, and gives the lines that this causes. */
@@ -20,7 +22,7 @@ export interface Snapshot {
 }
 
 const magic = 'FXWS';
-const version = 1;
+const versions = { clone: 1, plain: 2 };
 const versionAt = 4;
 const checksumAt = 6;
 const bodyAt = 10;
@@ -31,20 +33,19 @@ function checksumOf(body: Buffer, ofVersion: number): number {
 }
 
 /**
- * Bytes 0 to 3 are `FXWS`, 4 and 5 the version, and 6 to 9 the body's CRC-32, both big-endian.
- * The body is V8's structured-clone format, which every later V8 reads because browsers store it on disk.
- * `v8.serialize` would add Node's own encoding of typed arrays, which has no such promise.
+ * Bytes 0 to 3 are `FXWS`, 4 and 5 the version, and 6 to 9 the body's CRC-32, both big-endian. The body is plain data,
+ * or else a structured clone. `roomBytes` are left in front, for the caller's own header.
  */
-export function pack(value: unknown): Buffer {
-  const serializer = new Serializer();
-  serializer.writeRawBytes(Buffer.alloc(bodyAt));
-  serializer.writeHeader();
-  serializer.writeValue(value);
-  const bytes = serializer.releaseBuffer();
+export function pack(value: unknown, roomBytes = 0): Buffer {
+  const plain = writePlain(value);
+  const [body, version] = plain ? [plain, versions.plain] : [writeClone(value), versions.clone];
+  const all = Buffer.allocUnsafe(roomBytes + bodyAt + body.length).fill(0, 0, roomBytes);
+  const bytes = all.subarray(roomBytes);
   bytes.write(magic, 'latin1');
   bytes.writeUInt16BE(version, versionAt);
-  bytes.writeUInt32BE(checksumOf(bytes.subarray(bodyAt), version), checksumAt);
-  return bytes;
+  bytes.writeUInt32BE(checksumOf(body, version), checksumAt);
+  bytes.set(body, bodyAt);
+  return all;
 }
 
 /** Null when the bytes are damaged. Sound ones that are too new throw, since starting afresh would lose open alerts. */
@@ -52,61 +53,30 @@ export function unpack<Value>(bytes: Buffer): Value | null {
   if (bytes.length <= bodyAt) return null;
   const body = bytes.subarray(bodyAt);
   const fits = (candidate: number): boolean => checksumOf(body, candidate) === bytes.readUInt32BE(checksumAt);
-  if (!fits(version)) {
-    const stated = bytes.readUInt16BE(versionAt);
-    if (stated <= version || !fits(stated)) return null;
+  const version = [versions.plain, versions.clone, bytes.readUInt16BE(versionAt)].find(fits);
+  if (version === undefined) return null;
+  if (version > versions.plain)
     throw new FixwatchError('bad-state', 'the saved state was written by a newer fixwatch; upgrade this one');
-  }
+  if (version !== versions.plain) return readClone(body) as Value;
   try {
-    const deserializer = new Deserializer(body);
-    deserializer.readHeader();
-    return deserializer.readValue();
-  } catch (cause) {
-    throw new FixwatchError('bad-state', 'the saved state was written under a newer Node.js; upgrade this one', {
-      cause,
-    });
+    return readPlain(body) as Value;
+  } catch {
+    return null;
   }
 }
 
 /** Null when no stage knows the key. */
-export function snapshotOf(stages: StatefulStage[], key: string): Buffer | null {
+export function snapshotOf(stages: StatefulStage[], key: string, roomBytes = 0): Buffer | null {
   const saved = stages
     .filter(({ states }) => states.has(key))
     .map(({ name, fingerprint, states }): Snapshot['stages'][number] => [name, fingerprint, states.get(key)]);
-  return saved.length === 0 ? null : pack({ key, stages: saved } satisfies Snapshot);
-}
-
-/**
- * V8 reads every list back as one of objects, which boxes each number that is stored in it ever after, and would slow
- * a restored device down by half. Lists of numbers that are built anew hold them plainly. `done` keeps shared parts shared.
- */
-function withPlainNumbers(value: unknown, done: Map<object, object>): unknown {
-  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return value;
-  const known = done.get(value);
-  if (known !== undefined) return known;
-  if (Array.isArray(value) && value.length > 0 && value.every((item) => typeof item === 'number')) {
-    const list: number[] = [];
-    value.forEach((item, index) => {
-      list[index] = item;
-    });
-    done.set(value, list);
-    return list;
-  }
-  done.set(value, value);
-  if (value instanceof Map) for (const [key, item] of value) value.set(key, withPlainNumbers(item, done));
-  else {
-    const parts = value as Record<string, unknown>;
-    for (const key of Object.keys(parts)) parts[key] = withPlainNumbers(parts[key], done);
-  }
-  return value;
+  return saved.length === 0 ? null : pack({ key, stages: saved } satisfies Snapshot, roomBytes);
 }
 
 /** A stage that is new or has changed starts afresh; the others carry on. */
 export function restoreSnapshot(stages: StatefulStage[], snapshot: Snapshot): void {
   for (const [name, fingerprint, state] of migrateStages(snapshot.stages)) {
-    stages
-      .find((stage) => stage.name === name && stage.fingerprint === fingerprint)
-      ?.states.set(snapshot.key, withPlainNumbers(state, new Map()));
+    stages.find((stage) => stage.name === name && stage.fingerprint === fingerprint)?.states.set(snapshot.key, state);
   }
 }
 

@@ -52,6 +52,24 @@ describe('saved state', () => {
     expect(restored.bySlot.get(3).shared).toBe(restored.shared);
   });
 
+  it('gives back what a structured clone does, whatever the value', () => {
+    const all = { withMap: true, withSet: true, withTypedArray: true, withSparseArray: true, withDate: true };
+    const property = fc.property(fc.anything({ ...all, withBigInt: true, stringUnit: 'binary' }), (value) => {
+      expect(unpack(pack([value]))).toStrictEqual(structuredClone([value]));
+    });
+    const odd = [[JSON.parse('{"__proto__": 1, "a\\"}; b": 2}')], ['\ud800'], [new Array(40_000).fill(0.1)]];
+    fc.assert(property, { seed: 1, numRuns: 1000, examples: odd });
+  });
+
+  it('keeps a cycle, and views of one buffer', () => {
+    const whole = new Float64Array(4);
+    const ring = {};
+    ring.next = ring;
+    const [views, again] = [[whole, whole.subarray(2)], ring].map((value) => unpack(pack(value)));
+    views[1][0] = 7;
+    expect([views[0][2], again.next === again]).toEqual([7, true]);
+  });
+
   it('notices any damage to its content, and refuses a newer format', () => {
     const bytes = pack({ baseline: new Float32Array(20).fill(41) });
     const property = fc.property(
@@ -64,8 +82,8 @@ describe('saved state', () => {
       },
     );
     fc.assert(property, { seed: 1 });
-    bytes.writeUInt16BE(2, 4);
-    bytes.writeUInt32BE(crc32(bytes.subarray(10), 1), 6);
+    bytes.writeUInt16BE(3, 4);
+    bytes.writeUInt32BE(crc32(bytes.subarray(10), 2), 6);
     expect(() => unpack(bytes)).toThrow(/newer fixwatch/);
   });
 
