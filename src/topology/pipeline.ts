@@ -25,19 +25,23 @@ export interface Pipeline {
 /** Calls an operator like a function. RxJS has no back-pressure, so each batch drains before the next is taken. */
 export function driver<In, Out>(operator: OperatorFunction<In, Out>): (batch: In) => Out {
   const input = new Subject<In>();
-  let output: { value: Out } | { error: unknown };
+  let output: Out | undefined;
+  let failure: { error: unknown } | undefined;
   input.pipe(operator).subscribe({
     next: (value) => {
-      output = { value };
+      output = value;
     },
     error: (error) => {
-      output = { error };
+      failure = { error };
     },
   });
   return (batch) => {
     input.next(batch);
-    if ('error' in output) throw output.error;
-    return output.value;
+    if (failure) throw failure.error;
+    const value = output as Out;
+    // The garbage collector would have to move a batch that is held until the next.
+    output = undefined;
+    return value;
   };
 }
 

@@ -2,6 +2,9 @@ import type { Frame } from '../domain/records.ts';
 
 type Row = unknown[];
 
+/** One for all tables, which take turns. The garbage collector would have to move a batch that each held on to. */
+const latest = { table: null as StateTable | null, batch: [] as Frame[], rows: [] as Row[] };
+
 /**
  * The states of several stages, with a row for each device. A frame then costs one look-up in a large map, and not
  * one for each of thirty stages.
@@ -9,8 +12,6 @@ type Row = unknown[];
 export class StateTable {
   readonly #rows = new Map<string, Row>();
   #columns = 0;
-  #batch: Frame[] = [];
-  #batchRows: Row[] = [];
 
   addColumn<State>(): StateColumn<State> {
     return new StateColumn(this, this.#columns++);
@@ -26,14 +27,15 @@ export class StateTable {
   }
 
   rowsOf(batch: Frame[]): Row[] {
-    if (batch !== this.#batch) [this.#batch, this.#batchRows] = [batch, batch.map(({ device }) => this.rowOf(device))];
-    return this.#batchRows;
+    if (batch !== latest.batch || this !== latest.table)
+      Object.assign(latest, { table: this, batch, rows: batch.map(({ device }) => this.rowOf(device)) });
+    return latest.rows;
   }
 
   dropIfEmpty(device: string): void {
     if (this.rowOf(device).some((state) => state !== undefined)) return;
     this.#rows.delete(device);
-    this.#batch = [];
+    latest.table = null;
   }
 }
 
