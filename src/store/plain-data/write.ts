@@ -20,7 +20,8 @@ const halfPair = /\p{Surrogate}/u;
 const unusual = new Error('not plain data');
 
 let tap = new Tap(Buffer.allocUnsafeSlow(2 ** 17));
-const numbers = new Map<object, number>();
+/** Made anew each time: an old map that is cleared has the garbage collector keep all that it held since. */
+let numbers = new Map<object, number>();
 let [turn, shapesWritten, shapesKnown] = [0, 0, 0];
 let root = newShape([]);
 
@@ -138,14 +139,13 @@ export function writePlain(value: unknown): Buffer | null {
   if (shapesKnown > maxShapes) [root, shapesKnown] = [newShape([]), 0];
   for (; ; tap = new Tap(Buffer.allocUnsafeSlow(2 * tap.at))) {
     [tap.at, turn, shapesWritten] = [0, turn + 1, 0];
+    numbers = new Map();
     try {
       write(value, 0);
       if (tap.at <= tap.bytes.length) return tap.bytes.subarray(0, tap.at);
     } catch (error) {
       if (error === unusual) return null;
       if (!(error instanceof RangeError && tap.at + 9 > tap.bytes.length)) throw error;
-    } finally {
-      numbers.clear();
     }
   }
 }
