@@ -10,6 +10,7 @@ import {
 import { Gaps, type Span } from '../domain/gaps.ts';
 import type { AspectTrust, Epoch, TimeIntegrity, TrackPoint, Trust, Vote } from '../domain/records.ts';
 import { ratioOf } from '../domain/votes.ts';
+import { NumberTable } from './number-table.ts';
 
 /** What the plots take from a status, or from a judged frame. */
 export interface Moment {
@@ -24,8 +25,6 @@ export interface Moment {
 
 /** From best to worst. A history holds the index. */
 export const trustOrder: readonly Trust[] = ['trusted', 'unknown', 'suspect', 'untrusted'];
-
-type Column = Float32Array | Float64Array;
 
 /** A row that stands for several moments keeps what was worst in them. */
 const merges = {
@@ -48,8 +47,12 @@ const merges = {
 } satisfies Record<string, Merge>;
 
 type Measure = keyof typeof merges;
-const measures = Object.keys(merges) as Measure[];
-const needsDoubles = /^(timeS|lastS|clockBiasS|.*Deg)$/;
+const needsDoubles = (name: string): boolean => /^(timeS|lastS|clockBiasS|.*Deg)$/.test(name);
+/** In the order of their columns. The detectors' ratios follow. */
+const measures = (Object.keys(merges) as Measure[]).sort((one, other) => +needsDoubles(other) - +needsDoubles(one));
+const wide: number = measures.filter(needsDoubles).length;
+const at = Object.fromEntries(measures.map((name, column) => [name, column])) as Record<Measure, number>;
+const columnMerges: Merge[] = measures.map((name) => merges[name]);
 const trustedMeasures = ['trustedLatitudeDeg', 'trustedLongitudeDeg', 'uncertaintyM', 'estimated'] as const;
 
 export type Series = (number | null)[];
@@ -74,9 +77,9 @@ const none = Number.NaN;
 export class History {
   readonly #usualRows: number;
   readonly #detailRows: number;
-  readonly #columns: Record<Measure, Column>;
-  readonly #ratios = new Map<string, Column>();
-  #capacity: number;
+  #table: NumberTable;
+  /** The column of each detector. */
+  readonly #ratios = new Map<string, number>();
   #rows = 0;
   readonly #timeline = new Gaps();
   #gaps: Span[] = [];
@@ -86,12 +89,7 @@ export class History {
   constructor(usualRows: number, detailRows = usualRows) {
     this.#usualRows = usualRows;
     this.#detailRows = detailRows;
-    this.#capacity = usualRows;
-    const columns = measures.map((name) => [
-      name,
-      new (needsDoubles.test(name) ? Float64Array : Float32Array)(usualRows).fill(none),
-    ]);
-    this.#columns = Object.fromEntries(columns);
+    this.#table = new NumberTable(usualRows, measures.length, wide);
   }
 
   /** The length of all gaps so far. */
@@ -101,15 +99,15 @@ export class History {
 
   /** When it is full, `keepStart` sums up rows that are far from the marks; otherwise the oldest quarter goes. */
   add({ timeS, intervalS, epoch, votes, trust, time }: Moment, keepStart: boolean): void {
-    const beforeS = this.#columns.lastS[this.#rows - 1];
+    const beforeS = this.#table.get(this.#rows - 1, at.lastS);
     const gap = this.#timeline.add(timeS, intervalS);
     // The timeline starts again when a device's state is lost.
     if (timeS < beforeS) this.#dropOldest(this.#rows);
     else if (gap !== null) this.#addGap(gap);
     if (timeS !== beforeS) {
-      if (this.#rows === this.#capacity && keepStart) this.#thin();
-      else if (this.#rows === this.#capacity) this.#dropOldest(Math.ceil(this.#capacity / 4));
-      this.#columns.moments[this.#rows++] = 1;
+      if (this.#rows === this.#table.rows && keepStart) this.#thin();
+      else if (this.#rows === this.#table.rows) this.#dropOldest(Math.ceil(this.#table.rows / 4));
+      this.#table.set(this.#rows++, at.moments, 1);
     }
     this.#put('timeS', timeS);
     this.#put('lastS', timeS);
@@ -119,66 +117,63 @@ export class History {
     this.#put('timeErrorS', time?.errorS);
     this.#put('protectionS', time?.protectionS);
     if (epoch !== null) this.#addEpoch(epoch);
-    for (const vote of votes) this.#addVote(vote);
+    this.#addVotes(votes);
   }
 
   /** The rows nearest to a marked time keep their full resolution. */
   mark(timeS: number): void {
     if (this.#marksS.length === maxMarks || this.#marksS.includes(timeS)) return;
     this.#marksS.push(timeS);
-    if (this.#capacity > this.#usualRows) return;
-    this.#capacity += this.#detailRows;
-    const grown = (column: Column): Column => {
-      const larger = new (column.constructor as Float64ArrayConstructor)(this.#capacity).fill(none);
-      larger.set(column);
-      return larger;
-    };
-    for (const name of measures) this.#columns[name] = grown(this.#columns[name]);
-    for (const [detector, column] of this.#ratios) this.#ratios.set(detector, grown(column));
+    const { rows, columns } = this.#table;
+    if (rows === this.#usualRows) this.#table = this.#table.grown(rows + this.#detailRows, columns);
   }
 
   /** Sets the trusted position of the row at its time. A point between two rows says nothing of either. */
   setTrusted(point: Pick<TrackPoint, 'timeS' | 'latitudeDeg' | 'longitudeDeg' | 'uncertaintyM' | 'source'>): void {
-    const { lastS, trustedLatitudeDeg, trustedLongitudeDeg, uncertaintyM, estimated } = this.#columns;
-    const row = this.#rowAt(point.timeS);
-    const reachS = Number.isNaN(estimated[row]) ? 1 : roundingS;
-    if (row < 0 || point.timeS > lastS[row] + reachS) return;
-    trustedLatitudeDeg[row] = point.latitudeDeg;
-    trustedLongitudeDeg[row] = point.longitudeDeg;
-    uncertaintyM[row] = point.uncertaintyM ?? none;
-    estimated[row] = Number(point.source !== 'gnss');
+    const [table, row] = [this.#table, this.#rowAt(point.timeS)];
+    const reachS = Number.isNaN(table.get(row, at.estimated)) ? 1 : roundingS;
+    if (row < 0 || point.timeS > table.get(row, at.lastS) + reachS) return;
+    table.set(row, at.trustedLatitudeDeg, point.latitudeDeg);
+    table.set(row, at.trustedLongitudeDeg, point.longitudeDeg);
+    table.set(row, at.uncertaintyM, point.uncertaintyM ?? none);
+    table.set(row, at.estimated, Number(point.source !== 'gnss'));
   }
 
   /** For a revision of the track, which goes back from `toS`. */
   clearTrusted(fromS: number, toS = Number.POSITIVE_INFINITY): void {
     const [first, last] = [this.#rowAt(fromS - 2 * roundingS) + 1, this.#rowAt(toS)];
-    for (const name of trustedMeasures) this.#columns[name].fill(none, first, last + 1);
+    for (let row = first; row <= last; row++) for (const name of trustedMeasures) this.#table.set(row, at[name], none);
   }
 
   /** Raises each detector's entry to its ratio in the last row. */
   raiseToLatest(ratios: Map<string, number>): void {
-    for (const [detector, column] of this.#ratios)
-      if (column[this.#rows - 1] > (ratios.get(detector) ?? -Infinity)) ratios.set(detector, column[this.#rows - 1]);
+    for (const [detector, column] of this.#ratios) {
+      const ratio = this.#table.get(this.#rows - 1, column);
+      if (ratio > (ratios.get(detector) ?? -Infinity)) ratios.set(detector, ratio);
+    }
   }
 
   view(): HistoryView {
-    const series = (column: Column, digits: number): Series =>
-      Array.from(column.subarray(0, this.#rows), (value) =>
-        Number.isFinite(value) ? Number(value.toPrecision(digits)) : null,
-      );
+    const series = (column: number, digits: number): Series =>
+      this.#valuesIn(column).map((value) => (Number.isFinite(value) ? Number(value.toPrecision(digits)) : null));
     return {
-      ...Object.fromEntries(
-        measures.map((name) => [name, series(this.#columns[name], needsDoubles.test(name) ? 10 : 5)]),
-      ),
+      ...Object.fromEntries(measures.map((name, column) => [name, series(column, column < wide ? 10 : 5)])),
       ratios: [...this.#ratios].map(([detector, column]) => [detector, series(column, 3)]),
       gaps: this.#gaps,
       endS: this.#timeline.dueS,
     } as HistoryView;
   }
 
+  #valuesIn(column: number): number[] {
+    return Array.from({ length: this.#rows }, (_, row) => this.#table.get(row, column));
+  }
+
+  #merge(row: number, column: number, value: number): void {
+    this.#table.set(row, column, (columnMerges[column] ?? highest)(this.#table.get(row, column), value));
+  }
+
   #put(name: Measure, value: number | null | undefined): void {
-    const column = this.#columns[name];
-    column[this.#rows - 1] = merges[name](column[this.#rows - 1], value ?? none);
+    this.#merge(this.#rows - 1, at[name], value ?? none);
   }
 
   #addGap(gap: Span): void {
@@ -195,16 +190,17 @@ export class History {
     this.#put('longitudeDeg', fix?.longitudeDeg);
   }
 
-  #addVote(vote: Vote): void {
-    const ratio = ratioOf(vote);
-    if (ratio === null) return;
-    let column = this.#ratios.get(vote.detector);
-    if (column === undefined) {
-      if (this.#ratios.size === maxDetectors) return;
-      column = new Float32Array(this.#capacity).fill(none);
-      this.#ratios.set(vote.detector, column);
+  #addVotes(votes: Vote[]): void {
+    const ratios = this.#ratios;
+    for (const { abstains, detector } of votes)
+      if (abstains === null && ratios.size < maxDetectors && !ratios.has(detector))
+        ratios.set(detector, measures.length + ratios.size);
+    const columns = measures.length + ratios.size;
+    if (columns > this.#table.columns) this.#table = this.#table.grown(this.#table.rows, columns);
+    for (const vote of votes) {
+      const [ratio, column] = [ratioOf(vote), ratios.get(vote.detector)];
+      if (ratio !== null && column !== undefined) this.#merge(this.#rows - 1, column, Math.min(ratio, 1e30));
     }
-    column[this.#rows - 1] = highest(column[this.#rows - 1], Math.min(ratio, 1e30));
   }
 
   /** -1 before the first. */
@@ -212,28 +208,23 @@ export class History {
     let [before, after] = [-1, this.#rows];
     while (after - before > 1) {
       const middle = (before + after) >> 1;
-      if (this.#columns.timeS[middle] > timeS + roundingS) after = middle;
+      if (this.#table.get(middle, at.timeS) > timeS + roundingS) after = middle;
       else before = middle;
     }
     return before;
   }
 
-  #eachColumn(change: (column: Column, merge: Merge) => void): void {
-    for (const name of measures) change(this.#columns[name], merges[name]);
-    for (const column of this.#ratios.values()) change(column, highest);
-  }
-
   #dropOldest(count: number): void {
+    this.#table.keep(count, this.#rows);
     this.#rows -= count;
-    this.#eachColumn((column) => column.copyWithin(0, count).fill(none, this.#rows));
-    const firstS = this.#columns.timeS[0];
+    const firstS = this.#table.get(0, at.timeS);
     this.#gaps = this.#gaps.filter(([fromS]) => fromS >= firstS);
     this.#marksS = this.#marksS.filter((markS) => markS >= firstS);
   }
 
   /** Those nearest to a mark, and the latest, where the next onset may lie. */
   #rowsToKeep(): Set<number> {
-    const { timeS, moments } = this.#columns;
+    const [timeS, moments] = [this.#valuesIn(at.timeS), this.#valuesIn(at.moments)];
     const older = this.#rows - Math.floor(this.#usualRows / 4);
     const marksS = this.#marksS.toSorted((one, other) => one - other);
     const near: [distanceS: number, row: number][] = [];
@@ -248,13 +239,13 @@ export class History {
 
   /** Frees a part of the rows, by summing up the others over the shortest step that does so. */
   #thin(): void {
-    const { timeS, lastS } = this.#columns;
+    const [table, timeS] = [this.#table, this.#valuesIn(at.timeS)];
     const kept = this.#rowsToKeep();
     const afterGaps = new Set(this.#gaps.map(([, toS]) => this.#rowAt(toS)));
-    const spanS = lastS[this.#rows - 1] - timeS[0];
-    const mostRows = this.#capacity - Math.ceil(this.#usualRows / 4);
+    const spanS = table.get(this.#rows - 1, at.lastS) - timeS[0];
+    const mostRows = this.#table.rows - Math.ceil(this.#usualRows / 4);
     let joins: boolean[] = [];
-    for (let stepS = 2 ** Math.floor(Math.log2((spanS - this.uncheckedS) / this.#capacity || 1) - 1); ; stepS *= 2) {
+    for (let stepS = 2 ** Math.floor(Math.log2((spanS - this.uncheckedS) / this.#table.rows || 1) - 1); ; stepS *= 2) {
       // Past this, so many rows stand apart that some of them must give way too.
       const forced = !(stepS <= 2 * spanS);
       const stepOf = (row: number): number => Math.floor((timeS[row] - timeS[0]) / stepS);
@@ -265,14 +256,14 @@ export class History {
       );
       if (forced || joins.filter((joined) => !joined).length <= mostRows) break;
     }
-    this.#rows = joins.filter((joined) => !joined).length;
-    this.#eachColumn((column, merge) => {
-      let into = -1;
-      joins.forEach((joined, row) => {
-        if (joined) column[into] = merge(column[into], column[row]);
-        else column[++into] = column[row];
-      });
-      column.fill(none, this.#rows);
+    this.#rows = 0;
+    joins.forEach((joined, row) => {
+      if (!joined) this.#rows++;
+      for (let column = 0; column < table.columns; column++) {
+        if (joined) this.#merge(this.#rows - 1, column, table.get(row, column));
+        else table.set(this.#rows - 1, column, table.get(row, column));
+      }
     });
+    table.keep(0, this.#rows);
   }
 }
