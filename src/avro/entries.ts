@@ -82,7 +82,8 @@ export async function entriesOf<T extends AvroTopic>(
       const record =
         topic === 'observables' || topic === 'telemetry'
           ? inputOf(wire, topic, key, value)
-          : value && wire.decode(topic, value);
+          : (message.record ?? (value && wire.decode(topic, value)));
+      if (topic === 'features') message.record = record;
       entries.push({ key, offset, timestampMs, record: record as TopicRecords[T] | null });
     } catch (error) {
       reject(message, messageOf(error));

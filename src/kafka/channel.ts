@@ -71,7 +71,7 @@ export class KafkaChannel implements Channel {
     }
   }
 
-  async poll<T extends Topic>(cursors: Cursor<T>[]): Promise<Fetched<T>[]> {
+  async poll<T extends Topic>(cursors: Cursor<T>[], kept?: 'kept'): Promise<Fetched<T>[]> {
     const arrived = await this.#link.retrying(async (cluster) => {
       if (cluster !== this.#fetchingOn) this.#fetches = new Map();
       this.#fetchingOn = cluster;
@@ -89,7 +89,7 @@ export class KafkaChannel implements Channel {
       });
       this.#arena.reset();
       const all: Fetched[] = [];
-      for (const answer of await Promise.all(results)) all.push(...(await answer(this.#arena)));
+      for (const answer of await Promise.all(results)) all.push(...(await answer(kept ? undefined : this.#arena)));
       return all as Fetched<T>[];
     });
     return arrived.filter((fetched) =>

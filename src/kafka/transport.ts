@@ -15,6 +15,8 @@ export interface Message {
   timestampMs: number;
   key: Buffer | null;
   value: Buffer | null;
+  /** Its record, once one of the detectors that share it has decoded it. */
+  record?: unknown;
 }
 
 /** The messages from a cursor on. */
@@ -47,8 +49,8 @@ export interface Channel {
   offsetOf(place: Place, at: 'start' | 'end' | number): Promise<number>;
   /** From the cursor up to `end`, which is the present end unless given. */
   read(from: Cursor, end?: number): AsyncIterable<Message[]>;
-  /** What has arrived at any of the cursors. Waits less than a second for it. The bytes last until the next poll. */
-  poll<T extends Topic>(cursors: Cursor<T>[]): Promise<Fetched<T>[]>;
+  /** What has arrived at any of the cursors. Waits less than a second for it. The bytes last until the next poll, unless `kept`. */
+  poll<T extends Topic>(cursors: Cursor<T>[], kept?: 'kept'): Promise<Fetched<T>[]>;
   /** In order per partition, at least once, on all in-sync replicas. Gives an offset at or before the first message. */
   write(messages: Outgoing[]): Promise<number>;
   close(): Promise<void>;

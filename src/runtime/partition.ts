@@ -142,11 +142,8 @@ export class Partition implements Out {
         );
       if (next < this.#position) this.#written = next;
     }
-    const replayed = messages.filter(({ offset }) => offset < this.#written);
-    await this.#process(replayed, true);
-    const fresh = await this.#inTurn(messages.slice(replayed.length));
-    await this.#process(fresh, false);
-    this.#position = messages[replayed.length + fresh.length]?.offset ?? next;
+    const taken = messages.length === 0 ? 0 : await this.#takeSome(messages);
+    this.#position = taken < messages.length ? messages[taken].offset : next;
     if (this.#position < end) return;
     this.current = true;
     // Capped, so that the time of an outage or a backlog is not held against the devices.
@@ -166,14 +163,23 @@ export class Partition implements Out {
     this.#written = Math.max(this.#written, this.#position);
   }
 
-  /** Saves the share that is due, or everything. */
-  async save(channel: Channel, everything: boolean): Promise<void> {
+  /** Saves the share that has fallen due, counting at most `mostS` since the last time; or all. */
+  async save(channel: Channel, mostS: number | 'all'): Promise<void> {
     const pace = this.current && this.lag === 0 ? 1 : catchingUpPace;
-    const elapsedS = pace * Math.min(1, (performance.now() - this.#savedMs) / 1000);
+    const sinceS = (performance.now() - this.#savedMs) / 1000;
+    const elapsedS = mostS === 'all' || this.#overtook ? Number.MAX_SAFE_INTEGER : pace * Math.min(mostS, sinceS);
     this.#savedMs = performance.now();
-    const all = everything || this.#overtook;
     this.#overtook = false;
-    await this.#log.save(channel, this.#position, all ? Number.MAX_SAFE_INTEGER : elapsedS);
+    await this.#log.save(channel, this.#position, elapsedS);
+  }
+
+  /** Gives their number. */
+  async #takeSome(messages: Message[]): Promise<number> {
+    const replayed = messages.filter(({ offset }) => offset < this.#written);
+    if (replayed.length > 0) await this.#process(replayed, true);
+    const fresh = await this.#inTurn(messages.slice(replayed.length));
+    await this.#process(fresh, false);
+    return replayed.length + fresh.length;
   }
 
   async *#writtenTo<T extends AvroTopic>(topic: T): AsyncIterable<Entry<TopicRecords[T] | null>> {

@@ -49,6 +49,8 @@ export interface Role<T extends AvroTopic = AvroTopic> {
   fleetWide?: boolean;
   /** How much input it takes before the process's other work has its turn. */
   sliceBytes?: number;
+  /** It is one of many on its topic, with little state. It shares its reads with them, and saves in larger parts. */
+  oneOfMany?: boolean;
   /** It acts outside Kafka: it commits after this many entries, and a new group leaves old ones alone. */
   outward?: { entriesPerCommit: number };
   start(place: Place<T>, out: Out): Task<TopicRecords[T]>;

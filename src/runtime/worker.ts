@@ -2,10 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AvroTopic } from '../kafka/topics.ts';
 import type { Assignment, Channel, Membership, Place, Transport } from '../kafka/transport.ts';
 import { Partition, type PartitionContext } from './partition.ts';
+import type { SharedReads, StepChannel } from './shared-reads.ts';
 import type { Role } from './task.ts';
 
 export interface WorkerContext extends PartitionContext {
   transport: Transport;
+  shared: SharedReads;
   /** Finish the step, save and leave. */
   stop: AbortSignal;
   /** Give up at once. */
@@ -14,17 +16,20 @@ export interface WorkerContext extends PartitionContext {
 
 /** Requests cost more than records, so a worker that has caught up lets this much gather. */
 const gatherMs = 50;
-const saveEveryMs = 500;
 const commitEveryMs = 1000;
 const stuckAfterMs = 300_000;
 
 const nameOf = ({ topic, partition }: Place): string => `${topic}-${partition}`;
+
+const isSame = (one: Place, other: Place): boolean => one.partition === other.partition && one.topic === other.topic;
 
 /** One member of a role's consumer group. Each step reads, processes and writes before the next one reads. */
 export class Worker {
   readonly role: Role;
   readonly #context: WorkerContext;
   readonly #channel: Channel;
+  readonly #steps: StepChannel;
+  readonly #saveEveryMs: number;
   readonly #partitions = new Map<string, Partition>();
   #membership!: Membership;
   /** Assigned, and not yet restored. */
@@ -41,6 +46,8 @@ export class Worker {
     this.role = role;
     this.#context = context;
     this.#channel = context.transport.open(context.abandon);
+    this.#steps = role.oneOfMany ? context.shared.join(this.#channel) : this.#channel;
+    this.#saveEveryMs = Math.max(500, role.oneOfMany ? 250 * context.saveS : 0);
   }
 
   /** Until the context says stop. */
@@ -76,7 +83,7 @@ export class Worker {
 
   /** Why its answers are not current, or null. */
   unready(): string | null {
-    if (this.#channel.problem !== null) return this.#channel.problem;
+    if (this.#steps.problem !== null) return this.#steps.problem;
     if (!this.#membership?.holds()) return `${this.role.group} is joining its group`;
     // A sink that is down is the sink's trouble, and shows as lag.
     const behind = [...this.#partitions.values()].some(({ current }) => !current) && !this.role.outward;
@@ -86,7 +93,7 @@ export class Worker {
   /** Waiting for Kafka or a sink is not being stuck: a restart would not help. */
   stuck(): string | null {
     const waiting =
-      this.role.outward !== undefined || this.#channel.problem !== null || this.#context.reader.problem !== null;
+      this.role.outward !== undefined || this.#steps.problem !== null || this.#context.reader.problem !== null;
     return !waiting && performance.now() - this.#steppedMs > stuckAfterMs
       ? `${this.role.group} makes no progress`
       : null;
@@ -139,14 +146,14 @@ export class Worker {
     const startMs = performance.now();
     await this.#restoreSome();
     const partitions = this.#restored();
-    for (const fetched of await this.#channel.poll(partitions.map(({ cursor }) => cursor))) {
-      const partition = partitions.find(({ place }) => nameOf(place) === nameOf(fetched)) as Partition;
+    for (const fetched of await this.#steps.poll(partitions.map(({ cursor }) => cursor))) {
+      const partition = partitions.find(({ place }) => isSame(place, fetched)) as Partition;
       if (!this.#membership.holds() || partition.lost.aborted) continue;
       await partition.take(fetched).catch((error) => {
         if (!partition.lost.aborted) throw error;
       });
     }
-    await this.#channel.write(partitions.flatMap((partition) => partition.takeOutgoing()));
+    await this.#steps.write(partitions.flatMap((partition) => partition.takeOutgoing()));
     for (const partition of partitions) partition.noteWritten();
 
     const nowMs = performance.now();
@@ -160,11 +167,11 @@ export class Worker {
   /** The partitions take turns, so that no one step holds up the records for all their snapshots. */
   async #saveDue(): Promise<void> {
     const partitions = this.#restored();
-    const count = Math.floor(partitions.length * Math.min(1, (performance.now() - this.#savedMs) / saveEveryMs));
+    const count = Math.floor(partitions.length * Math.min(1, (performance.now() - this.#savedMs) / this.#saveEveryMs));
     if (count === 0 || !this.#membership.holds()) return;
     this.#savedMs = performance.now();
     const due = Array.from({ length: count }, () => partitions[this.#saves++ % partitions.length]);
-    await Promise.all(due.map((partition) => partition.save(this.#channel, false)));
+    await Promise.all(due.map((partition) => partition.save(this.#channel, (2 * this.#saveEveryMs) / 1000)));
   }
 
   /** Committed partition by partition, so that what was saved counts even if time runs out. */
@@ -172,7 +179,7 @@ export class Worker {
     await this.#commit();
     for (const partition of this.#restored()) {
       if (!this.#membership.holds()) return;
-      await partition.save(this.#channel, true);
+      await partition.save(this.#channel, 'all');
       await this.#commit();
     }
   }

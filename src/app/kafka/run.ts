@@ -5,6 +5,7 @@ import { partitionGuard, recordPartitionCounts } from '../../kafka/partition-cou
 import { type AvroTopic, inputTopics } from '../../kafka/topics.ts';
 import { Follower } from '../../runtime/follow.ts';
 import { HistoryFollower } from '../../runtime/history-view.ts';
+import { SharedReads } from '../../runtime/shared-reads.ts';
 import type { Observe } from '../../runtime/task.ts';
 import { Worker } from '../../runtime/worker.ts';
 import { holdFolder } from '../../store/lock.ts';
@@ -97,6 +98,7 @@ export async function run(options: RunOptions): Promise<void> {
   const context = {
     ...connection,
     reader: channel,
+    shared: new SharedReads(transport.open(abandon)),
     saveS: topology.fleet.saveS,
     maxDevices: topology.kafka.maxDevices,
     absentTopics: new Set<AvroTopic>(),
@@ -144,6 +146,7 @@ export async function run(options: RunOptions): Promise<void> {
       work.push(unlessAbandoned(archiveAlarms({ ...connection, channel: transport.open(stop) }, archive, stop), stop));
     await unlessAbandoned(Promise.all([...work, historyFollower?.run(stop)]), abandon);
   }
+  void context.shared.close();
   await reporter.close();
   release?.();
 }

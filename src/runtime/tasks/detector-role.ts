@@ -8,6 +8,7 @@ export function detectorRole(name: string, newStage: () => DetectorStage): Role<
     group: `detector.${name}`,
     reads: ['features'],
     writes: ['votes'],
+    oneOfMany: true,
     start(_place, out) {
       const stage = newStage();
       const ballotsOf = driver(stage.operator);
