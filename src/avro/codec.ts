@@ -142,15 +142,18 @@ function compile(): Record<string, [Read, Write]> {
   return new Function(...Object.keys(helpers), source)(...Object.values(helpers));
 }
 
-/** Messages are cut from one block, since a buffer of its own costs more than encoding a small record. */
-const blockBytes = 2 ** 18;
-const leastRoom = 2 ** 14;
+/**
+ * Messages are cut from one block, since a buffer of its own costs more than encoding a small record. A larger block
+ * would outlast the young generation.
+ */
+const blockBytes = 2 ** 16;
 let block = new Tap(Buffer.alloc(0));
 
 /** Reads and writes one named type of `schemas/`. */
 export class Codec<Value> {
   readonly #read: Read;
   readonly #write: Write;
+  #lastBytes = 0;
 
   constructor(name: string) {
     compiled ??= compile();
@@ -169,12 +172,13 @@ export class Codec<Value> {
 
   /** The result shares its memory with other messages, so whoever keeps it for long should copy it. */
   encode(value: Value, header?: Buffer): Buffer {
-    for (let room = leastRoom; ; room = 2 * block.bytes.length) {
+    for (let room = 2 * this.#lastBytes + 256; ; room = 2 * block.bytes.length) {
       if (block.bytes.length - block.at < room) block = new Tap(Buffer.allocUnsafeSlow(Math.max(blockBytes, room)));
       const { bytes, at: start } = block;
       try {
         if (header !== undefined) block.writeRaw(header);
         this.#write(block, value);
+        this.#lastBytes = Math.min(block.at - start, blockBytes / 8);
         if (block.at <= bytes.length) return bytes.subarray(start, block.at);
       } catch (error) {
         if (!(error instanceof RangeError && block.at + 8 > bytes.length)) throw error;

@@ -65,8 +65,15 @@ interface RequestQueue {
   scheduleCheckPendingRequests(): void;
 }
 
+interface Connection {
+  requestQueue: RequestQueue;
+  chunks: Buffer[];
+  bytesBuffered: number;
+  processData(bytes: Buffer): void;
+}
+
 interface ClusterParts extends Cluster {
-  connectionPoolBuilder: { build(broker?: object): Promise<{ pool: { requestQueue: RequestQueue }[] }> };
+  connectionPoolBuilder: { build(broker?: object): Promise<{ pool: Connection[] }> };
 }
 
 type ClusterFactories = Record<symbol, (options: object) => ClusterParts>;
@@ -78,16 +85,28 @@ function factoryKeyOf(client: Kafka): symbol {
 }
 
 /** With nothing pending, each connection would set a timer with a negative delay, every millisecond, for ever. */
-function withoutIdleTimers(cluster: ClusterParts): ClusterParts {
+function stopIdleTimers({ requestQueue: queue }: Connection): void {
+  const schedule = queue.scheduleCheckPendingRequests;
+  queue.scheduleCheckPendingRequests = () => {
+    if (queue.pending.length > 0) schedule.call(queue);
+  };
+}
+
+/** An empty rest of each answer would keep all of it until the next. V8 collects the whole heap for every 64 MB of those. */
+function dropAnswers(connection: Connection): void {
+  const { processData } = connection;
+  connection.processData = (bytes) => {
+    processData.call(connection, bytes);
+    if (connection.bytesBuffered === 0) connection.chunks = [];
+  };
+}
+
+function mended(cluster: ClusterParts): ClusterParts {
   const { build } = cluster.connectionPoolBuilder;
   cluster.connectionPoolBuilder.build = async (broker) => {
     const connections = await build(broker);
-    for (const { requestQueue: queue } of connections.pool) {
-      const schedule = queue.scheduleCheckPendingRequests;
-      queue.scheduleCheckPendingRequests = () => {
-        if (queue.pending.length > 0) schedule.call(queue);
-      };
-    }
+    connections.pool.forEach(stopIdleTimers);
+    connections.pool.forEach(dropAnswers);
     return connections;
   };
   return cluster;
@@ -97,7 +116,7 @@ export function newKafka(config: KafkaConfig): Kafka {
   const client = new kafkajs.Kafka(config);
   const factories = client as Kafka & ClusterFactories;
   const create = factories[factoryKeyOf(client)];
-  factories[factoryKeyOf(client)] = (options) => withoutIdleTimers(create(options));
+  factories[factoryKeyOf(client)] = (options) => mended(create(options));
   return client;
 }
 

@@ -27,6 +27,21 @@ it('kafkajs is the version that was read, and has the requests that are made of 
   expect(requests.split(' ').filter((name) => typeof broker[name] !== 'function')).toEqual([]);
 });
 
+it('our connections put an answer together from its parts, and then keep nothing of it', async () => {
+  const [connection] = (await clusterOf(newKafka(config)).connectionPoolBuilder.build()).pool;
+  const answers = [];
+  connection.requestQueue.fulfillRequest = ({ correlationId, payload }) => answers.push([correlationId, ...payload]);
+  const bytes = Buffer.from([0, 0, 0, 5, 0, 0, 0, 1, 7, 0, 0, 0, 5, 0, 0, 0, 2, 8]);
+  for (const part of [bytes.subarray(0, 2), bytes.subarray(2, 11), bytes.subarray(11)]) connection.processData(part);
+  expect([answers, connection.chunks]).toEqual([
+    [
+      [1, 7],
+      [2, 8],
+    ],
+    [],
+  ]);
+});
+
 it("our connections set no timer while idle, and another client's are as kafkajs made them", async () => {
   expect([await setsIdleTimer(newKafka(config)), await setsIdleTimer(new kafkajs.Kafka(config))]).toEqual([
     false,
