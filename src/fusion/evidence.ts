@@ -83,6 +83,13 @@ function showsAddedPower({ vote, latched, onsetS, crossedAtS }: Held): boolean {
 function showsReturn(evidence: Evidence, { vote, highAtS, clearForS }: Held, timeS: number): boolean {
   if (!standsAlone(vote) || vote.explained || (vote.error === null && !forges(vote.cause))) return false;
   if (timeS - evidence.lostAtS < returnS) return true;
+  // A carrier that stops following its code steps back too, while the code's error goes on.
+  const isAtPeak = ({ vote: other, crossedAtS }: Held): boolean =>
+    other !== vote &&
+    other.detector === vote.detector &&
+    crossedAtS > timeS - suddenS &&
+    other.error === other.peakError;
+  if (vote.error !== null && evidence.held.some(isAtPeak)) return false;
   const endedAtS = vote.latches ? timeS : timeS - clearForS;
   // A spoofer can step its error back too. If it was seen to add power, that must have gone at the same time.
   const powered = vote.detector !== 'signal-power' && evidence.held.some(showsAddedPower);

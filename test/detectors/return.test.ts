@@ -56,6 +56,14 @@ describe.each(['ublox', 'geodetic', 'septentrio'])('on a %s feed, an alarm', (pr
   });
 });
 
+it('outlasts a carrier that stops following its code', async () => {
+  const pull = { shape: 'growing', ending: 'holds', timeNs: 18_300, waitS: 3.8, riseS: 82 };
+  const more = { signals: { of: 'band', band: 'L1' }, carrier: { follows: true, changesAfterS: 14.9 } };
+  const { alarmS, resolvedS } = await spoofed('ublox', { advantageDb: 2, pull, ...more });
+  expect(alarmS).toBeLessThan(startS + 20);
+  expect(resolvedS.filter((timeS) => timeS < endS)).toEqual([]);
+});
+
 it('ends after a pull that is led back only where the oscillator was steady enough to show that', async () => {
   const pull = { shape: 'eased', ending: 'returns', timeNs: 1500 };
   expect((await spoofed('geodetic', { pull })).resolvedS).toEqual([expect.toSatisfy((timeS) => timeS > startS + 120)]);

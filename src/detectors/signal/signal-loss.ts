@@ -1,4 +1,6 @@
 import type { AntennaState, Epoch, Frame, TimedSample, Vote } from '../../domain/records.ts';
+import { residualOf } from '../../estimation/estimator.ts';
+import { alarmSigmas } from '../../estimation/sequential-test.ts';
 import { followPhase, isFlying, type Phase, startPhase } from '../../estimation/vehicle/observations.ts';
 import { defineCheck } from '../check.ts';
 import { defineDetector } from '../detector.ts';
@@ -80,7 +82,9 @@ function judge(state: LossState, frame: Frame, afterS: number): Vote[] {
   }
   let thresholdS = state.worked ? afterS : coldStartS;
   if (!state.saysLost) thresholdS = Math.max(afterS, missedReports * frame.intervalS);
-  else if (flying) thresholdS = Math.min(afterS, inFlightS);
+  // A pulsed jammer gives the fix back before that.
+  else if (flying || (state.worked && (residualOf(frame, 'band-power')?.value ?? 0) > alarmSigmas))
+    thresholdS = Math.min(afterS, inFlightS);
   const confirmed = lasts(state.lost, !fixed, timeS, thresholdS);
   const vote = confirmedVote(loss, timeS - (state.lost.sinceS ?? timeS), thresholdS, confirmed);
   if (!confirmed) return [vote];

@@ -23,10 +23,13 @@ const calmM = 0.25;
 const movingOscillator = modelOf(35, [22, 45, 80], [3, 6, 7]);
 /** A phone's crystal warms whenever its processor works. */
 const phoneOscillator = modelOf(20, [14, 100, 300], [2, 4, 5]);
+const movingPhoneOscillator = modelOf(20, [22, 100, 300], [3, 6, 7]);
 /** The ionosphere and multipath part all codes from their carriers by a few metres. */
 export const commonDivergence: FilterModel = modelOf(300, [2.5, 2, 3], [1.5, 1.5, 2], 0);
+/** In a street, most signals may turn to a detour at once. */
+const movingDivergence = modelOf(300, [5, 5, 5], [1.5, 1.5, 2], 0);
 /** A phone steers its code and not its carrier, so that they part whenever its crystal warms. Only steps show. */
-export const steeredDivergence: FilterModel = modelOf(20, [25, 1000, 10_000], [1.5, 4, 5], 0.3, true);
+const steeredDivergence = modelOf(20, [25, 1000, 10_000], [1.5, 4, 5], 0.3, true);
 
 /** For how long a return is told. */
 const returnedForS = 60;
@@ -36,9 +39,13 @@ const leastWanderMps = 0.05;
 const warmingMps2 = 0.007;
 
 export function oscillatorOf(filter: CoastingFilter, { site, intervalS }: Frame, steered: boolean): FilterModel {
-  if (steered) return phoneOscillator;
+  if (steered) return site.fixed ? phoneOscillator : movingPhoneOscillator;
   if (site.fixed && intervalS > slowFeedS) return slowOscillator;
   return !site.fixed ? movingOscillator : shortScatterM(filter) < calmM ? calmOscillator : fixedOscillator;
+}
+
+export function divergenceOf({ site }: Frame, steered: boolean): FilterModel {
+  return steered ? steeredDivergence : site.fixed ? commonDivergence : movingDivergence;
 }
 
 /** How far the clock may have wandered in an outage. A frequency that walks at random gives the power 1.5 of the time. */

@@ -91,10 +91,14 @@ export function startGroup(band: Band, system: string): Group {
   };
 }
 
+/** GPS moves the power of these codes on many satellites at once (flex power). */
+export function isMilitary({ satellite, code }: Signal): boolean {
+  return satellite[0] === 'G' && code.length > 1 && 'DMPWYZ'.includes(code[1]);
+}
+
 function placeOf(groups: Group[], signal: Signal): number {
   const system = signal.satellite[0];
-  // GPS moves the power of its military codes on all satellites at once (flex power).
-  if (!systems.includes(system) || (system === 'G' && /[DMPWYZ]/.test(signal.code[1] ?? ''))) return -1;
+  if (!systems.includes(system) || isMilitary(signal)) return -1;
   const band = bandOf(signal);
   const place = groups.findIndex((group) => group.band === band && group.system === system);
 

@@ -139,8 +139,10 @@ export function followChannels(
     channel.bestDbHz = Math.max(usualDbHz, usual.readings < 5 ? 0 : channel.bestDbHz - settingDbps * stepS);
     // Scatter alone keeps the best level about a spread above the usual one.
     const aboveDb = channel.cn0DbHz - Math.max(0, shiftDb) - Math.max(usualDbHz, channel.bestDbHz - spreadDb);
-    channel.rises += share * (squareOf(aboveDb / spreadDb) - channel.rises);
-    channel.falls += share * (squareOf(-residualDb / spreadDb) - channel.falls);
+    // A level that waits for the verdict on its band goes stale, one way or the other.
+    const staleDb = inhibit ? spreadDb * Math.sqrt(Math.max(1, usual.inhibitedS / own.adoptS)) : spreadDb;
+    channel.rises += share * (squareOf(aboveDb / staleDb) - channel.rises);
+    channel.falls += share * (squareOf(-residualDb / staleDb) - channel.falls);
     out.values[index] = residualDb + shiftDb;
     out.spreads[index] = Math.min(spreadDb, mostSigmas);
   }

@@ -31,10 +31,12 @@ import { addFew, addSwing, followChannels, isFlexPower, measureCommon } from './
 import { addBalance, addEqual, addHorizon, addLoneGps } from './patterns.ts';
 import { ranges } from './ranges.ts';
 import { addDrop, hasReturned, type Rise, startRise } from './return.ts';
+import { compareSemiCodeless, type SemiCodeless } from './semi-codeless.ts';
 
 export interface PowerState extends Groups {
   bands: BandState[];
   frontEnds: FrontEnds;
+  semiCodeless: SemiCodeless;
   readAtS: number;
   trackedAtS: number;
   /** When the band last held foreign power, or its signals were last out as they are under an attack. */
@@ -83,6 +85,7 @@ function start(): PowerState {
     places: [],
     bands: [],
     frontEnds: new Map(),
+    semiCodeless: new Map(),
     ...times,
     spacingS: 0,
     harmed: false,
@@ -182,6 +185,11 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
   const intact = state.bands.find(({ uneven }) => uneven.signals >= 5);
   if (intact && !epoch?.signalsPartial && timeS - state.regainedAtS > reacquiresS)
     for (const band of state.bands) compareEmptied(band, intact, epoch?.signals ?? [], model, fall);
+  const civil = state.bands[0].groups.find(({ system, band }) => system === 'G' && band === 'L1');
+  const hasOpenL2 = state.groups.some(({ band, channels }) => band === 'L2' && channels.length >= model.fewest);
+  if (relearned) state.semiCodeless.clear();
+  else if (civil && epoch && site.fixed && !hasOpenL2 && !epoch.signalsPartial)
+    compareSemiCodeless(state.semiCodeless, civil, epoch.signals, stepS, fall);
   if (hasReturned(state.rise, rise, state.groups, stepS, timeS - state.swungAtS)) {
     rise.explanation = 'returned';
     state.returnedAtS = timeS;

@@ -10,12 +10,12 @@ import {
   addClock,
   type ClockChange,
   commonDivergence,
+  divergenceOf,
   fixedOscillator,
   followClock,
   holdoverM,
   innovationOf,
   oscillatorOf,
-  steeredDivergence,
 } from './clock.ts';
 import {
   byCarrier,
@@ -193,7 +193,7 @@ function followDivergence(state: RangesState, frame: Frame, ofCode: ClockChange,
   if (ofCode.lossS === 0)
     shared.codeNoiseM +=
       (scatterM - shared.codeNoiseM) * (shared.codeNoiseM === 0 ? 1 : scatterM < shared.codeNoiseM ? 0.05 : 0.002);
-  const model = isSteered(state) ? steeredDivergence : commonDivergence;
+  const model = divergenceOf(frame, isSteered(state));
   if (isSteered(state) !== wasSteered) relearn(divergence, model);
   const stepM = innovationOf(divergence, ofCode);
   const mayStep = isReady(divergence) && !state.stepped && (isSteered(state) || !frame.site.fixed);
@@ -253,13 +253,7 @@ function compare(state: RangesState, frame: Frame, links: Link[], stepS: number,
   reconcile(oscillator, divergence, timeS);
   addClock('oscillator', oscillator, frame, model, state.regainedAtS);
   if (code !== null)
-    addClock(
-      'code-carrier',
-      divergence,
-      frame,
-      isSteered(state) ? steeredDivergence : commonDivergence,
-      state.regainedAtS,
-    );
+    addClock('code-carrier', divergence, frame, divergenceOf(frame, isSteered(state)), state.regainedAtS);
   if (divergence.held === null && !isSteered(state)) shared.slopeMps = divergence.usualRate;
   shared.phaseM += phase.valueM;
   shared.codeM += phase.valueM + (code?.valueM ?? 0);
