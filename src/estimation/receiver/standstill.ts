@@ -1,6 +1,8 @@
 import { type LatLon, offsetFrom, sizeOf } from '../../domain/geodesy.ts';
-import type { Frame } from '../../domain/records.ts';
+import type { Frame, Residual } from '../../domain/records.ts';
 import { addResidual, type Estimator } from '../estimator.ts';
+import { alarmSigmas } from '../sequential-test.ts';
+import { power } from './power.ts';
 import { isFixed, readFix, samePlaceM } from './reading.ts';
 
 export interface StandstillState {
@@ -10,6 +12,8 @@ export interface StandstillState {
   homeAtS: number;
   readAtS: number;
   displacedAtS: number | null;
+  /** The last sign of interference before that. */
+  jammedAtS?: number;
   /** It has been seen to travel, so it may turn up anywhere. */
   mobile: boolean;
 }
@@ -21,8 +25,13 @@ const displacedM = 200;
 const straysS = 60;
 const doubtsS = 600;
 
+function showsJamming({ name, value, spread }: Residual): boolean {
+  return (name === 'band-power' ? value : name === 'cn0-fall' ? -value : 0) > alarmSigmas * spread;
+}
+
 function estimate(state: StandstillState, frame: Frame): void {
   const { timeS, intervalS } = frame;
+  if (state.displacedAtS === null && frame.residuals.some(showsJamming)) state.jammedAtS = timeS;
   const reading = isFixed(frame.site) && state.displacedAtS === null ? null : readFix(frame);
   if (reading === null) return;
   if (state.home === null) state.firstAtS = timeS;
@@ -35,7 +44,10 @@ function estimate(state: StandstillState, frame: Frame): void {
   const rested = state.homeAtS - state.firstAtS >= minRestS;
   const afterOutage = timeS - state.readAtS > Math.max(minOutageS, 3 * intervalS);
   if (rested && !state.mobile && afterOutage && awayM >= displacedM) state.displacedAtS ??= timeS;
-  state.mobile ||= state.displacedAtS === null ? timeS - state.homeAtS > straysS : timeS - state.displacedAtS > doubtsS;
+  // Without jamming it has probably been driven off, and the doubt ends. A spoofer can wait for longer.
+  const jammed = state.jammedAtS !== undefined && state.jammedAtS > state.homeAtS - straysS;
+  state.mobile ||=
+    state.displacedAtS === null ? timeS - state.homeAtS > straysS : !jammed && timeS - state.displacedAtS > doubtsS;
   state.readAtS = timeS;
   addResidual(frame, 'reappearance', state.displacedAtS === null ? 0 : awayM, Math.min(reading.sigmaM, samePlaceM / 6));
 }
@@ -45,6 +57,7 @@ export const standstill: Estimator<StandstillState> = {
   name: 'standstill',
   kinds: ['receiver'],
   stateVersion: 1,
+  after: [power],
   start: () => ({ home: null, firstAtS: 0, homeAtS: 0, readAtS: 0, displacedAtS: null, mobile: false }),
   estimate,
 };

@@ -85,8 +85,9 @@ describe('a receiver that has never moved, and is not declared fixed', () => {
   });
 
   it('stays in alarm until it is back, when that outage was jamming', async () => {
-    const alerts = await alertsOf(injectAttack(parked, attack));
+    const long = receiver({ ephemerides: false, durationS: 1200 });
+    const alerts = await alertsOf(injectAttack(long, { ...attack, endS: 1050 }));
     expect(alerts.map(({ cause }) => cause)).toContain('spoofing');
-    expect(alerts.find(({ state }) => state === 'resolved').timeS).toBeGreaterThan(400);
+    expect(alerts.find(({ state }) => state === 'resolved').timeS).toBeGreaterThan(1050);
   });
 });
