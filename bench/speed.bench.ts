@@ -51,12 +51,12 @@ const rows: Record<string, Row> = {
   },
   async staged(program, newTopics) {
     async function perCore(...args: string[]): Promise<number> {
-      const phases = { warmS: 10, quietS, alarmS: 0 };
-      return (await liveFleet(await newTopics(program), fleetLoad('receiver', 400), phases, ...args)).devicesPerCore;
+      const phases = { warmS: 15, quietS: quietS / 2, alarmS: 0 };
+      return (await liveFleet(await newTopics(program), fleetLoad('receiver', 600), phases, ...args)).devicesPerCore;
     }
     const [chained, staged] = [await perCore(), await perCore('--staged')];
     return {
-      'per core with 400 receivers: chained / staged': `${whole(chained)} / ${whole(staged)}`,
+      'per core with 600 receivers: chained / staged': `${whole(chained)} / ${whole(staged)}`,
       'staged against chained': (chained / staged).toFixed(1),
     };
   },

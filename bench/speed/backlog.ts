@@ -8,6 +8,8 @@ import { framesJudged } from './live-fleet.ts';
 
 const receivers = 600;
 const seconds = 60;
+/** By then a receiver's state has nine tenths of its size. */
+const learnedS = 20;
 
 /** Of `run` with all its stages, after a warm-up. */
 export async function backlogCostUs(topics: Topics): Promise<number> {
@@ -30,7 +32,7 @@ export async function recoveryS(topics: Topics, devices: number): Promise<number
   const wallS: number[] = [];
   let sentS = 0;
   // Snapshots are spread evenly over their period, so a crash leaves half a period per device to replay.
-  for (const seconds of [warmS, 0, loadTopology().fleet.saveS / 2]) {
+  for (const seconds of [learnedS, 0, loadTopology().fleet.saveS / 2]) {
     for (const step of stepsOf(load, sentS, sentS + seconds)) await topics.send(step);
     sentS += seconds;
     wallS.push((await catchUp(topics, '--stage', 'chained')).wallS);
