@@ -2,7 +2,7 @@ import { dropImpossibleValues } from '../domain/bounds.ts';
 import { messageOf } from '../domain/errors.ts';
 import { plannedWorkProblem } from '../domain/planned-work.ts';
 import type { InputRecord, Position } from '../domain/records.ts';
-import { textAt } from '../kafka/tap.ts';
+import { textOf } from '../kafka/tap.ts';
 import type { AvroTopic, InputTopic, TopicRecords } from '../kafka/topics.ts';
 import type { Message } from '../kafka/transport.ts';
 import type { Wire } from './wire.ts';
@@ -77,7 +77,7 @@ export async function entriesOf<T extends AvroTopic>(
   const entries: Entry<TopicRecords[T] | null>[] = [];
   for (const message of messages) {
     const { offset, timestampMs, value } = message;
-    const key = message.key ? textAt(message.key, 0, message.key.length) : '';
+    const key = message.key ? textOf(message.key) : '';
     try {
       const record =
         topic === 'observables' || topic === 'telemetry'

@@ -1,4 +1,6 @@
 const leastBytes = 2 ** 20;
+/** A feed that comes in bursts soon needs the memory again. */
+const patiencePolls = 100;
 
 /**
  * Memory that one poll after another fills. Buffers of their own would outlast the young generation while they wait
@@ -7,10 +9,12 @@ const leastBytes = 2 ** 20;
 export class Arena {
   #bytes = Buffer.alloc(0);
   #used = 0;
+  #smallPolls = 0;
 
   /** What it has given out may now be overwritten. After a backlog it gives its memory back. */
   reset(): void {
-    if (this.#bytes.length > 16 * Math.max(this.#used, leastBytes / 4)) this.#bytes = Buffer.alloc(0);
+    this.#smallPolls = this.#bytes.length > 8 * Math.max(this.#used, leastBytes / 4) ? this.#smallPolls + 1 : 0;
+    if (this.#smallPolls > patiencePolls) this.#bytes = Buffer.alloc(0);
     this.#used = 0;
   }
 

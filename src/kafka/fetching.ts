@@ -9,7 +9,7 @@ import type { Cursor, Fetched, Place } from './transport.ts';
 /** The back-pressure: no more than this, compressed, is read from a broker before it has been dealt with. */
 const fetchBytes = 4 * 2 ** 20;
 const partitionBytes = 2 ** 20;
-/** Little enough to die young, also when every detector of a process has that much of `features` in hand. */
+/** Little enough to die young, also as frames that wait for every detector, or as statuses, which unpack to much more. */
 const smallBytes = 2 ** 18;
 
 /** The partitions as Kafka's requests want them. */
@@ -100,7 +100,7 @@ export async function fetchFrom<T extends Topic>(
 ): Promise<Answer<T>> {
   const broker = await cluster.findBroker({ nodeId });
   const maxBytes = cursors.length === 1 ? fetchBytes : partitionBytes;
-  const small = inSmallParts || cursors[0].topic === 'features';
+  const small = inSmallParts || cursors[0].topic === 'features' || cursors[0].topic === 'status';
   // The broker fills its answer in this order, so each partition must get to be the first.
   const first = Math.floor(Math.random() * cursors.length);
   const topics = byTopic(prefix, [...cursors.slice(first), ...cursors.slice(0, first)], ({ partition, offset }) => ({

@@ -5,24 +5,31 @@ export const endsEarly = 'the message ends before its record';
 /** Names of satellites, checks and devices recur in every record. Each slot holds the last one with that hash. */
 const recentNames: string[] = new Array(2 ** 15).fill('');
 const longestName = 48;
+/** By slot, the name's length and then its bytes, four at a time. */
+const slotWords = 16;
+const recentWords = new Int32Array(recentNames.length * slotWords);
+const words = new Int32Array(slotWords);
 
 /** As `toString`, but a short text that was seen lately costs no new string, and no new hash as the key of a map. */
-export function textAt(bytes: Buffer, start: number, end: number): string {
+function textAt({ bytes, view }: Tap, start: number, end: number): string {
   const length = end - start;
   if (length > longestName) return bytes.toString('utf8', start, end);
-  let hash = length;
-  for (let at = start; at < end; at++) hash = Math.imul(hash ^ bytes[at], 0x9e3779b1);
+  let count = 0;
+  let at = start;
+  let rest = 0;
+  words[count++] = length;
+  for (; at + 4 <= end; at += 4) words[count++] = view.getInt32(at, true);
+  for (; at < end; at++) rest = (rest << 8) | bytes[at];
+  words[count++] = rest;
+  let hash = 0;
+  for (let index = 0; index < count; index++) hash = Math.imul(hash ^ (hash >>> 15) ^ words[index], 0x9e3779b1);
   const slot = hash >>> 17;
-  const known = recentNames[slot];
-  if (known.length === length) {
-    let index = 0;
-    while (index < length && known.charCodeAt(index) === bytes[start + index]) index++;
-    if (index === length) return known;
-  }
-  const text = bytes.toString('utf8', start, end);
-  // Only ASCII has the codes of its bytes.
-  if (text.length === length) recentNames[slot] = text;
-  return text;
+  let same = 0;
+  while (same < count && recentWords[slot * slotWords + same] === words[same]) same++;
+  if (same === count) return recentNames[slot];
+  recentWords.set(words, slot * slotWords);
+  recentNames[slot] = bytes.toString('utf8', start, end);
+  return recentNames[slot];
 }
 
 export class Tap {
@@ -61,7 +68,7 @@ export class Tap {
   readString(): string {
     const length = this.readLength();
     this.at += length;
-    return textAt(this.bytes, this.at - length, this.at);
+    return textAt(this, this.at - length, this.at);
   }
 
   readBytes(): Buffer {
@@ -132,4 +139,14 @@ export class Tap {
     const value = first & 1 ? -size - 1 : size;
     return (value | 0) === value ? value | 0 : value;
   }
+}
+
+const nameTap = new Tap(Buffer.alloc(longestName));
+
+/** For a message's key. */
+export function textOf(bytes: Buffer): string {
+  const { length } = bytes;
+  if (length > longestName) return bytes.toString();
+  for (let at = 0; at < length; at++) nameTap.bytes[at] = bytes[at];
+  return textAt(nameTap, 0, length);
 }
