@@ -1,5 +1,6 @@
 import type { Cluster } from 'kafkajs';
 import type { Arena } from './arena.ts';
+import { hasNamed } from './internals.ts';
 import { errorType } from './link.ts';
 import { decodeBatches } from './record-batch.ts';
 import { type FetchedPartition, fetchBatches, type TopicPart } from './requests.ts';
@@ -25,7 +26,9 @@ export function byTopic<Item extends Place, Entry>(
 }
 
 export async function leadersOf(cluster: Cluster, topic: string): Promise<number[]> {
-  if (cluster.findTopicPartitionMetadata(topic).length === 0) await cluster.addTargetTopic(topic);
+  // A client that has named no topic asks about all of the cluster's, each time.
+  if (!hasNamed(cluster, topic) || cluster.findTopicPartitionMetadata(topic).length === 0)
+    await cluster.addTargetTopic(topic);
   const leaders: number[] = [];
   for (const { partitionId, leader } of cluster.findTopicPartitionMetadata(topic)) leaders[partitionId] = leader;
   if (leaders.length === 0) throw new Error(`the topic ${topic} has no partitions yet`);

@@ -60,6 +60,10 @@ export function send<Answer>(broker: Broker, request: Request, response: Respons
   });
 }
 
+export function hasNamed(cluster: Cluster, topic: string): boolean {
+  return (cluster as Cluster & { targetTopics: Set<string> }).targetTopics.has(topic);
+}
+
 interface RequestQueue {
   pending: unknown[];
   scheduleCheckPendingRequests(): void;

@@ -20,7 +20,11 @@ async function setsIdleTimer(client) {
 it('kafkajs is the version that was read, and has the requests that are made of it', () => {
   expect(require('kafkajs/package.json').version).toBe('2.2.4');
   const cluster = clusterOf(newKafka(config));
-  expect(cluster).toMatchObject({ isolationLevel: 0, brokerPool: { metadataMaxAge: 300_000 } });
+  expect(cluster).toMatchObject({
+    isolationLevel: 0,
+    targetTopics: new Set(),
+    brokerPool: { metadataMaxAge: 300_000 },
+  });
   const { prototype: broker } = require('kafkajs/src/broker');
   const requests =
     'findGroupCoordinator joinGroup syncGroup heartbeat leaveGroup offsetCommit offsetFetch fetch produce';
