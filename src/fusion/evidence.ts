@@ -115,6 +115,11 @@ function recover(evidence: Evidence, held: Held, vote: Vote, frame: Frame, rules
   if (error > (held.vote.peakError ?? 0) / 2) held.highAtS = timeS;
 }
 
+/** Of any check, unless one is named. A closure in the loop over the votes would cost an allocation for each. */
+function heldOf({ held }: Evidence, detector: string, check?: string): Held | undefined {
+  return held.find(({ vote }) => vote.detector === detector && (check === undefined || vote.check === check));
+}
+
 /** Takes a frame's votes into the evidence, and drops what no longer counts. `cause` is the open alert's. */
 export function holdEvidence(
   evidence: Evidence,
@@ -127,12 +132,12 @@ export function holdEvidence(
   if (evidence.held.length > 0 && residualOf(frame, 'cn0-drop') !== null) evidence.droppedAtS = timeS;
   for (const { detector, votes } of ballots) {
     if (rules.shadow.size > 0 && rules.shadow.has(detector)) continue;
-    const heard = evidence.held.length > 0 && evidence.held.some(({ vote }) => vote.detector === detector);
+    const heard = evidence.held.length > 0 && heldOf(evidence, detector) !== undefined;
     for (const vote of votes) {
       if (vote.abstains !== null) continue;
       const shows = vote.statistic > 0 && natsIn(vote) > chanceNats;
       if (!shows && !heard) continue;
-      const held = evidence.held.find((each) => each.vote.check === vote.check && each.vote.detector === detector);
+      const held = heldOf(evidence, detector, vote.check);
       // A check whose evidence falls has begun to recover from what it showed.
       if (shows && !(held?.counts && natsIn(vote) < natsIn(held.vote))) take(evidence, held, vote, timeS);
       else if (held) recover(evidence, held, vote, frame, rules);

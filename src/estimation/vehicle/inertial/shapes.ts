@@ -39,16 +39,29 @@ export const ratioOf = (given: Innovation | null): number =>
 export const graver = <Test extends Innovation | null>(one: Test, other: Test): Test =>
   ratioOf(other) > ratioOf(one) ? other : one;
 
-/** Of two columns, over the rows from `from` on. */
-function covariance({ rows, filled }: CoastingCopy, from: number, one: number, other: number): number {
-  let [ones, others, products] = [0, 0, 0];
-  for (let row = from; row < filled; row += columns.count) {
-    ones += rows[row + one];
-    others += rows[row + other];
-    products += rows[row + one] * rows[row + other];
+/** Of a column with the age, with the shape's share and with itself, over the rows from `from` on. */
+function covariances(
+  { rows, filled }: CoastingCopy,
+  from: number,
+  column: number,
+): Record<'age' | 'share' | 'own', number> {
+  const { count: width, ageS, share } = columns;
+  let [values, ages, shares, byAge, byShare, squares] = [0, 0, 0, 0, 0, 0];
+  for (let row = from; row < filled; row += width) {
+    const value = rows[row + column];
+    values += value;
+    ages += rows[row + ageS];
+    shares += rows[row + share];
+    byAge += value * rows[row + ageS];
+    byShare += value * rows[row + share];
+    squares += value * value;
   }
-  const count = (filled - from) / columns.count;
-  return (products - (ones * others) / count) / count;
+  const count = (filled - from) / width;
+  return {
+    age: (byAge - (values * ages) / count) / count,
+    share: (byShare - (values * shares) / count) / count,
+    own: (squares - (values * values) / count) / count,
+  };
 }
 
 /** Least squares of the shape, to the innovations of the youngest copy that has seen all of it and of its free INS. */
@@ -61,26 +74,30 @@ function fitShape(copies: CoastingCopy[], shape: Shape, timeS: number) {
   let from = filled;
   while (from > 0 && rows[from - count] >= onsetS - beforeS) from -= count;
   // A velocity that is taken from positions is smoothed, and so must the shape be.
+  const smoothedS = brisk.includes(shape) ? copy.smoothedS : 0;
   for (let row = from, shown = 0; row < filled; row += count) {
     const stepS = row > from ? rows[row] - rows[row - count] : 1;
-    shown +=
-      (clamp((rows[row] - onsetS) / riseS, 0, 1) - shown) *
-      (stepS / (stepS + (brisk.includes(shape) ? copy.smoothedS : 0)));
+    shown += (clamp((rows[row] - onsetS) / riseS, 0, 1) - shown) * (stepS / (stepS + smoothedS));
     rows[row + share] = shown;
   }
   const fixes = (filled - from) / count;
-  const of = (one: number, other: number): number => covariance(copy, from, one, other);
-  const [shares, ages, shared] = [of(share, share), of(ageS, ageS), of(share, ageS)];
+  const of = (column: number) => covariances(copy, from, column);
+  const { own: shares, age: shared } = of(share);
+  const ages = of(ageS).own;
   const ownOf = (sloped: boolean): number => shares - (sloped ? shared ** 2 / ages : 0);
   if (fixes < 8 || !(ownOf(shape.sloped) > 0.02)) return null;
   function fit(column: number, sloped: boolean): Fit {
     let unexplained = 0;
-    const [north, east] = [column, column + 1].map((axis) => {
-      const slope = sloped ? of(axis, ageS) / ages : 0;
-      const sizeMps = (of(axis, share) - slope * shared) / ownOf(sloped);
-      unexplained += of(axis, axis) - slope * slope * ages - sizeMps * sizeMps * ownOf(sloped);
-      return sizeMps;
-    });
+    let north = 0;
+    let east = 0;
+    for (let axis = 0; axis < 2; axis++) {
+      const moments = of(column + axis);
+      const slope = sloped ? moments.age / ages : 0;
+      const sizeMps = (moments.share - slope * shared) / ownOf(sloped);
+      unexplained += moments.own - slope * slope * ages - sizeMps * sizeMps * ownOf(sloped);
+      if (axis === 0) north = sizeMps;
+      else east = sizeMps;
+    }
     return { north, east, misfit: Math.sqrt((Math.max(0, unexplained) * fixes) / (fixes - 3)) };
   }
   // A tilt error of the INS makes a line, which is taken out before a step is fitted.

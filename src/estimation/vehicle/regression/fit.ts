@@ -20,14 +20,15 @@ function firstOfFit(points: readonly TrackedPoint[], last: number): number {
 /** The way made in a second: least squares of position on time, over the last second up to `points[last]`. */
 export function paceAt(points: readonly TrackedPoint[], last: number): Offset {
   const first = firstOfFit(points, last);
-  let [meanS, squares, sum] = [0, 0, noOffset];
+  let [meanS, squares, northM, eastM] = [0, 0, 0, 0];
   for (let index = first; index <= last; index++) meanS += points[index].timeS - points[last].timeS;
   for (let index = first; index <= last; index++) {
     const fromMeanS = points[index].timeS - points[last].timeS - meanS / (last - first + 1);
-    sum = plus(sum, points[index], fromMeanS);
+    northM += fromMeanS * points[index].northM;
+    eastM += fromMeanS * points[index].eastM;
     squares += fromMeanS * fromMeanS;
   }
-  return plus(noOffset, sum, squares && 1 / squares);
+  return plus(noOffset, { northM, eastM }, squares && 1 / squares);
 }
 
 export function deviationOf(points: TrackedPoint[], index: number, point: TrackedPoint, boundMps2: number): Deviation {
