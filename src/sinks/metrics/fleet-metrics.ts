@@ -27,10 +27,9 @@ export function registerFleetMetrics(
   const all = (): Member[] => [...fleet.members.values()];
   const fresh = (members: Member[]): Member[] => members.filter((member) => !fleet.isStale(member));
   let ranked: Member[] | null = null;
-  /** Once for each scrape, whose gauges are read in one turn of the event loop. */
+  /** Once for each scrape, whose first gauge drops it. */
   function listed(): Member[] {
     if (ranked !== null) return ranked;
-    queueMicrotask(() => (ranked = null));
     ranked = all()
       .map((member) => ({ member, trouble: fleet.troubleOf(member) }))
       .sort((one, other) => other.trouble - one.trouble)
@@ -40,6 +39,7 @@ export function registerFleetMetrics(
   }
 
   gauge('devices', 'Devices by their trust in each aspect.', ['aspect', 'trust'], () => {
+    ranked = null;
     const trusts = all().map((member) => fleet.trustOf(member));
     return aspects.flatMap((aspect) =>
       trustOrder.map((trust): Sample => [{ aspect, trust }, trusts.filter((of) => of[aspect] === trust).length]),
