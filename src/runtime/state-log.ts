@@ -19,9 +19,20 @@ interface Turn {
   changed?: boolean;
 }
 
-type Found = Map<string, { input: number; state: number; bytes: Buffer }>;
+type Found = Map<string, { input: number; state: number; open(): Snapshot | null }>;
 
 const offsetBytes = 8;
+/** V8 collects the whole heap for every 64 MB of buffers that outlast the young generation. */
+const writeBytes = 2 ** 18;
+
+function opener(bytes: Buffer, atOnce: boolean): () => Snapshot | null {
+  return atOnce ? giving(unpack<Snapshot>(bytes)) : () => unpack<Snapshot>(bytes);
+}
+
+/** Apart from `opener`, whose closures would hold the bytes. */
+function giving<Value>(value: Value): () => Value {
+  return () => value;
+}
 
 /**
  * One task's snapshots in the state topic. Keys are saved in turn, each with the input offset that it has reached,
@@ -52,8 +63,8 @@ export class StateLog {
     if (from?.keys === 0) return true;
     const found = await this.#find(channel, from);
     const end = found.size > 0 ? await inputEnd() : 0;
-    for (const [key, { input, state, bytes }] of found) {
-      const snapshot = unpack<Snapshot>(bytes);
+    for (const [key, { input, state, open }] of found) {
+      const snapshot = open();
       if (snapshot === null) {
         this.#warn(`the saved state of "${key}" is damaged; it starts without its baselines`);
         continue;
@@ -110,10 +121,12 @@ export class StateLog {
   /** Saves the keys whose turn has come. The outputs of all input before `position` must have been written. */
   async save(channel: Channel, position: number, elapsedS: number): Promise<void> {
     if (this.isAhead(position)) return;
-    const due = this.#pace.due(this.#turns.size, elapsedS);
-    const saved = new Map<string, Outgoing>();
+    let due = this.#pace.due(this.#turns.size, elapsedS);
+    let saved = new Map<string, Outgoing>();
+    let bytes = 0;
+    // A key that has been written moves to the end, and is passed over there.
     for (const [key, turn] of this.#turns) {
-      if (saved.size >= due) break;
+      if (due === 0) break;
       if ((turn.input >= position && !turn.changed) || this.#task.isSwollen?.(key)) continue;
       turn.changed = false;
       const value = snapshotOf(this.#task.stages, key, offsetBytes);
@@ -123,8 +136,15 @@ export class StateLog {
       }
       value?.writeBigUInt64BE(BigInt(position));
       saved.set(key, { topic: 'state', partition: this.#partition, key: this.#keyPrefix + key, value });
+      [due, bytes] = [due - 1, bytes + (value?.length ?? 0)];
+      if (bytes < writeBytes) continue;
+      await this.#write(channel, saved, position);
+      [saved, bytes] = [new Map(), 0];
     }
-    if (saved.size === 0) return;
+    if (saved.size > 0) await this.#write(channel, saved, position);
+  }
+
+  async #write(channel: Channel, saved: Map<string, Outgoing>, position: number): Promise<void> {
     const state = await channel.write([...saved.values()]);
     this.#stateTo = state + saved.size;
     for (const [key, { value }] of saved) {
@@ -141,16 +161,17 @@ export class StateLog {
     const found: Found = new Map();
     let offset = 0;
     if (from !== null && from.stateTo <= end) {
-      await this.#gather(channel.read({ ...place, offset: from.stateFrom }, from.stateTo), found);
+      await this.#gather(channel.read({ ...place, offset: from.stateFrom }, from.stateTo), found, true);
       // Other tasks share the partition, so the rest is read only if compaction has replaced a snapshot by a later one.
       if ([...found.values()].filter(({ input }) => input >= from.input).length >= from.keys) return found;
       offset = from.stateTo;
     }
-    await this.#gather(channel.read({ ...place, offset }, end), found);
+    await this.#gather(channel.read({ ...place, offset }, end), found, false);
     return found;
   }
 
-  async #gather(batches: ReturnType<Channel['read']>, found: Found): Promise<void> {
+  /** Where few are replaced by later ones, they are opened `atOnce`, so that their bytes die young. */
+  async #gather(batches: ReturnType<Channel['read']>, found: Found, atOnce: boolean): Promise<void> {
     for await (const messages of batches) {
       for (const { key: name, value, offset } of messages) {
         if (!name?.toString().startsWith(this.#keyPrefix)) continue;
@@ -160,7 +181,7 @@ export class StateLog {
         if (input !== null && input < (found.get(key)?.input ?? 0)) continue;
         found.delete(key);
         if (value !== null && input !== null)
-          found.set(key, { input, state: offset, bytes: value.subarray(offsetBytes) });
+          found.set(key, { input, state: offset, open: opener(value.subarray(offsetBytes), atOnce) });
       }
     }
   }
