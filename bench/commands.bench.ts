@@ -32,7 +32,7 @@ async function ingested(input: Input): Promise<{ topics: Topics; spent: Spent }>
 }
 
 async function worked(input: Input, ...args: string[]): Promise<Spent> {
-  return catchUp((await ingested(input)).topics, ...args);
+  return catchUp((await ingested(input)).topics, 'kill', ...args);
 }
 
 const commands: Record<string, (input: Input) => Spent | Promise<Spent>> = {
@@ -40,6 +40,9 @@ const commands: Record<string, (input: Input) => Spent | Promise<Spent>> = {
   'scan of JSON Lines': (input) => timed(input, 'scan input.jsonl'),
   'scan --report': (input) => timed(input, 'scan --report report.html input.ubx'),
   'scan --track': (input) => timed(input, 'scan --track track.csv input.ubx'),
+  'scan in bulk': (input) => timed(input, 'scan --flights rows.csv --tracks tracks.gpx --map map.kml input.ubx'),
+  doctor: (input) => timed(input, 'doctor input.ubx'),
+  residuals: (input) => timed(input, 'residuals input.ubx'),
   decode: (input) => timed(input, 'decode input.ubx'),
   inject: (input) => timed(input, 'inject --attack jamming input.ubx'),
   watch: (input) => timed(input, 'watch input.ubx'),
@@ -47,6 +50,7 @@ const commands: Record<string, (input: Input) => Spent | Promise<Spent>> = {
   ingest: async (input) => (await ingested(input)).spent,
   run: (input) => worked(input),
   'run --staged': (input) => worked(input, '--staged'),
+  replay: async (input) => timed(input, 'replay --from 2000-01-01', ...(await ingested(input)).topics.options),
   'train c-svm': (input) =>
     timed(input, `train c-svm --features observables --folds 2 --simulate ${input.devices} --out svm`),
   'train cnn-lstm': (input) =>

@@ -35,7 +35,7 @@ export async function recoveryS(topics: Topics, devices: number): Promise<number
   for (const seconds of [learnedS, 0, loadTopology().fleet.saveS / 2]) {
     for (const step of stepsOf(load, sentS, sentS + seconds)) await topics.send(step);
     sentS += seconds;
-    wallS.push((await catchUp(topics, '--stage', 'chained')).wallS);
+    wallS.push((await catchUp(topics, wallS.length === 0 ? 'stop' : 'kill', '--stage', 'chained')).wallS);
   }
   return wallS.slice(1);
 }

@@ -15,6 +15,7 @@ import { fixwatch, startService } from '../support/process.ts';
 /** After one that makes the devices known. */
 const measuredRounds = 3;
 const sendDevices = 2000;
+const endpoints = ['/metrics', '/api/fleet', '/api/device', '/api/trust'];
 const columns = 320;
 const spacingM = 10_000;
 /** Ten areas of a hundred devices, among 100,000. */
@@ -87,8 +88,8 @@ export async function wholeFleet(topics: Topics, devices: number): Promise<Recor
     for (let count = 1; count <= measuredRounds; count++) await round(count);
     const cores = ((await rested()) - beforeS) / (measuredRounds * loadTopology().fusion.statusS);
     figures[`${stage} of 100,000: cores / resident MB`] = `${cores.toFixed(2)} / ${service.residentMb().toFixed(0)}`;
-    if (stage === 'console')
-      figures['- ms for a scrape / a refresh'] = `${await answerMs('/metrics')} / ${await answerMs('/api/fleet')}`;
+    for (const path of stage === 'console' ? endpoints : [])
+      figures[`- ms for ${path}`] = await answerMs(`${path}?device=receiver-7`);
     await service.kill();
   }
   return figures;

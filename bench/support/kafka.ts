@@ -100,12 +100,12 @@ export async function untilReady(url: string): Promise<void> {
   while (!(await fetch(`${url}/readyz`)).ok) await sleep(100);
 }
 
-/** What a worker spends from being dealt its partitions until it is current. It then stops, which saves its state. */
-export async function catchUp(topics: Topics, ...args: string[]): Promise<Spent> {
+/** What a worker spends from being dealt its partitions until it is current. It then ends; a `stop` saves its state. */
+export async function catchUp(topics: Topics, end: 'stop' | 'kill', ...args: string[]): Promise<Spent> {
   const worker = await startWorker(topics, ...args);
   const start = worker.spent();
   await untilReady(worker.url);
   const spent = since(start, worker.spent());
-  await worker.stop();
+  await worker[end]();
   return spent;
 }
