@@ -110,7 +110,7 @@ The \`inertial\` detector adapts the last layer to each vehicle, and does not us
 
 Trained with seed ${seed} on ${simulated} simulated multirotors${credits.map((credit) => `, and on flights by ${credit}`).join('')}.
 The labels are model-labelled: they are the estimates of a Kalman filter that had GNSS.
-Its measured effect is in docs/drones.md.
+Its measured effect is in docs/models.md.
 `;
 }
 

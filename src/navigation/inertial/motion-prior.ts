@@ -24,7 +24,8 @@ export interface MotionPrior {
 }
 
 const velocityMemoryS = 60;
-const placeMemoryS = 20;
+const placeMemoryS = 60;
+const hoverS = 20;
 const loiteringMps = 1.7;
 /** The prior makes the usual error smaller, but not the worst. */
 const brokenFactor = 1.37;
@@ -70,7 +71,7 @@ export function learnPrior(prior: MotionPrior, filter: Filter, stepS: number): v
 
 /** For so long, and at so even a velocity, that nothing has shown the filter its heading. */
 export function hasHovered({ variances }: MotionPrior, { windKnownForS }: Filter): boolean {
-  return windKnownForS > placeMemoryS && variances[0] + variances[1] < 1;
+  return windKnownForS > hoverS && variances[0] + variances[1] < 1;
 }
 
 /** A prior counts once per `lastsS`, and loses its weight as soon as the sensors show that it has been broken. */
