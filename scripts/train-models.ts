@@ -23,27 +23,26 @@ function recipe(
   ];
 }
 
-const receivers: Partial<TrainOptions> = { cause: 'either', folds: 2, components: 0.98 };
+const receivers: Partial<TrainOptions> = { cause: 'either', folds: 2, components: 0.98, simulate: 90 };
 const svm: Partial<TrainOptions> = {
   ...receivers,
-  simulate: 40,
   maxRows: 6000,
   cost: [10],
-  gamma: [0.01, 0.03],
-  maxVectors: 128,
+  // So few vectors cannot stand in for those of a narrower kernel.
+  gamma: [0.005, 0.01],
+  maxVectors: 160,
 };
 const network: Partial<TrainOptions> = {
   ...receivers,
   features: 'epochs',
-  simulate: 80,
-  epochs: 5,
-  maxRows: 50_000,
+  epochs: 9,
+  maxRows: 60_000,
   smote: false,
 };
 // Injection already gives enough attack rows, and SMOTE lowered the F1 on held-out training flights.
 const vehicle: Partial<TrainOptions> = {
   features: 'flight',
-  simulate: 60,
+  simulate: 100,
   // The highest clean score of a fold would set it where no attack reaches.
   threshold: 1,
   folds: 2,

@@ -2,7 +2,7 @@
 
 import type { Detector, DetectorDefinition } from '../../src/detectors/detector.ts';
 import { defaultsOf } from '../../src/domain/parameters.ts';
-import type { Frame, InputRecord, Vote } from '../../src/domain/records.ts';
+import { type Frame, type InputRecord, newSite, type Vote } from '../../src/domain/records.ts';
 import { crossed } from '../../src/domain/votes.ts';
 import { frameRecord, startFraming } from '../../src/features/framing.ts';
 import type { FlightAttack } from '../../src/simulation/flight/attacks.ts';
@@ -11,8 +11,8 @@ import { readAll } from '../../src/sources/recording.ts';
 import { inOrder } from '../../src/topology/stages.ts';
 import { recordingPath } from '../support/files.ts';
 
-export function framesOf(records: Iterable<InputRecord>): Frame[] {
-  const framing = startFraming();
+export function framesOf(records: Iterable<InputRecord>, fixed = false): Frame[] {
+  const framing = { ...startFraming(), site: newSite({ fixed }) };
   return Array.from(records, (record) => frameRecord(framing, record)).filter((frame) => frame !== null);
 }
 

@@ -16,7 +16,7 @@ import type { RecordingSet } from '../support/held-out.ts';
 
 type Result = Pick<Trial, 'family' | 'deadline'> & { outcomes: Outcome[] };
 
-const seeds = [1, 2];
+const seeds = [1, 2, 3, 4, 5, 6];
 
 function rowOf(name: string, results: Result[]): string[] {
   const due = results.flatMap(({ deadline, outcomes }) => (deadline ? { ...deadline, outcomes } : []));

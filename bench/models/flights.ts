@@ -9,7 +9,8 @@ import { readAll } from '../../src/sources/recording.ts';
 import { clean } from '../../src/training/dataset.ts';
 import { confusionOf, ratesOf, type Scored } from '../../src/training/scores.ts';
 import { labelsOf } from '../../src/training/sources/flight-takes.ts';
-import { episodes, framesOf, percent, unseen, type Voted, voter } from './votes.ts';
+import { framesOf } from '../flights/frames.ts';
+import { episodes, percent, unseen, type Voted, voter } from './votes.ts';
 
 export const flightAttacks: Record<string, (aim: Aimed) => FlightAttack> = {
   "3 m/s to the east (the paper's)": ({ startS, endS }) => drift({ startS, endS }),

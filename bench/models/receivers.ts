@@ -10,7 +10,8 @@ import { Svm } from '../../src/inference/svm.ts';
 import { readAll } from '../../src/sources/recording.ts';
 import { clean } from '../../src/training/dataset.ts';
 import { seriesOf } from '../../src/training/sources/series.ts';
-import { episodes, framesOf, percent, unseen, voter } from './votes.ts';
+import { framesOf } from '../flights/frames.ts';
+import { episodes, percent, unseen, voter } from './votes.ts';
 
 const [set] = cSvmMethod.sets;
 const model = readModel(packageFile('models/c-svm', set.name), 'c-svm', { [set.name]: set.features });

@@ -2,8 +2,9 @@ import { learnedDetectors } from '../../src/detectors/learned/index.ts';
 import { table } from '../../src/domain/table.ts';
 import { simulateFlight } from '../../src/simulation/flight/simulator.ts';
 import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
+import { framesOf } from '../flights/frames.ts';
 import { cpuSecondsOf } from '../support/process.ts';
-import { framesOf, stageOf } from './votes.ts';
+import { stageOf } from './votes.ts';
 
 const durationS = 600;
 const repeats = 20;

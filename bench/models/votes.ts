@@ -1,8 +1,7 @@
 import type { DetectorDefinition } from '../../src/detectors/detector.ts';
 import { defaultsOf } from '../../src/domain/parameters.ts';
-import { type Ballot, type Frame, type InputRecord, newSite } from '../../src/domain/records.ts';
+import type { Ballot, Frame } from '../../src/domain/records.ts';
 import { crossed } from '../../src/domain/votes.ts';
-import { frameRecord, startFraming } from '../../src/features/framing.ts';
 import { type LabelledRecording, readLabelledSet } from '../../src/sources/labelled-set.ts';
 import { compileDetector, driver } from '../../src/topology/pipeline.ts';
 import { estimatorStage, inOrder } from '../../src/topology/stages.ts';
@@ -20,16 +19,6 @@ export function unseen(folder: string, learned: string[] = []): LabelledRecordin
     ({ name, kind }) =>
       name.startsWith(folder) && kind !== 'unverified' && !learned.some((part) => name.includes(part)),
   );
-}
-
-export function framesOf(records: Iterable<InputRecord>, fixed = false): Frame[] {
-  const framing = { ...startFraming(), site: newSite({ fixed }) };
-  const frames: Frame[] = [];
-  for (const record of records) {
-    const frame = frameRecord(framing, record);
-    if (frame !== null) frames.push(frame);
-  }
-  return frames;
 }
 
 /** Runs frames through the shipped detector alone, as a topology does. */

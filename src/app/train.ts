@@ -118,7 +118,7 @@ async function recordingDatasets(
   const causes = new Set(sources.flatMap(({ attacks }) => attacks.map(({ cause }) => cause)));
   if (options.cause === undefined && causes.size === 1 && causes.has('jamming')) settings.cause = 'jamming';
   const set = await featureSetOf(settings.method, options.features, [...sources, ...others.flat()]);
-  if (settings.cause === 'either' && !set.signs)
+  if (settings.cause === 'either' && set.kind !== 'receiver')
     throw new FixwatchError('bad-argument', '--cause either applies to receivers; give spoofing or jamming');
   const datasets: Dataset[] = [];
   for (const list of [[...sources, ...simulatedSources(set, simulate, settings.seed)], ...others]) {

@@ -1,6 +1,5 @@
 import type { Aspect, DeviceKind, Frame } from '../domain/records.ts';
 import type { Estimator } from '../estimation/estimator.ts';
-import type { Signs } from './signs.ts';
 
 /** Makes the rows of one family of models. Rows hold no position, date, range or identity. */
 export interface FeatureSet<State = unknown> {
@@ -17,9 +16,9 @@ export interface FeatureSet<State = unknown> {
   /** Sets of one kind and method share their state, since a feed may gain or lose fields. */
   start(): State;
   /** Takes every frame, and gives rows at most once a second; an empty list while it rests, since all is calm. */
-  rows(state: State, frame: Frame): number[] | null;
-  /** What the residuals have lately pointed to, by which a vote names its cause. */
-  signs?(state: State): Signs;
+  rows(state: State, frame: Frame): readonly number[] | null;
+  /** Whether what a model voted for at `votedAtS` must still be there, though the rows no longer show it. */
+  stands?(state: State, votedAtS: number, timeS: number): boolean;
 }
 
 /** A little under a second, so that a 1 Hz feed with jitter gives a row each time. */
@@ -28,4 +27,12 @@ export const rowIntervalS = 0.9;
 /** Linear near zero and logarithmic beyond, up to `limit`, so that no value lies far from all that a model has seen. */
 export function compress(value: number, limit: number): number {
   return value < 0 ? -Math.log(1 + Math.min(-value, limit)) : Math.log(1 + Math.min(value, limit));
+}
+
+const blank: number[] = Array.from({ length: 1024 }, () => Number.NaN);
+
+/** A list to be filled with fractions. One that grows, or begins with integers, is allocated several times over. */
+export function blankValues(count: number): number[] {
+  while (blank.length < count) blank.push(Number.NaN);
+  return blank.slice(0, count);
 }

@@ -104,6 +104,7 @@ function closeFrame(state: FramingState, record: InputRecord): Frame {
     cn0Db: null,
     carrierM: null,
     codeM: null,
+    summary: null,
     comparisons: null,
     peers: state.peers ?? null,
     contradictions: state.contradictions ?? null,

@@ -1,5 +1,7 @@
 import { defer, type MonoTypeOperatorFunction, map } from 'rxjs';
 import type { Preprocessing } from '../inference/model-folder.ts';
+import { Projection } from '../inference/projection.ts';
+import { blankValues } from './feature-set.ts';
 
 /** What the operators carry. They pass its other fields on, and change nothing that they are given. */
 export interface Rows {
@@ -15,23 +17,26 @@ export type Scaling = Pick<Preprocessing, 'columns' | 'means' | 'deviations'> & 
 type Setting<Item, Value> = Value | ((item: Item) => Value);
 
 export function zScores(values: ArrayLike<number>, { width, columns, means, deviations }: Scaling): number[] {
-  const scores: number[] = [];
-  for (let first = 0; first < values.length; first += width) {
+  const scores = blankValues(Math.ceil(values.length / width) * columns.length);
+  for (let first = 0, next = 0; first < values.length; first += width) {
     for (let index = 0; index < columns.length; index++)
-      scores.push((values[first + columns[index]] - means[index]) / deviations[index] || 0);
+      scores[next++] = (values[first + columns[index]] - means[index]) / deviations[index] || 0;
   }
   return scores;
 }
 
+const projections = new WeakMap<number[][], Projection>();
+
+/** In single precision, as the models are. */
 export function project(values: ArrayLike<number>, axes: Preprocessing['axes']): ArrayLike<number> {
   if (axes === null) return values;
-  const components: number[] = [];
-  for (let first = 0; first < values.length; first += axes[0].length) {
-    for (const axis of axes) {
-      let sum = 0;
-      for (let index = 0; index < axis.length; index++) sum += axis[index] * values[first + index];
-      components.push(sum);
-    }
+  if (!projections.has(axes)) projections.set(axes, new Projection(axes));
+  const { input, output, run } = projections.get(axes) as Projection;
+  const components = blankValues(Math.ceil(values.length / input.length) * output.length);
+  for (let first = 0, next = 0; first < values.length; first += input.length) {
+    for (let index = 0; index < input.length; index++) input[index] = values[first + index];
+    run();
+    for (let index = 0; index < output.length; index++) components[next++] = output[index];
   }
   return components;
 }

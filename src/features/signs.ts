@@ -1,5 +1,5 @@
 // The estimators' residuals as the models read them: in spreads, and signed so that an attack raises them.
-import type { Frame } from '../domain/records.ts';
+import type { Frame, Summary } from '../domain/records.ts';
 import { smoothing } from '../domain/statistics.ts';
 
 type Sign = { name: string; of: 'jamming' | 'capture' | 'pattern'; sign: number; usual: number };
@@ -24,10 +24,17 @@ const signs: readonly Sign[] = [
 export const signNames: string[] = signs.map(({ name }) => name);
 const places = new Map<string, number>(signNames.map((name, place) => [name, place]));
 
-/** By sign. A feed may bring its residuals in different epochs, so the latest of each is kept, and its mean over seconds. */
-type Readings = Record<'size' | 'sigmas' | 'lasting' | 'seenAtS', number[]>;
-/** With the fading peak of each kind, in spreads. */
-export type Signs = Record<Sign['of'], number> & Readings;
+/** A feed may bring its residuals in different epochs, so the latest of each is kept, and its mean over seconds. */
+const fields = { size: 0, sigmas: 1, lasting: 2, seenAtS: 3 };
+const fieldCount = 4;
+export type Reading = Exclude<keyof typeof fields, 'seenAtS'>;
+
+/** Where a sign's reading stands among `readings`. */
+export function placeOf(name: string, reading: Reading): number {
+  return fieldCount * signNames.indexOf(name) + fields[reading];
+}
+
+export type Signs = Record<Sign['of'], number> & { readings: number[] };
 
 const fadesS = 10;
 const lastingS = 6;
@@ -35,27 +42,36 @@ const lastingS = 6;
 const mostSigmas = 8;
 
 export function startSigns(): Signs {
-  const zeros = (): number[] => signs.map(() => 0);
-  const readings = { size: zeros(), sigmas: zeros(), lasting: zeros(), seenAtS: zeros() };
-  return { jamming: 0, capture: 0, pattern: 0, ...readings };
+  return { jamming: 0, capture: 0, pattern: 0, readings: new Array(fieldCount * signs.length).fill(0) };
 }
 
-export function readSigns(state: Signs, { residuals, timeS, stepS, intervalS }: Frame): void {
+export function strongestOf({ jamming, capture, pattern }: Signs | Summary): number {
+  return Math.max(jamming, capture, pattern);
+}
+
+export function readSigns(state: Signs, { residuals, timeS, stepS, intervalS, site }: Frame): void {
   const fading = 1 - smoothing(stepS, fadesS);
   state.jamming *= fading;
   state.capture *= fading;
   state.pattern *= fading;
-  const { size, sigmas, lasting, seenAtS } = state;
+  const { readings } = state;
   for (const { name, value, spread } of residuals) {
     const place = places.get(name);
-    if (place === undefined) continue;
+    // On the move, reflected signals part from the direct ones too, and a phone's by far more than training shows.
+    if (place === undefined || (name === 'parting' && !site.fixed)) continue;
     const { of, sign, usual } = signs[place];
-    size[place] = sign === 0 ? Math.abs(value) : Math.max(0, sign * value);
-    sigmas[place] = Math.min(size[place] / spread || 0, mostSigmas);
-    lasting[place] += Math.min(smoothing(timeS - seenAtS[place], lastingS), 0.4) * (sigmas[place] - lasting[place]);
-    seenAtS[place] = timeS;
-    if (sigmas[place] > usual) state[of] = Math.max(state[of], sigmas[place] - usual);
+    const at = fieldCount * place;
+    const size = sign === 0 ? Math.abs(value) : Math.max(0, sign * value);
+    const sigmas = Math.min(size / spread || 0, mostSigmas);
+    const share = Math.min(smoothing(timeS - readings[at + fields.seenAtS], lastingS), 0.4);
+    readings[at + fields.size] = size;
+    readings[at + fields.sigmas] = sigmas;
+    readings[at + fields.lasting] += share * (sigmas - readings[at + fields.lasting]);
+    readings[at + fields.seenAtS] = timeS;
+    if (sigmas > usual) state[of] = Math.max(state[of], sigmas - usual);
   }
-  for (let place = 0; place < signs.length; place++)
-    if (timeS - seenAtS[place] > 5 + intervalS) size[place] = sigmas[place] = lasting[place] = 0;
+  for (let at = 0; at < readings.length; at += fieldCount) {
+    if (timeS - readings[at + fields.seenAtS] <= 5 + intervalS) continue;
+    readings[at + fields.size] = readings[at + fields.sigmas] = readings[at + fields.lasting] = 0;
+  }
 }

@@ -17,9 +17,13 @@ const patience = 4;
 const labelSmoothing = 0.01;
 const stoppingShare = 8;
 const stoppingBlockRows = 20;
-/** Mined false votes are repeated up to this share of the windows. */
+/** Mined mistakes are repeated up to this share of the windows. */
 const minedShare = 0.15;
 const mostRepeats = 8;
+/** They are learned at the rate that the decay reaches after this many epochs, so that the weights come to rest. */
+const settledEpochs = 20;
+/** In standard deviations. Noise on a recording's rows keeps the network from being sure far from what it has seen. */
+const inputNoise = 0.3;
 
 /** Table 6 of the PCA-CNN-LSTM paper. The softmax is left to the loss. */
 export function publishedLayers(
@@ -77,11 +81,14 @@ export async function runSchedule(
   const batch = settings.batch || clamp(Math.round(training.labels.length / 40), 2, 256);
   // The paper's 0.001 is for batches of 2. Larger ones take fewer and surer steps, so they may be longer.
   const firstRate = 0.001 * Math.max(1, Math.sqrt(batch / 2));
+  const noise = job.dataset.set?.kind === 'receiver' ? Math.sqrt(3) * inputNoise : 0;
   const optimizer = tf.train.adam(firstRate);
   const shape = network.inputs[0].shape.slice(1) as number[];
-  function lossOn({ inputs, labels }: Examples, places: number[]): Scalar {
+  function lossOn({ inputs, labels }: Examples, places: number[], noise = 0): Scalar {
     const values = new Float32Array(places.length * inputs[0].length);
     for (const [index, place] of places.entries()) values.set(inputs[place], index * inputs[0].length);
+    // Evenly spread, which is cheaper to draw than a normal one.
+    for (let index = 0; noise > 0 && index < values.length; index++) values[index] += random.uniform(-noise, noise);
     const outputs = network.apply(tf.tensor(values, [places.length, ...shape])) as Tensor;
     const wanted = tf.tensor2d(places.map((place) => [1 - labels[place], labels[place]]));
     return tf.losses.softmaxCrossEntropy(wanted, outputs, undefined, labelSmoothing);
@@ -97,7 +104,7 @@ export async function runSchedule(
       const places = order.slice(first, first + batch);
       sum +=
         places.length *
-        tf.tidy(() => (optimizer.minimize(() => lossOn(training, places), true) as Scalar).dataSync()[0]);
+        tf.tidy(() => (optimizer.minimize(() => lossOn(training, places, noise), true) as Scalar).dataSync()[0]);
     }
     const loss = tf.tidy(() => lossOn(stopping, [...stopping.labels.keys()]).dataSync()[0]);
     curves[0].points.push([epoch, sum / order.length]);
@@ -116,7 +123,7 @@ export async function runSchedule(
   return curves;
 }
 
-/** The clean rows that a network takes for an attack, or nearly. */
+/** The clean rows that a network takes for an attack, or nearly, and half as many attacks of which it is not sure. */
 function mistakenRows(
   { dataset, settings, random }: Job,
   rows: number[],
@@ -124,12 +131,13 @@ function mistakenRows(
   files: ModelFiles,
 ): number[] {
   const network = new Network(readLayers(files));
-  const mistaken = rows.filter(
-    (row) =>
-      dataset.labels[row] === clean &&
-      logOdds(network.predict(inputOf(dataset, row, settings.window, preprocessing))) > -1,
-  );
-  return sampleEvenly(dataset, mistaken, Math.ceil(minedShare * settings.maxRows), random);
+  const mistaken = rows.filter((row) => {
+    const score = logOdds(network.predict(inputOf(dataset, row, settings.window, preprocessing)));
+    return dataset.labels[row] === clean ? score > -1 : score < 2;
+  });
+  const [falseVotes, misses] = [clean, attack].map((label) => mistaken.filter((row) => dataset.labels[row] === label));
+  const sampled = sampleEvenly(dataset, falseVotes, Math.ceil(minedShare * settings.maxRows), random);
+  return [...sampled, ...sampleEvenly(dataset, misses, sampled.length >> 1, random)];
 }
 
 export async function fitNetwork(job: Job, rows: number[]): Promise<Fitted> {
@@ -156,7 +164,7 @@ export async function fitNetwork(job: Job, rows: number[]): Promise<Fitted> {
     const { inputs, labels } = examplesOf(job, Array.from({ length: repeats }, () => mined).flat(), preprocessing);
     const more = { inputs: [...training.inputs, ...inputs], labels: [...training.labels, ...labels] };
     const shorter = { ...job, settings: { ...settings, epochs: Math.ceil(settings.epochs / 3) } };
-    await runSchedule(tf, network, more, stopping, shorter, settings.epochs);
+    await runSchedule(tf, network, more, stopping, shorter, Math.max(settings.epochs, settledEpochs));
   }
   const files = await networkFiles(tf, network);
   network.dispose();
@@ -167,7 +175,7 @@ export async function fitNetwork(job: Job, rows: number[]): Promise<Fitted> {
     score: (input) => logOdds(served.predict(input)),
     facts: {
       'training windows': training.labels.length,
-      'mined false votes': mined.length,
+      'mined mistakes': mined.length,
       'rows in a window': settings.window,
       epochs: curves[0].points.length,
       'TensorFlow.js backend': backend,

@@ -1,5 +1,6 @@
 import { epochScore, sustain } from '../detectors/learned/decision.ts';
 import { secondsPerDay } from '../domain/time.ts';
+import { slowFeedS } from '../estimation/estimator.ts';
 import { attack, clean, type Dataset, unscored } from './dataset.ts';
 import type { Scored } from './scores.ts';
 import type { MethodName } from './settings.ts';
@@ -18,8 +19,8 @@ const occasionS = 60;
 const aftermathS = 30;
 /** Of the innocent events drawn, this share may get a vote: at their worst, some cannot be told from an attack. */
 const passedShare = 0.005;
-/** Where some may pass, the threshold keeps this far from the border: half of a support vector machine's margin. */
-const leastAfterPassing = 0.5;
+/** Where some may pass, the threshold keeps this far from the border: half of a machine's margin, or odds of 20 to 1. */
+const leastAfterPassing: Record<MethodName, number> = { 'c-svm': 0.5, 'cnn-lstm': 3 };
 /** Of the clean minutes, this share may show some evidence. */
 const hintedShare = 0.01;
 
@@ -53,10 +54,10 @@ export function judgementsOf(dataset: Dataset, scores: Float64Array, method: Met
       const label = Math.max(...Array.from({ length: end - first }, (_, place) => labels[first + place]));
       if (label === attack) attackAtS = timesS[first];
       const counted = counts && timesS[first] - attackAtS > aftermathS ? occasion.row : null;
-      const stepS =
-        first === 0 || injected || label !== clean ? 0 : Math.min(timesS[first] - timesS[first - 1], occasionS);
-      if (label !== unscored)
-        judgements.push({ row, label, score, occasion: counted, exposure: stepS / secondsPerDay, injected });
+      const stepS = first === 0 || injected || label !== clean ? 0 : timesS[first] - timesS[first - 1];
+      // A detector abstains on a slow feed, and through a gap.
+      const exposure = stepS > slowFeedS ? 0 : stepS / secondsPerDay;
+      if (label !== unscored) judgements.push({ row, label, score, occasion: counted, exposure, injected });
     }
     return judgements;
   });
@@ -78,7 +79,7 @@ export function cleanPeaks(judgements: Judgement[]): Judgement[] {
 }
 
 /** The lowest threshold at which the clean judgements keep the budget. */
-export function thresholdFor(judgements: Judgement[], budget: number): number {
+export function thresholdFor(judgements: Judgement[], budget: number, method: MethodName): number {
   const peaks = cleanPeaks(judgements);
   function highestAfter(count: number, among: Judgement[]): number {
     return among[Math.min(Math.floor(count), among.length - 1)]?.score ?? Number.NEGATIVE_INFINITY;
@@ -91,7 +92,7 @@ export function thresholdFor(judgements: Judgement[], budget: number): number {
   const highestToPass = Number.isFinite(highest) ? highest : 0;
   // Where clean data stay below the model's own border at 0, half of the gap is kept as a margin for other devices.
   const threshold = Math.max(highestToPass, highestToPass / 2) + 1e-4;
-  return copies.length > 0 ? Math.max(threshold, leastAfterPassing) : threshold;
+  return copies.length > 0 ? Math.max(threshold, leastAfterPassing[method]) : threshold;
 }
 
 /** The level at which evidence begins. It lies under the threshold, and if it can, not under the model's own border. */

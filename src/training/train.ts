@@ -98,7 +98,7 @@ export async function train(
     for (const row of all) if (foldOf[row] === fold) scores[row] = scoreOf(fitted, dataset, row);
   }
   const judgements = judgementsOf(dataset, scores, method);
-  const thresholdOn = (some: Judgement[]): number => settings.threshold ?? thresholdFor(some, budget);
+  const thresholdOn = (some: Judgement[]): number => settings.threshold ?? thresholdFor(some, budget, method);
   const fromOtherFolds = Array.from({ length: count }, (_, fold) =>
     thresholdOn(judgements.filter(({ row }) => foldOf[row] !== fold)),
   );

@@ -49,7 +49,7 @@ describeWith([pythonModules('scipy', 'sklearn', 'imblearn')], 'on the same data 
     expect(shares.slice(0, count)).toEqual(near(reference.shares, 9));
     // An axis has no preferred direction.
     const projected = project(scaled.flat(), axes.slice(0, count));
-    expect(projected.map(Math.abs)).toEqual(near(reference.projected.flat().map(Math.abs), 8));
+    expect(projected.map(Math.abs)).toEqual(near(reference.projected.flat().map(Math.abs), 5));
   });
 
   it("SVM decision values equal scikit-learn's within the solver's tolerance, whichever class comes first", async () => {

@@ -42,7 +42,7 @@ it('a budget in votes per day lets through that many of the highest sustained sc
   for (const [place, score] of [5, 4, 3].entries()) scores.fill(score, 6010 * (place + 1), 6010 * (place + 1) + 5);
   scores[50_000] = 9;
   const judgements = judgementsOf(dataset, scores, 'cnn-lstm');
-  expect([0.01, 1.5, 2.5].map((budget) => thresholdFor(judgements, budget))).toEqual(
+  expect([0.01, 1.5, 2.5].map((budget) => thresholdFor(judgements, budget, 'c-svm'))).toEqual(
     [5, 4, 3].map((score) => expect.closeTo(score, 3)),
   );
 });

@@ -11,7 +11,7 @@ export const cSvmMethod: Method = {
     const svm = new Svm(JSON.parse(files['svm.json'].toString()));
     return (rows) => epochScore(svm.decideAll(rows));
   },
-  finding: () => 'four or more signals look like the attacks that the C-SVM learned',
+  subject: () => 'four or more signals',
 };
 
 export const cSvm = defineDetector({
@@ -19,9 +19,9 @@ export const cSvm = defineDetector({
   doc: 'A support vector machine that judges the most suspect signals of each epoch, one by one.',
   kinds: ['receiver'],
   learned: true,
-  stateVersion: 2,
+  stateVersion: 3,
   parameters: {
     model: { default: 'models/c-svm', path: true, doc: 'A model folder, or a folder with one for each kind of feed.' },
   },
-  create: ({ model }) => serve(cSvmMethod, model),
+  create: ({ model }, name) => serve(cSvmMethod, model, name),
 });

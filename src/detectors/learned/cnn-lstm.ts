@@ -12,8 +12,7 @@ export const cnnLstmMethod: Method = {
     const network = new Network(readLayers(files));
     return (window) => logOdds(network.predict(window));
   },
-  finding: ({ kind }) =>
-    `the ${kind === 'vehicle' ? 'fixes' : 'signals'} of the last seconds look like the attacks that the CNN-LSTM learned`,
+  subject: ({ kind }) => `the ${kind === 'vehicle' ? 'fixes' : 'signals'} of the last seconds`,
 };
 
 export const cnnLstm = defineDetector({
@@ -21,9 +20,9 @@ export const cnnLstm = defineDetector({
   doc: "A PCA-CNN-LSTM that judges the last seconds of a vehicle's motion or of a receiver's signals.",
   kinds: ['receiver', 'vehicle'],
   learned: true,
-  stateVersion: 2,
+  stateVersion: 3,
   parameters: {
     model: { default: 'models/cnn-lstm', path: true, doc: 'A model folder, or a folder with one for each kind.' },
   },
-  create: ({ model }) => serve(cnnLstmMethod, model),
+  create: ({ model }, name) => serve(cnnLstmMethod, model, name),
 });

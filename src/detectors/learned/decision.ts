@@ -1,15 +1,18 @@
 // From scores to a vote. Training judges its folds with the same rules, so that a card describes what is served.
-import { clamp } from '../../domain/statistics.ts';
+import { clamp, quantile } from '../../domain/statistics.ts';
 import { alarmNats } from '../../estimation/sequential-test.ts';
 
 /** A spoofer has to forge four signals to move a fix. */
 const forgedSignals = 4;
 /** A vote crosses once this many scores in a row reach the threshold. */
-export const sustainedScores = 3;
+const sustainedScores = 3;
 
 /** The score that four of an epoch's signals reach. */
 export function epochScore(signalScores: number[]): number {
-  return signalScores.sort((one, other) => other - one)[forgedSignals - 1] ?? Number.NEGATIVE_INFINITY;
+  const { length } = signalScores;
+  return length < forgedSignals
+    ? Number.NEGATIVE_INFINITY
+    : quantile(signalScores, (length - forgedSignals) / (length - 1));
 }
 
 /** Adds a score to the recent ones, and gives the level that all of them reach. */

@@ -2,13 +2,12 @@ import { isAbsolute } from 'node:path';
 import { map, type Observable } from 'rxjs';
 import { FixwatchError, messageOf } from '../../domain/errors.ts';
 import { packageFile } from '../../domain/package-files.ts';
-import type { Frame, Vote } from '../../domain/records.ts';
+import type { Frame, Summary, Vote } from '../../domain/records.ts';
 import { crossed } from '../../domain/votes.ts';
 import { slowFeedS } from '../../estimation/estimator.ts';
 import { alarmNats, gateSigmas } from '../../estimation/sequential-test.ts';
 import type { FeatureSet } from '../../features/feature-set.ts';
 import { normalize, pca, type Scaling, window } from '../../features/preprocessing.ts';
-import type { Signs } from '../../features/signs.ts';
 import { type Model, modelFolders, type Preprocessing, readModel } from '../../inference/model-folder.ts';
 import { type Check, defineCheck } from '../check.ts';
 import type { Detector, Passage } from '../detector.ts';
@@ -21,18 +20,25 @@ export interface Method {
   sets: readonly FeatureSet[];
   /** Gives the function from an epoch's prepared rows to its score. */
   load(model: Model): (rows: ArrayLike<number>) => number;
-  finding(set: FeatureSet): string;
+  /** What looks like an attack. */
+  subject(set: FeatureSet): string;
 }
 
 type Served = Model & { set: FeatureSet; scaling: Scaling; check: Check; score: ReturnType<Method['load']> };
 
 /** `model` is the index of the one that gave the last rows, and `history` is its feature set's state. */
 type State = typeof unseen & { history: unknown; window: number[]; recent: number[] };
-const unseen = { model: -1, nats: 0, rowAtS: 0, restsUntilS: 0, onsetS: 0, captured: false, returned: false };
+const unseen = {
+  model: -1,
+  nats: 0,
+  rowAtS: Number.NEGATIVE_INFINITY,
+  votedAtS: 0,
+  onsetS: 0,
+  captured: false,
+  returned: false,
+};
 const start = (): State => ({ history: null, window: [], recent: [], ...unseen });
 
-/** After a score this far below any evidence, the next rows are scored only if a residual is beyond the gate. */
-const rest = { below: 0.5, forS: 2.5 };
 /** A false latch stays until someone accepts it, and chance votes are shorter than this. */
 const latchAfterS = 15;
 
@@ -52,8 +58,16 @@ function openModels(method: Method, path: string): Served[] {
   });
 }
 
+/** The index of the first model whose inputs the frame carries, or -1. */
+function modelFor(models: Served[], frame: Frame): number {
+  for (let index = 0; index < models.length; index++)
+    if (models[index].set.kind === frame.kind && models[index].set.carried(frame)) return index;
+  return -1;
+}
+
 /** Names the cause from the residuals, and latches a lasting vote that came with the signs of a capture. */
-function qualify(vote: Vote, state: State, { jamming, capture, pattern }: Signs, either: boolean, frame: Frame): void {
+function qualify(vote: Vote, state: State, summary: Summary, either: boolean, frame: Frame): void {
+  const { jamming, capture, pattern } = summary;
   // Noise makes ranges scatter and weak signals look alike, and a spoofer raises the noise floor too.
   if (either && !state.captured && Math.max(capture, pattern) < Math.min(jamming, gateSigmas + 2))
     vote.cause = 'jamming';
@@ -63,14 +77,14 @@ function qualify(vote: Vote, state: State, { jamming, capture, pattern }: Signs,
 }
 
 /** A detector from the models at `path`, which is relative to the package unless it is absolute. */
-export function serve(method: Method, path: string): Detector<State> {
+export function serve(method: Method, path: string, name: string): Detector<State> {
   const models = openModels(method, isAbsolute(path) ? path : packageFile(path));
   const modelOf = ({ state }: Passage<State>): Served => models[state.model];
   const rowsInWindow = (passage: Passage<State>): number => modelOf(passage).settings.window;
 
   const rows = map((passage: Passage<State>) => {
     const { frame, state } = passage;
-    const model = models.findIndex(({ set }) => set.kind === frame.kind && set.carried(frame));
+    const model = modelFor(models, frame);
     if (model >= 0) state.model = model;
     try {
       const set = models[state.model]?.set;
@@ -85,15 +99,15 @@ export function serve(method: Method, path: string): Detector<State> {
 
   function take(state: State, { timeS }: Frame, values: ArrayLike<number>): void {
     const { score, settings, set } = models[state.model];
-    const signs = set.signs?.(state.history);
-    const mayRest = signs !== undefined && Math.max(signs.jamming, signs.capture, signs.pattern) < gateSigmas;
     state.rowAtS = timeS;
-    if (values.length === 0 || (mayRest && timeS < state.restsUntilS)) return;
+    if (values.length === 0) return;
     const latest = score(values);
-    if (latest < (settings.quietScore ?? settings.threshold - 2) - rest.below) state.restsUntilS = timeS + rest.forS;
-    if (latest < settings.threshold || !(state.recent[state.recent.length - 1] >= settings.threshold))
+    const held = state.nats >= alarmNats && set.stands?.(state.history, state.votedAtS, timeS);
+    if (!held && (latest < settings.threshold || !(state.recent[state.recent.length - 1] >= settings.threshold)))
       state.onsetS = timeS;
-    state.nats = evidenceNats(sustain(state.recent, latest), settings);
+    const nats = evidenceNats(sustain(state.recent, latest), settings);
+    if (nats >= alarmNats) state.votedAtS = timeS;
+    state.nats = held ? Math.max(nats, alarmNats) : nats;
   }
 
   function judge(state: State, frame: Frame, values: ArrayLike<number> | null): Vote[] {
@@ -104,13 +118,15 @@ export function serve(method: Method, path: string): Detector<State> {
     if (model === undefined) return [models[0].check.abstain('no model for this kind of device')];
     const { check, set } = model;
     if (state.model < 0 || frame.timeS - state.rowAtS > 1 + 2 * frame.intervalS) return [check.abstain(set.needs)];
-    if (set.signs && frame.intervalS > slowFeedS) return [check.abstain(`needs an epoch every ${slowFeedS} s`)];
+    if (set.kind === 'receiver' && frame.intervalS > slowFeedS)
+      return [check.abstain(`needs an epoch every ${slowFeedS} s`)];
     const vote = check.vote(state.nats, alarmNats);
     vote.returned = state.returned;
     if (state.nats === 0) return [vote];
+    const finding = `${method.subject(set)} look like the attacks that ${name} learned`;
     // A model that falls quiet shows no return of the true signals to other checks.
-    Object.assign(vote, { finding: method.finding(set), onsetS: state.onsetS, explained: true });
-    if (set.signs) qualify(vote, state, set.signs(state.history), model.vote?.cause === 'either', frame);
+    Object.assign(vote, { finding, onsetS: state.onsetS, explained: true });
+    if (frame.summary) qualify(vote, state, frame.summary, model.vote?.cause === 'either', frame);
     return [vote];
   }
 

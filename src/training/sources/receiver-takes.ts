@@ -1,9 +1,10 @@
 // Stretches of a clean recording, with attacks and innocent events drawn into them.
 import type { Random } from '../../domain/random.ts';
-import type { InputRecord, Signal } from '../../domain/records.ts';
+import type { EpochSummary, Frame, InputRecord, Signal } from '../../domain/records.ts';
 import { median } from '../../domain/statistics.ts';
+import { slowFeedS } from '../../estimation/estimator.ts';
 import { gateSigmas } from '../../estimation/sequential-test.ts';
-import { readSigns, signNames, startSigns } from '../../features/signs.ts';
+import { placeOf, signNames } from '../../features/signs.ts';
 import {
   type AttackFamily,
   attackFamilyNames,
@@ -38,26 +39,43 @@ const usualSigmas: Record<string, number> = { 'cn0-swing': 1.8, 'cn0-horizon': 2
 /** Of the residuals together, in spreads beyond the usual. */
 const trace = { faint: 1.2, telling: 1.8 };
 
+/** What passers-by give, and on the move a row of bridges or trees. */
+const innocentPulses = { fixed: 1.5, moving: 3.5 };
+/** A cover on few signals is this even by chance. */
+const coverEvenness = 4.5;
+
+/** How far the lasting residuals together lie beyond the usual, in spreads, and whether one is far out just now. */
+function traceOf({ signs, edges }: EpochSummary, fixed: boolean): { sigmas: number; sudden: boolean } {
+  const beyond = Object.fromEntries(
+    signNames.map((name) => [name, Math.max(0, signs[placeOf(name, 'lasting')] - (usualSigmas[name] ?? 1))]),
+  );
+  beyond.pulses = Math.max(0, edges.pulses - innocentPulses[fixed ? 'fixed' : 'moving']);
+  const evenFall = Math.min(edges.fallDb - 1, edges.fallSigmas - 2, edges.fallEvenness - coverEvenness);
+  beyond['cn0-fall'] = Math.max(beyond['cn0-fall'], evenFall);
+  // A cover lowers the level, and a cable moves the gain. It takes both, or a fall, to show a jammer.
+  const { 'cn0-level': level, 'band-power': power, ...others } = beyond;
+  return {
+    sigmas: Math.hypot(...Object.values(others), Math.min(power, 2 * Math.max(level, beyond['cn0-fall']))),
+    sudden: signNames.some((name) => signs[placeOf(name, 'sigmas')] > 2 * gateSigmas),
+  };
+}
+
 /**
  * An attack is learned once it has left a trace. While it has left next to none, as when a spoofer matches the true
  * signals, its rows are learned as clean, which keeps the model's border away from the clean feeds.
  */
 function labelsFrom(startS: number): Take['labelAt'] {
-  const signs = startSigns();
-  return (frame) => {
-    readSigns(signs, frame);
-    const beyond = Object.fromEntries(
-      signNames.map((name, place) => [name, Math.max(0, signs.lasting[place] - (usualSigmas[name] ?? 1))]),
-    );
-    // On the move, a reflected signal parts from the direct ones too.
-    if (!frame.site.fixed) beyond.parting = 0;
-    // A cover lowers the level, and a cable moves the gain. It takes both, or a fall, to show a jammer.
-    const { 'cn0-level': level, 'band-power': power, ...others } = beyond;
-    const sigmas = Math.hypot(...Object.values(others), Math.min(power, 2 * Math.max(level, beyond['cn0-fall'])));
-    const sudden = signs.sigmas.some((each) => each > 2 * gateSigmas);
-    if (frame.timeS >= startS && sigmas >= (sudden ? trace.faint / 2 : trace.telling)) return attack;
-    return sigmas < trace.faint && !sudden ? clean : unscored;
+  return ({ summary, site, timeS }) => {
+    if (!summary?.epoch) return unscored;
+    const { sigmas, sudden } = traceOf(summary.epoch, site.fixed);
+    if (timeS >= startS && sigmas >= (sudden ? trace.faint : trace.telling)) return attack;
+    return sigmas < (sudden ? trace.faint / 2 : trace.faint) ? clean : unscored;
   };
+}
+
+/** An event that shows as plainly as a capture does has misled the estimators, which no model can mend. */
+function innocentAt({ summary }: Frame): number {
+  return summary?.epoch && summary.capture >= 2 * gateSigmas ? unscored : clean;
 }
 
 function drawn({ records, startS, endS, random }: Stretch, family: AttackFamily): Take {
@@ -75,12 +93,17 @@ function takenOver(stretch: Stretch): Take {
   return { ...forged, labelAt: labelsFrom(startS), about: 'one transmitter', attacked: true };
 }
 
-function innocent({ records, startS, random }: Stretch, installation: Installation): Take {
+function innocent({ records, startS, endS, random }: Stretch, installation: Installation): Take {
   const kinds = eventKindsFor(installation);
-  // Those that change the power are the hard ones.
-  const kind = random.pick([...kinds, ...kinds.filter((each) => eventCatalogue[each].unit === 'dB')]);
-  const event = drawEvent(random.integer(1e6), kind, Math.round(startS));
-  return { records: distortAll(records, eventsScript([event])), labelAt: () => clean, about: describeEvent(event) };
+  const hard = kinds.filter((each) => eventCatalogue[each].unit === 'dB' || eventCatalogue[each].needs === 'motion');
+  const kind = random.pick([...kinds, ...hard, ...hard.filter((each) => /cover|canyon|trees/.test(each))]);
+  const events = [drawEvent(random.integer(1e6), kind, Math.round(startS))];
+  // Bridges, birds and people come in rows.
+  const repeats = eventCatalogue[kind].unit === 'dB' && eventCatalogue[kind].lengthS[0] < 10;
+  while (repeats && random.chance(0.7) && events[events.length - 1].endS < endS)
+    events.push(drawEvent(random.integer(1e6), kind, events[events.length - 1].endS + 3 + random.integer(30)));
+  const about = describeEvent(events[0]) + (events.length > 1 ? `, and ${events.length - 1} more` : '');
+  return { records: distortAll(records, eventsScript(events)), labelAt: innocentAt, about };
 }
 
 /** The same sky from another receiver: a better or worse antenna, fewer systems and bands, or fewer fields. */
@@ -120,6 +143,9 @@ export function* receiverTakes(
   const wanted = families.filter((family) => cause === 'either' || jams(family) === (cause === 'jamming'));
   const others = families.filter((family) => !wanted.includes(family));
   for (let copy = 0; copy < copies; copy++) {
+    const takesOver = copy % 15 === 0 && cause !== 'jamming';
+    // The models abstain on a slow feed, but its sky teaches them the pattern of powers.
+    if (intervalS > slowFeedS && !takesOver) continue;
     const first = random.integer(epochs.length - length + 1);
     const own = epochs.slice(first, first + length);
     const startS = random.uniform(0.15, 0.55) * rows * intervalS;
@@ -132,7 +158,7 @@ export function* receiverTakes(
     // Not every fixed antenna is declared to be one.
     const installation = { ...given, fixed: given.fixed && random.chance(0.8) };
     let take: Take;
-    if (copy % 15 === 0 && cause !== 'jamming') take = takenOver(stretch);
+    if (takesOver) take = takenOver(stretch);
     else if (copy % 5 < 2) take = drawn(stretch, random.pick(wanted));
     // Jamming is no spoofing, and a model that says so keeps the alert's cause right.
     else if (copy % 10 === 7 && cause === 'spoofing')

@@ -25,9 +25,16 @@ export interface RecordingOptions extends Pick<TrainingSettings, 'cause' | 'seed
   inject: boolean;
 }
 
+/** A stretch that is only made once it is wanted. */
+type Offered = { make(): Series; odds: number };
+
 const framesToChooseBy = 50;
-/** The records and signals that are read at once, and the values of all rows. Each takes up to 400 MB. */
-const memoryLimits = { signals: 1_000_000, values: 100_000_000 };
+/** The records and signals that are read at once, and the values of all rows: about 100 and 200 MB. */
+const memoryLimits = { signals: 250_000, values: 50_000_000 };
+/** Folds and scores take as much room for each row as this many values. */
+const valuesPerRow = 25;
+/** The threshold rests on the recorded hours, so a sample favours them over the copies by this much. */
+const recordedOdds = 8;
 
 export function fileSource({
   file,
@@ -100,19 +107,21 @@ function openDevice(name: string, source: RecordingSource, set: FeatureSet, opti
   const labelAt = labelsFrom(source.attacks, options.cause);
   const installation = { fixed: source.fixed ?? false, crystal: source.crystal ?? false };
   const device = startDevice(set, installation.fixed);
-  return function* seriesOfPart(records: InputRecord[]): Generator<Series> {
+  return function* seriesOfPart(records: InputRecord[]): Generator<Offered> {
     const clocksS: number[] = [];
     function noteAndLabel(frame: Frame): number {
       clocksS.push(set.kind === 'vehicle' ? (frame.uptimeS ?? Number.NaN) : frame.timeS);
       return labelAt(frame);
     }
-    yield seriesOf(set, { records, labelAt: noteAndLabel }, name, false, device);
+    const recorded = seriesOf(set, { records, labelAt: noteAndLabel }, name, false, device);
+    if (recorded.labels.length === 0) return;
+    yield { make: () => recorded, odds: recordedOdds };
     if (!options.inject || source.attacks.length > 0) return;
     const takes =
       set.kind === 'vehicle'
         ? flightTakes(records, clocksS, options.cause, random)
         : receiverTakes(records, clocksS, installation, options.cause, random);
-    for (const take of takes) yield seriesOf(set, take, name, true);
+    for (const take of takes) yield { make: () => seriesOf(set, take, name, true), odds: 1 };
   };
 }
 
@@ -142,14 +151,16 @@ export async function readRecordings(
   const lots = new Random(-options.seed);
   let kept: { series: Series; lot: number }[] = [];
   let [values, share] = [0, 1];
-  function keep(series: Series): void {
-    const lot = lots.uniform();
-    if (lot >= share) return;
+  const roomOf = (series: Series): number => series.values.length + valuesPerRow * series.labels.length;
+  function offer({ make, odds }: Offered): void {
+    const lot = lots.uniform() / odds;
+    const series = lot < share ? make() : null;
+    if (!series?.labels.length) return;
     kept.push({ series, lot });
-    for (values += series.values.length; values > limits.values && kept.length > 1; ) {
+    for (values += roomOf(series); values > limits.values && kept.length > 1; ) {
       share *= 0.9;
       kept = kept.filter((each) => each.lot < share);
-      values = kept.reduce((sum, each) => sum + each.series.values.length, 0);
+      values = kept.reduce((sum, each) => sum + roomOf(each.series), 0);
     }
   }
   const used = new Set<Provenance>();
@@ -162,9 +173,8 @@ export async function readRecordings(
         const name = byDevice.size > 1 || devices.size > 0 ? `${source.name} ${device}` : source.name;
         const seriesOfPart = devices.get(device) ?? openDevice(name, source, set, options, random);
         devices.set(device, seriesOfPart);
-        for (const series of seriesOfPart(records)) {
-          if (series.labels.length === 0) continue;
-          keep(series);
+        for (const offered of seriesOfPart(records)) {
+          offer(offered);
           used.add(source);
         }
       }

@@ -30,7 +30,7 @@ export function seriesOf(
   injected: boolean,
   { framing, estimators, state } = startDevice(set, fixed),
 ): Series {
-  const chunks: number[][] = [];
+  const chunks: (readonly number[])[] = [];
   const labels: number[] = [];
   const timesS: number[] = [];
   for (const record of records) {
