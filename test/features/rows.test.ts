@@ -4,10 +4,11 @@ import { expect, it } from 'vitest';
 import { normalize, pca, window } from '../../src/app/index.ts';
 import { epochSets, signalSets } from '../../src/features/receiver/rows.ts';
 import { flightSet, vehicleSet } from '../../src/features/vehicle/rows.ts';
+import { drift, injectFlight } from '../../src/simulation/flight/attacks.ts';
 import { simulateFlight } from '../../src/simulation/flight/simulator.ts';
 import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
 import { Dataset } from '../../src/training/dataset.ts';
-import { seriesOf } from '../../src/training/sources/series.ts';
+import { seriesOf, startDevice } from '../../src/training/sources/series.ts';
 
 const received = [...simulateReceiver({ profile: 'septentrio', durationS: 30 })];
 const flown = [...simulateFlight({ durationS: 30 })];
@@ -52,6 +53,23 @@ it.each(cases)('%s rows are finite whichever optional fields a feed lacks', (_, 
   ),
 );
 
+it('a vote for a drift stands until the fix jumps back, and for 75 s at most', () => {
+  const flight = [...simulateFlight({ durationS: 150 })];
+  function lastStandsS(attacks) {
+    const device = startDevice(flightSet);
+    let lastS = null;
+    function labelAt({ timeS }) {
+      if (timeS > 55 && flightSet.stands(device.state, 55, timeS)) lastS = Math.round(timeS);
+      return 0;
+    }
+    seriesOf(flightSet, { records: injectFlight(flight, ...attacks), labelAt }, '', false, device);
+    return lastS;
+  }
+  expect(lastStandsS([])).toBeNull();
+  expect(Math.abs(lastStandsS([drift({ startS: 50, endS: 90 })]) - 90)).toBeLessThanOrEqual(1);
+  expect(Math.abs(lastStandsS([drift({ startS: 50 })]) - 130)).toBeLessThanOrEqual(1);
+});
+
 const through = (items, ...operators) => lastValueFrom(from(items).pipe(...operators, toArray()));
 const valuesOf = (items) => items.map(({ values }) => values);
 
@@ -68,7 +86,9 @@ it("the library's operators prepare the rows of several devices, and pass all el
     window(2),
   ];
   const prepared = await through(items, ...operators);
-  expect(valuesOf(prepared)).toEqual([[0.6, 0.6], [1.2, 1.2], null, [0.6, 1.6]]);
+  expect(valuesOf(prepared)).toEqual(
+    [[0.6, 0.6], [1.2, 1.2], null, [0.6, 1.6]].map((values) => values?.map(Math.fround) ?? null),
+  );
   expect(prepared[0].note).toBe('kept');
   expect(await through(items, ...operators)).toEqual(prepared);
 });

@@ -2,6 +2,7 @@ import { lengthOf, noOffset, type Offset, plus, sizeOf } from '../../domain/geod
 import type { Frame, Residual } from '../../domain/records.ts';
 import { clamp, smoothing } from '../../domain/statistics.ts';
 import { alarmSigmas, gateSigmas } from '../../estimation/sequential-test.ts';
+import { measuredFix } from '../../estimation/vehicle/observations.ts';
 import { undoes } from '../../estimation/vehicle/offsets.ts';
 import { rowIntervalS } from '../feature-set.ts';
 
@@ -46,6 +47,9 @@ export function startHistory() {
     releasedAtS: Number.NEGATIVE_INFINITY,
     explainedAtS: Number.NEGATIVE_INFINITY,
     jumpedAtS: Number.NEGATIVE_INFINITY,
+    /** When a row last had a step or an excluded fix, and when rows last came again after a gap. */
+    driftedAtS: Number.NEGATIVE_INFINITY,
+    resumedAtS: Number.NEGATIVE_INFINITY,
   };
 }
 
@@ -70,23 +74,25 @@ function takeStep(history: History, kind: 'abrupt' | 'unfelt', residual: Residua
   const [sigmas, pace] = [residual.value / lengthOf(residual.spread, kind === 'abrupt' ? 0.15 : 0), vectorOf(residual)];
   const [held, onsetS] = [history.step, residual.onsetS ?? timeS];
   if (sigmas < gateSigmas || onsetS < history.releasedAtS + 1) return;
-  const heldSigmas = held ? lengthOf(held.abrupt / 2, held.unfelt) * clamp(held.confirmed, 0.5, 1) : 0;
+  const heldSigmas = held ? lengthOf(held.abrupt / 2, held.unfelt) : 0;
   const [weighed, apartS] = [kind === 'abrupt' ? sigmas / 2 : sigmas, Math.abs(onsetS - (held?.onsetS ?? 0))];
   if (held && undoes(held.pace, pace) && weighed > 0.7 * heldSigmas && apartS > stepS / 2) {
     Object.assign(history, { step: null, releasedAtS: timeS });
     return;
   }
   const same = held !== null && apartS < stepS / 2 && shareOf(pace, held.pace) > 0.4;
-  if (!same && weighed <= heldSigmas) return;
+  if (!same && weighed <= heldSigmas * clamp(held?.confirmed ?? 1, 0.5, 1)) return;
   const wind = history.winds.length > stepS ? windOver(history, Math.ceil(timeS - onsetS) + 1, 8) : null;
-  const step = same ? held : startStep(onsetS, wind, history.worst.acceleration, onsetS < history.explainedAtS + 1);
+  // What explains one step explains the next few seconds too.
+  const explained = onsetS < history.explainedAtS + 1 || (held?.explained === true && apartS < stepS);
+  const step = same ? held : startStep(onsetS, wind, history.worst.acceleration, explained);
   if (sigmas > step[kind] && (kind === 'unfelt' || step.unfelt === 0)) step.pace = pace;
   if (kind === 'unfelt' && sigmas >= alarmSigmas) step.explained = residual.explanation !== null;
   step[kind] = Math.max(step[kind], sigmas);
   history.step = step;
 }
 
-function take(history: History, residual: Residual, { timeS, intervalS }: Frame): void {
+function take(history: History, residual: Residual, { timeS, stepS: gapS, intervalS }: Frame): void {
   const { name, value } = residual;
   if (name === 'position' && residual.explanation !== null) history.explainedAtS = timeS;
   const ofFixes = name === 'slip' || name === 'velocity-change';
@@ -94,7 +100,8 @@ function take(history: History, residual: Residual, { timeS, intervalS }: Frame)
   if (ofFixes && value > jumpMps) Object.assign(history, { jumpedAtS: timeS, releasedAtS: timeS, step: null });
   else if (name === 'slip')
     history.slip = plus(history.slip, plus(vectorOf(residual), history.slip, -1), smoothing(intervalS, 2.5));
-  else if (value >= leastStepMps && (ofFixes || name === 'drift'))
+  // Across a lost fix, a plain manoeuvre looks abrupt.
+  else if (value >= leastStepMps && (ofFixes ? gapS < 1.5 * intervalS : name === 'drift'))
     takeStep(history, ofFixes ? 'abrupt' : 'unfelt', residual, timeS);
 }
 
@@ -104,6 +111,9 @@ function closeRow(history: History, timeS: number): void {
     const kept = 1 - smoothing(timeS - history.rowAtS, name === 'acceleration' ? 3 : 40) || 0;
     worst[name] = Math.max(peaks.get(name)?.value ?? 0, kept * worst[name]);
   }
+  if (timeS - history.rowAtS > settledS) history.resumedAtS = timeS;
+  const excluded = (peaks.get('offset')?.onsetS ?? Number.NEGATIVE_INFINITY) > history.jumpedAtS + 1;
+  if (excluded || (step?.unfelt ?? 0) >= gateSigmas) history.driftedAtS = timeS;
   history.rowAtS = timeS;
   const known = (peaks.get('wind')?.count ?? 0) >= settledS && !peaks.get('offset')?.explanation;
   if (known) winds.unshift(plus(vectorOf(peaks.get('wind')), vectorOf(peaks.get('offset-rate'))));
@@ -129,8 +139,18 @@ export function remember(history: History, frame: Frame): Peaks | null {
     if (stands || value >= (peaks.get(name)?.value ?? value)) peaks.set(name, residual);
     take(history, residual, frame);
   }
-  if (!frame.epoch?.fix || timeS - history.rowAtS < rowIntervalS) return null;
+  if (measuredFix(frame) === null || timeS - history.rowAtS < rowIntervalS) return null;
   closeRow(history, timeS);
   history.peaks = new Map();
   return peaks;
+}
+
+/**
+ * A false velocity shows as it sets in, and then looks like wind. So a drift goes on until the fix jumps, its step is
+ * taken back or the filter loses it, for as long as a step is held that the wind does not bear out.
+ */
+export function driftStands(history: History, votedAtS: number, timeS: number): boolean {
+  const { driftedAtS, releasedAtS, resumedAtS } = history;
+  const unbrokenSinceS = Math.max(releasedAtS, resumedAtS, timeS - unconfirmedS);
+  return Math.min(votedAtS, driftedAtS) > unbrokenSinceS;
 }

@@ -7,7 +7,16 @@ import { inertialFilter } from '../../estimation/vehicle/inertial/estimator.ts';
 import { leastDriftMps } from '../../estimation/vehicle/inertial/shapes.ts';
 import { interference } from '../../estimation/vehicle/interference.ts';
 import { compress, type FeatureSet } from '../feature-set.ts';
-import { type History, type Peaks, remember, shareOf, startHistory, vectorOf, windOver } from './history.ts';
+import {
+  driftStands,
+  type History,
+  type Peaks,
+  remember,
+  shareOf,
+  startHistory,
+  vectorOf,
+  windOver,
+} from './history.ts';
 
 type Column<Value> = (history: History, peaks: Peaks, frame: Frame) => Value;
 type Columns = Record<string, Column<number>>;
@@ -91,7 +100,7 @@ const gate: Column<number | null> = ({ step, jumpedAtS }, peaks, { timeS, interv
 };
 
 /** The innovations of the inertial filter and of its coasting copies, and what else may explain them. */
-export const flightSet = setOf(
+const flightRows = setOf(
   'flight',
   'needs the inertial filter, in flight and with sound reception',
   {
@@ -117,6 +126,7 @@ export const flightSet = setOf(
   },
   gate,
 );
+export const flightSet: FeatureSet<History> = { ...flightRows, stands: driftStands };
 
 const plainStep = ({ step }: History) => (step && step.confirmed > 0.25 && sizeOf(step.pace) > 2 ? step : null);
 const airflowMps = (history: History, rows: number): number =>

@@ -1,15 +1,40 @@
 // The poorer feeds that the same flight gives over other links.
-import { moved } from '../../domain/geodesy.ts';
+import { type LatLon, moved, noOffset, offsetFrom, plus } from '../../domain/geodesy.ts';
 import type { Random } from '../../domain/random.ts';
 import { type Fix, type InputRecord, newEpoch, newFix } from '../../domain/records.ts';
+import { smoothing } from '../../domain/statistics.ts';
 import { Wander } from '../../simulation/receiver/wander.ts';
 
 const usualFixS = 0.2;
 
-function withFixes(records: InputRecord[], change: (fix: Fix) => Partial<Fix>): InputRecord[] {
+function withFixes(records: InputRecord[], change: (fix: Fix, uptimeS: number) => Partial<Fix>): InputRecord[] {
   return records.map((record) => {
     const fix = record.epoch?.fix;
-    return fix ? { ...record, epoch: newEpoch({ ...record.epoch, fix: newFix({ ...fix, ...change(fix) }) }) } : record;
+    return fix
+      ? {
+          ...record,
+          epoch: newEpoch({ ...record.epoch, fix: newFix({ ...fix, ...change(fix, record.uptimeS ?? 0) }) }),
+        }
+      : record;
+  });
+}
+
+/** An autopilot reports the position of its own filter, which follows the velocity and has little noise. */
+function withFilteredPosition(records: InputRecord[], random: Random): InputRecord[] {
+  const followS = random.uniform(2, 10);
+  let last: { place: LatLon; fix: Fix; atS: number } | null = null;
+  return withFixes(records, (fix, atS) => {
+    let place: LatLon = fix;
+    if (last !== null && atS - last.atS < 1 && fix.velNorthMps !== null) {
+      const stepS = atS - last.atS;
+      const wayM = (key: 'velNorthMps' | 'velEastMps'): number =>
+        (stepS * ((fix[key] ?? 0) + (last?.fix[key] ?? 0))) / 2;
+      const reckoned = moved(last.place, wayM('velNorthMps'), wayM('velEastMps'));
+      const { northM, eastM } = plus(noOffset, offsetFrom(reckoned, fix), smoothing(stepS, followS));
+      place = moved(reckoned, northM, eastM);
+    }
+    last = { place, fix, atS };
+    return { latitudeDeg: place.latitudeDeg, longitudeDeg: place.longitudeDeg };
   });
 }
 
@@ -69,7 +94,8 @@ function overSlowLink(records: InputRecord[], random: Random): InputRecord[] {
 export function drawFeed(records: InputRecord[], hovers: boolean, random: Random): InputRecord[] {
   const slow = hovers && random.uniform() < 0.55;
   let fed = slow ? overSlowLink(records, random) : records;
-  if (random.uniform() < (slow ? 0.7 : 0.2)) fed = withoutVelocity(fed, random);
+  if (random.uniform() < (slow ? 0.7 : 0.2))
+    fed = withoutVelocity(random.chance(0.6) ? withFilteredPosition(fed, random) : fed, random);
   else if (random.uniform() < 0.3) fed = withRestlessFix(fed, random);
   return random.uniform() < 0.5 ? withRestlessHeight(fed, random) : fed;
 }

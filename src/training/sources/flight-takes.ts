@@ -128,7 +128,7 @@ export function* flightTakes(
   for (let copy = 0; copy < copies; copy++) {
     const startS = random.pick(onsetsS) + random.uniform();
     const aim = { startS, endS: startS + random.uniform(15, 65), bearingDeg: random.uniform(0, 360) };
-    const fromS = startS - random.uniform(25, 75);
+    const fromS = startS - random.uniform(leadS, 60);
     const recorded = records.filter(
       ({ uptimeS }) => uptimeS !== null && uptimeS > fromS && uptimeS < aim.endS + afterS,
     );

@@ -5,12 +5,14 @@ import { packageFile } from '../../../src/domain/package-files.ts';
 import { crossed } from '../../../src/domain/votes.ts';
 import { replay } from '../../../src/evaluation/replay.ts';
 import { distortAll } from '../../../src/simulation/attacks/distorter.ts';
+import { jammingScript } from '../../../src/simulation/attacks/jamming.ts';
 import { injectAttack } from '../../../src/simulation/attacks/receiver-attacks.ts';
 import { drift, injectFlight, outage } from '../../../src/simulation/flight/attacks.ts';
 import { simulateFlight } from '../../../src/simulation/flight/simulator.ts';
 import { simulateReceiver } from '../../../src/simulation/receiver/receiver.ts';
 import { compileTopology } from '../../../src/topology/pipeline.ts';
 import { loadTopology } from '../../../src/topology/topology.ts';
+import { editSignals } from '../../../src/training/sources/takeovers.ts';
 import { injectEvent } from '../../support/innocent-events.ts';
 import { scratchFolder } from '../../support/pipeline.ts';
 
@@ -60,6 +62,32 @@ describe.each(['nmea', 'ublox', 'septentrio', 'phone'])('a receiver like %s', (p
   });
 });
 
+it('a feed that gives one constant for C/N0 is not judged', async () => {
+  const constant = editSignals(simulateReceiver({ profile: 'nmea', durationS: 60 }), (signal) => [
+    { ...signal, cn0DbHz: 40 },
+  ]);
+  const { votes } = await watch(constant);
+  expect(new Set(votes.map(({ abstains }) => abstains))).toEqual(new Set(['no C/N0 of signals']));
+});
+
+it('weak pulses on the move are called jamming, until they stop', async () => {
+  const driven = simulateReceiver({ profile: 'ublox', seed: 5, durationS: 400, speedMps: 12 });
+  const course = { shape: 'pulsed', onS: 4, offS: 4 };
+  const pulses = jammingScript({ startS: 100, endS: 220, powerDb: 6, band: null, course });
+  const { alerts } = await watch(distortAll(driven, pulses));
+  expect(alerts[0]).toMatchObject({ state: 'firing', cause: 'jamming' });
+  expect(alerts[0].timeS).toBeLessThan(150);
+  expect(alerts.filter(({ state }) => state === 'resolved').map(({ timeS }) => timeS > 220)).toEqual([true]);
+});
+
+it('a spoofer that is switched off is no jammer', async () => {
+  const healthy = simulateReceiver({ profile: 'geodetic', seed: 5, durationS: 300 });
+  const louder = (timeS) => (timeS >= 100 && timeS < 200 ? { changeOf: () => ({ gainDb: 7 }) } : null);
+  const { votes } = await watch(distortAll(healthy, louder), undefined, { fixed: true });
+  expect(votes.filter((vote) => crossed(vote) && vote.timeS < 200).length).toBeGreaterThan(100);
+  expect(votes.filter((vote) => crossed(vote) && vote.timeS > 220)).toEqual([]);
+});
+
 describe.each(['multirotor', 'fixedWing'])('a %s', (airframe) => {
   const records = [...simulateFlight({ airframe, seed: 5, durationS: 220 })];
 
@@ -74,6 +102,22 @@ describe.each(['multirotor', 'fixedWing'])('a %s', (airframe) => {
     expect(timesS[0]).toBeLessThan(126);
     expect(timesS.at(-1)).toBeGreaterThan(168);
     expect(timesS.at(-1)).toBeLessThan(175);
+  });
+
+  it('abstains while it has never had a fix', async () => {
+    const { votes } = await watch(injectFlight(records, outage({ startS: 0 })));
+    expect(votes.length).toBeGreaterThan(100);
+    expect(votes.filter(({ abstains }) => abstains === null)).toEqual([]);
+  });
+
+  it('abstains while the receiver only reckons its position', async () => {
+    const reckoned = records.map((record) =>
+      record.epoch?.fix && record.uptimeS > 100
+        ? { ...record, epoch: { ...record.epoch, fix: { ...record.epoch.fix, mode: 'deadReckoning' } } }
+        : record,
+    );
+    const { votes } = await watch(reckoned);
+    expect(votes.findLast(({ abstains }) => abstains === null).timeS).toBeCloseTo(101, -1);
   });
 
   it('abstains through an outage, and is clear after it', async () => {
