@@ -80,6 +80,22 @@ it('weak pulses on the move are called jamming, until they stop', async () => {
   expect(alerts.filter(({ state }) => state === 'resolved').map(({ timeS }) => timeS > 220)).toEqual([true]);
 });
 
+it('ranges that part from the rest get a vote at a fixed antenna, and none on the move', async () => {
+  const healthy = [...simulateReceiver({ profile: 'ublox', seed: 5, durationS: 160 })];
+  const delayed = new Set(
+    healthy
+      .findLast(({ epoch }) => epoch)
+      .epoch.signals.map(({ satellite }) => satellite)
+      .slice(0, 4),
+  );
+  const detour = (timeS) =>
+    timeS >= 100 ? { changeOf: ({ satellite }) => (delayed.has(satellite) ? { codeM: 150 } : null) } : null;
+  const votesAt = async (fixed) =>
+    (await watch(distortAll(healthy, detour), undefined, { fixed })).votes.filter(crossed);
+  expect((await votesAt(true)).length).toBeGreaterThan(30);
+  expect(await votesAt(false)).toEqual([]);
+});
+
 it('a spoofer that is switched off is no jammer', async () => {
   const healthy = simulateReceiver({ profile: 'geodetic', seed: 5, durationS: 300 });
   const louder = (timeS) => (timeS >= 100 && timeS < 200 ? { changeOf: () => ({ gainDb: 7 }) } : null);
