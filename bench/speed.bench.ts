@@ -25,6 +25,24 @@ async function live(name: FleetName, devices: number, ...[program, newTopics]: P
 }
 
 const rows: Record<string, Row> = {
+  // First, so that a missing rival shows at once.
+  async floors(program, newTopics) {
+    if (program === released) return {};
+    const topics = await newTopics();
+    const ownUs = await backlogCostUs(topics);
+    const against = (own: number, other: number): string =>
+      `${own.toFixed(1)} / ${other.toFixed(1)} = ${(own / other).toFixed(2)}`;
+    return Object.fromEntries([
+      ...Object.entries(decodingFloorsUs(topics)).map(([name, floorUs]) => [
+        `us per epoch: all stages / ${name} only decoding`,
+        against(ownUs, floorUs),
+      ]),
+      ...(await modelCostsUs()).map(({ name, ownUs, onnxUs }) => [
+        `us per score of ${name}: own / ONNX Runtime`,
+        against(ownUs, onnxUs),
+      ]),
+    ]);
+  },
   async receivers(...given) {
     const { devicesPerCore, residentMb, alertsMs, written, behindS } = await live('simulated', 3000, ...given);
     const bytes = (plain: number, stored: number): string => `${whole(plain)} / ${whole(stored)}`;
@@ -70,23 +88,6 @@ const rows: Record<string, Row> = {
       'Jammertest, CPU s: scan / convbin': `${scanS.toFixed(2)} / ${convbinS.toFixed(2)}`,
       'scan against convbin': (scanS / convbinS).toFixed(1),
     };
-  },
-  async floors(program, newTopics) {
-    if (program === released) return {};
-    const topics = await newTopics();
-    const ownUs = await backlogCostUs(topics);
-    const against = (own: number, other: number): string =>
-      `${own.toFixed(1)} / ${other.toFixed(1)} = ${(own / other).toFixed(2)}`;
-    return Object.fromEntries([
-      ...Object.entries(decodingFloorsUs(topics)).map(([name, floorUs]) => [
-        `us per epoch: all stages / ${name} only decoding`,
-        against(ownUs, floorUs),
-      ]),
-      ...(await modelCostsUs()).map(({ name, ownUs, onnxUs }) => [
-        `us per score of ${name}: own / ONNX Runtime`,
-        against(ownUs, onnxUs),
-      ]),
-    ]);
   },
   fleet: async (program, newTopics) => (program === released ? {} : wholeFleet(await newTopics(), 100_000)),
 };
