@@ -16,6 +16,17 @@ const maxEndedAlarms = 20;
 const maxEndedOthers = 5;
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
+/** Comparing names is slow, so their order is kept from one refresh to the next. */
+const orders = new WeakMap<Fleet, string[]>();
+
+function inOrderOfName(fleet: Fleet): Member[] {
+  const { members } = fleet;
+  let names = (orders.get(fleet) ?? []).filter((name) => members.has(name));
+  if (names.length < members.size) names = [...new Set([...names, ...members.keys()])].sort(byName);
+  orders.set(fleet, names);
+  return names.map((name) => members.get(name) as Member);
+}
+
 function urgencyOf({ latest }: Case): number {
   if (latest.severity === 'info') return 0;
   return (
@@ -71,9 +82,9 @@ export function fleetView(
   tracker: AlertTracker,
   query: URLSearchParams,
 ): Omit<FleetView, 'warnings' | 'map'> {
-  const devices = [...fleet.members.values()]
+  const devices = inOrderOfName(fleet)
     .map((member) => ({ row: rowOf(fleet, member), trouble: fleet.troubleOf(member) }))
-    .sort((one, other) => other.trouble - one.trouble || byName(one.row.device, other.row.device))
+    .sort((one, other) => other.trouble - one.trouble)
     .map(({ row }) => row);
   // A member with another cause, such as spoofing under the cover of jamming, is news of its own.
   const joined = new Set(
