@@ -1,10 +1,10 @@
-// Each command on a small recording, a large one, and ten times that: [COMMAND_PATTERN].
+// Each command on a small recording, a large one, and that repeated: [COMMAND_PATTERN].
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { table } from '../src/domain/table.ts';
 import { recordToJson } from '../src/formats/jsonl/write.ts';
 import { readAll } from '../src/sources/recording.ts';
-import { unpacked, withFolder } from './support/files.ts';
+import { jammertest, unpacked, withFolder } from './support/files.ts';
 import { catchUp, type Topics, withKafka } from './support/kafka.ts';
 import { fixwatch, type Spent, timeCommand } from './support/process.ts';
 
@@ -16,11 +16,11 @@ interface Input {
 }
 
 const small = 'receivers/F9T-L2-5min.ubx.gz';
-const large = 'receivers/pygpsdata_testobsdata.log.gz';
+/** Epochs that come again are read and not judged, so the copies show only whether memory grows. */
 const sizes: [name: string, file: string, copies: number, devices: number][] = [
   ['small', small, 1, 3],
-  ['large', large, 2, 6],
-  ['ten times that', large, 20, 60],
+  ['large', jammertest, 1, 6],
+  ['repeated', jammertest, 4, 60],
 ];
 
 const timed = ({ folder }: Input, line: string, ...more: string[]): Spent =>
