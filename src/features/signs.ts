@@ -4,7 +4,10 @@ import { smoothing } from '../domain/statistics.ts';
 
 type Sign = { name: string; of: 'jamming' | 'capture' | 'pattern'; sign: number; usual: number };
 
-/** What each points to. A `capture` shows a spoofer at work, and a `pattern` shows one for as long as it sends. */
+/**
+ * What each points to. A `capture` shows a spoofer at work, and a `pattern` shows one for as long as it sends.
+ * `cn0-horizon` is left out: a true sky can hold it high for an hour, which is longer than training shows.
+ */
 const signs: readonly Sign[] = [
   { name: 'cn0-fall', of: 'jamming', sign: -1, usual: 0 },
   { name: 'cn0-level', of: 'jamming', sign: -1, usual: 0 },
@@ -18,7 +21,6 @@ const signs: readonly Sign[] = [
   { name: 'cn0-equal', of: 'pattern', sign: 1, usual: 0 },
   { name: 'cn0-lone-gps', of: 'pattern', sign: 1, usual: 0 },
   { name: 'cn0-balance', of: 'pattern', sign: 1, usual: 0 },
-  { name: 'cn0-horizon', of: 'pattern', sign: 1, usual: 2 },
 ];
 
 export const signNames: string[] = signs.map(({ name }) => name);

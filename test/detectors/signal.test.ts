@@ -204,4 +204,7 @@ describe('innocent events', () => {
 it('takes one constant for all C/N0 for a placeholder', async () => {
   const constant = ({ signals }) => ({ signals: signals.map((signal) => ({ ...signal, cn0DbHz: 45 })) });
   expect(await alertsOf(edited(receiver(), constant), fixed)).toEqual([]);
+  const generator = ({ signals }) =>
+    constant({ signals: signals.filter(({ satellite, code }) => satellite[0] === 'G' && code === '1C') });
+  expect((await alertsOf(edited(receiver(), generator), fixed))[0]).toMatchObject({ cause: 'spoofing' });
 });

@@ -200,14 +200,15 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
   for (const residual of [fall, rise, level]) if (residual.count > 0) frame.residuals.push(residual);
 }
 
-/** Some converters write one constant for C/N0. Even one transmitter's signals soon differ by the receiver's noise. */
+/** Some converters write one constant for C/N0. A signal generator can give one too, but not over systems and bands. */
 function isPlaceholder(state: PowerState, signals: Signal[]): boolean {
   if (Number.isNaN(state.onlyDbHz)) return false;
   for (const { cn0DbHz } of signals) {
     state.onlyDbHz ??= cn0DbHz || null;
     if (cn0DbHz && cn0DbHz !== state.onlyDbHz) state.onlyDbHz = Number.NaN;
   }
-  return state.onlyDbHz !== null && !Number.isNaN(state.onlyDbHz);
+  if (state.onlyDbHz === null || Number.isNaN(state.onlyDbHz)) return false;
+  return new Set(signals.map(({ satellite, code }) => satellite[0] + code[0])).size > 1;
 }
 
 function estimate(state: PowerState, frame: Frame): void {
