@@ -8,16 +8,6 @@ import { select } from './selection.ts';
 import type { Condition } from './tables.ts';
 import type { Cell, CellState, InterferenceView } from './views.ts';
 
-type Row = [
-  column: number,
-  row: number,
-  device: number,
-  condition: number,
-  fromMs: number,
-  toMs: number,
-  lengthMs: number,
-];
-
 /** A cell is in the first of these that it has seen. */
 const states: CellState[] = ['spoofing', 'jamming', 'clean', 'inconclusive'];
 
@@ -29,37 +19,42 @@ function stateOf({ cause, severity, trust }: Condition): CellState {
   return cause === 'jamming' ? 'jamming' : 'inconclusive';
 }
 
-function emptyCell(column: number, row: number): Cell {
+/** A cell's sums lie in one table: its length in each of `states`, and then these. */
+const at = { worst: 4, asked: 5, firstSeenMs: 6, lastSeenMs: 7, firstAttackMs: 8, lastAttackMs: 9 };
+const [first, last] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+const noSums = [0, 0, 0, 0, states.length, 0, first, last, first, last];
+const attackStates = 2;
+const rowCells = 360 * cellsPerDeg;
+
+function add(sums: number[], start: number, state: number, fromMs: number, toMs: number, lengthMs: number): void {
+  sums[start + state] += lengthMs;
+  sums[start + at.worst] = Math.min(sums[start + at.worst], state);
+  if (!isDated(fromMs)) return;
+  const end = start + (state < attackStates ? at.firstAttackMs : at.firstSeenMs);
+  for (let place = start + at.firstSeenMs; place <= end; place += 2) {
+    sums[place] = Math.min(sums[place], fromMs);
+    sums[place + 1] = Math.max(sums[place + 1], toMs);
+  }
+}
+
+const ifSeen = (timeMs: number): number | null => (Number.isFinite(timeMs) ? timeMs : null);
+
+function cellOf(sums: number[], start: number, column: number, row: number, devices: number): Cell {
   const { southDeg, westDeg } = cornerOf(column, row);
   return {
     southDeg,
     westDeg,
-    state: 'inconclusive',
-    spoofingS: 0,
-    jammingS: 0,
-    cleanS: 0,
-    inconclusiveS: 0,
-    devices: 0,
-    firstSeenMs: null,
-    lastSeenMs: null,
-    firstAttackMs: null,
-    lastAttackMs: null,
+    state: states[sums[start + at.worst]],
+    spoofingS: sums[start] / 1000,
+    jammingS: sums[start + 1] / 1000,
+    cleanS: sums[start + 2] / 1000,
+    inconclusiveS: sums[start + 3] / 1000,
+    devices,
+    firstSeenMs: ifSeen(sums[start + at.firstSeenMs]),
+    lastSeenMs: ifSeen(sums[start + at.lastSeenMs]),
+    firstAttackMs: ifSeen(sums[start + at.firstAttackMs]),
+    lastAttackMs: ifSeen(sums[start + at.lastAttackMs]),
   };
-}
-
-function add(cell: Cell, state: CellState, fromMs: number, toMs: number, lengthMs: number): void {
-  const longer = (seconds: number): number => Math.round(1000 * seconds + lengthMs) / 1000;
-  if (state === 'clean') cell.cleanS = longer(cell.cleanS);
-  else if (state === 'jamming') cell.jammingS = longer(cell.jammingS);
-  else if (state === 'spoofing') cell.spoofingS = longer(cell.spoofingS);
-  else cell.inconclusiveS = longer(cell.inconclusiveS);
-  if (states.indexOf(state) < states.indexOf(cell.state)) cell.state = state;
-  if (!isDated(fromMs)) return;
-  cell.firstSeenMs = Math.min(cell.firstSeenMs ?? fromMs, fromMs);
-  cell.lastSeenMs = Math.max(cell.lastSeenMs ?? 0, toMs);
-  if (state !== 'spoofing' && state !== 'jamming') return;
-  cell.firstAttackMs = Math.min(cell.firstAttackMs ?? fromMs, fromMs);
-  cell.lastAttackMs = Math.max(cell.lastAttackMs ?? 0, toMs);
 }
 
 /** With a cause, it gives the cells that have seen that one, each with all that it has seen. */
@@ -70,31 +65,37 @@ export function interferenceOf(database: Database, query: Query): InterferenceVi
     [...conditions].map(([id, condition]) => [
       id,
       {
-        state: stateOf(condition),
+        state: states.indexOf(stateOf(condition)),
         asked: query.cause === undefined || (condition.cause === query.cause && condition.severity !== 'info'),
       },
     ]),
   );
-  const found = new Map<number, { cell: Cell; devices: number[]; asked: boolean }>();
   // Grouped only as far as the key's order goes, since sorting in SQLite takes several times as long.
-  const spans = `SELECT cell_column / ${size}, cell_row / ${size}, device, condition, min(${from}), max(${to}), sum(${to} - ${from})
-    FROM spans WHERE ${where} AND +cell_row >= 0 GROUP BY day, device, condition, cell_column, cell_row`;
-  for (const [column, row, device, condition, fromMs, toMs, lengthMs] of database.tuples<Row>(7, spans)) {
-    const { state, asked } = meanings.get(condition) as { state: CellState; asked: boolean };
-    const key = row * 360 * cellsPerDeg + column;
-    let entry = found.get(key);
-    if (entry === undefined) {
-      entry = { cell: emptyCell(column * size, row * size), devices: [], asked };
-      found.set(key, entry);
-    }
-    add(entry.cell, state, fromMs, toMs, lengthMs);
-    if (!entry.devices.includes(device)) entry.cell.devices = entry.devices.push(device);
-    entry.asked ||= asked;
+  const [keys, devices, ids, fromsMs, tosMs, lengthsMs] = database.columns<number[]>(
+    6,
+    `SELECT cell_row / ${size} * ${rowCells} + cell_column / ${size}, device, condition, min(${from}), max(${to}), sum(${to} - ${from})
+      FROM spans WHERE ${where} AND +cell_row >= 0 GROUP BY day, device, condition, cell_column, cell_row`,
+  );
+  const places = new Map<number, number>();
+  const sums: number[] = [];
+  const seenBy: number[][] = [];
+  for (let index = 0; index < keys.length; index++) {
+    const { state, asked } = meanings.get(ids[index]) as { state: number; asked: boolean };
+    const place = places.get(keys[index]) ?? seenBy.length;
+    if (place === seenBy.length) {
+      places.set(keys[index], place);
+      sums.push(...noSums);
+      seenBy.push([devices[index]]);
+    } else if (!seenBy[place].includes(devices[index])) seenBy[place].push(devices[index]);
+    add(sums, place * noSums.length, state, fromsMs[index], tosMs[index], lengthsMs[index]);
+    if (asked) sums[place * noSums.length + at.asked] = 1;
   }
   const cells: Cell[] = [];
-  for (const key of Int32Array.from(found.keys()).sort()) {
-    const entry = found.get(key);
-    if (entry?.asked) cells.push(entry.cell);
+  for (const key of Int32Array.from(places.keys()).sort()) {
+    const place = places.get(key) as number;
+    const start = place * noSums.length;
+    if (sums[start + at.asked] === 0) continue;
+    cells.push(cellOf(sums, start, (key % rowCells) * size, Math.floor(key / rowCells) * size, seenBy[place].length));
   }
   return { cellDeg: size / cellsPerDeg, cells };
 }

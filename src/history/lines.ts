@@ -30,13 +30,13 @@ function filterOf({ id, device, site, cause, level, bbox }: Query): { sql: strin
 /** Oldest first, in pages. They come from one state of the database only if the caller holds a transaction. */
 export function* lineTextsOf(database: Database, query: Query): Generator<string[]> {
   const { sql, values } = filterOf(query);
-  const found = database.tuples<[number]>(
+  const [found] = database.columns<[number]>(
     1,
     `SELECT rowid FROM lines WHERE at_ms >= ? AND at_ms < ? AND ${sql} ORDER BY ${inOrder} LIMIT ? OFFSET ?`,
     ...[...periodOf(query), ...values, query.limit ?? -1, query.offset ?? 0],
   );
   for (let start = 0; start < found.length; start += 200) {
-    const page = JSON.stringify(found.slice(start, start + 200).flat());
+    const page = JSON.stringify(found.slice(start, start + 200));
     const texts = 'SELECT line FROM json_each(?) AS page JOIN lines ON lines.rowid = page.value ORDER BY page.key';
     yield database.rows<{ line: string }>(texts, page).map(({ line }) => line);
   }

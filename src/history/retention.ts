@@ -50,7 +50,7 @@ function dropOldest(database: Database, days: number[]): boolean {
  * data, and reads no clock: a host that follows a spoofer into next year must not lose its history.
  */
 export function pruneStep(database: Database, { keepDays, maxMegabytes }: Retention): boolean {
-  const days = database.tuples<[number]>(1, daysWithSpans).flat();
+  const [days] = database.columns<[number]>(1, daysWithSpans);
   const firstKept = days.at(-Math.ceil(keepDays));
   if (firstKept !== undefined && dropBefore(database, firstKept)) return true;
   const [pages, free, pageBytes] = ['page_count', 'freelist_count', 'page_size'].map((name) =>

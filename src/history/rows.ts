@@ -16,7 +16,7 @@ interface Span {
   timeErrorS: number;
 }
 
-const sameKey = 'day = ? AND device = ? AND condition = ? AND cell_column = ? AND cell_row = ?';
+const sameKey = 'day = ?1 AND device = ?2 AND condition = ?3 AND cell_column = ?4 AND cell_row = ?5';
 
 /** Without a date, its timeline counts from 1970, as a segment's does. */
 export function insertLine(database: Database, line: Alert, jsonOf = (whole: Alert): unknown => whole): void {
@@ -40,21 +40,18 @@ export function insertLine(database: Database, line: Alert, jsonOf = (whole: Ale
   );
 }
 
+/** Spans of one key do not overlap, so only the last that starts before a new one can reach it. */
+const joinSpan = `REPLACE INTO spans
+  SELECT ?1, ?2, ?3, ?4, ?5, min(?6, coalesce(min(from_ms), ?6)), max(?7, coalesce(max(to_ms), ?7)),
+    nullif(max(?8, coalesce(max(time_error_s), -1)), -1)
+  FROM spans WHERE ${sameKey} AND from_ms <= ?7 AND to_ms >= ?6
+    AND from_ms >= coalesce((SELECT max(from_ms) FROM spans WHERE ${sameKey} AND from_ms <= ?6), ?6)`;
+const dropJoined = `DELETE FROM spans WHERE ${sameKey} AND from_ms > ?6 AND from_ms <= ?7`;
+
 /** Joins it with those that it touches. */
 function insertSpan(database: Database, { key, fromMs, toMs, timeErrorS }: Span): void {
-  // Spans of one key do not overlap, so only the last that starts before this one can reach it.
-  const touching = `${sameKey} AND from_ms <= ? AND to_ms >= ?
-    AND from_ms >= coalesce((SELECT max(from_ms) FROM spans WHERE ${sameKey} AND from_ms <= ?), ?)`;
-  const others = database.rows<{ from_ms: number; to_ms: number; time_error_s: number | null }>(
-    `DELETE FROM spans WHERE ${touching} RETURNING from_ms, to_ms, time_error_s`,
-    ...[...key, toMs, fromMs, ...key, fromMs, fromMs],
-  );
-  for (const other of others) {
-    fromMs = Math.min(fromMs, other.from_ms);
-    toMs = Math.max(toMs, other.to_ms);
-    timeErrorS = Math.max(timeErrorS, other.time_error_s ?? -1);
-  }
-  database.run('INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, -1))', ...key, fromMs, toMs, timeErrorS);
+  database.run(joinSpan, ...key, fromMs, toMs, timeErrorS);
+  database.run(dropJoined, ...key, fromMs, toMs);
 }
 
 function conditionOf({ kind, site, trust, cause, severity, ratios }: Segment): Condition {

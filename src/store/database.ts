@@ -42,11 +42,24 @@ export class Database {
     return this.#statement(sql).all(values) as Row[];
   }
 
-  /** For many rows, which come several times faster as one JSON text. A real number keeps 15 digits. */
-  tuples<Row extends unknown[]>(columns: number, sql: string, ...values: Value[]): Row[] {
-    const names = Array.from({ length: columns }, (_, index) => `c${index}`).join();
-    const whole = `WITH tuples(${names}) AS (${sql}) SELECT json_group_array(json_array(${names})) AS json FROM tuples`;
-    return JSON.parse(this.rows<{ json: string }>(whole, ...values)[0].json);
+  /** For many rows, which come several times faster as a JSON text for each column. A real number keeps 15 digits. */
+  columns<Row extends unknown[]>(
+    count: number,
+    sql: string,
+    ...values: Value[]
+  ): { [Place in keyof Row]: Row[Place][] } {
+    const names = Array.from({ length: count }, (_, index) => `c${index}`);
+    const lists = names.map((name) => `json_group_array(${name}) AS ${name}`);
+    const [texts] = this.rows<Record<string, string>>(
+      `WITH found(${names}) AS (${sql}) SELECT ${lists} FROM found`,
+      ...values,
+    );
+    return names.map((name) => JSON.parse(texts[name])) as never;
+  }
+
+  tuples<Row extends unknown[]>(count: number, sql: string, ...values: Value[]): Row[] {
+    const columns = this.columns<unknown[]>(count, sql, ...values);
+    return columns[0].map((_, index) => columns.map((column) => column[index]) as Row);
   }
 
   pragma(name: string): unknown {
