@@ -17,6 +17,8 @@ export interface FeatureSet<State = unknown> {
   start(): State;
   /** Takes every frame, and gives rows at most once a second; an empty list while it rests, since all is calm. */
   rows(state: State, frame: Frame): readonly number[] | null;
+  /** Whether the frame could hold an attack as training labels them. Elsewhere a high score is the model's own error. */
+  shows?(frame: Frame): boolean;
   /** Whether what a model voted for at `votedAtS` must still be there, though the rows no longer show it. */
   stands?(state: State, votedAtS: number, timeS: number): boolean;
 }

@@ -97,7 +97,8 @@ export function serve(method: Method, path: string, name: string): Detector<Stat
     return passage;
   });
 
-  function take(state: State, { timeS }: Frame, values: ArrayLike<number>): void {
+  function take(state: State, frame: Frame, values: ArrayLike<number>): void {
+    const { timeS } = frame;
     const { score, settings, set } = models[state.model];
     state.rowAtS = timeS;
     if (values.length === 0) return;
@@ -105,7 +106,8 @@ export function serve(method: Method, path: string, name: string): Detector<Stat
     const held = state.nats >= alarmNats && set.stands?.(state.history, state.votedAtS, timeS);
     if (!held && (latest < settings.threshold || !(state.recent[state.recent.length - 1] >= settings.threshold)))
       state.onsetS = timeS;
-    const nats = evidenceNats(sustain(state.recent, latest), settings);
+    const scoredNats = evidenceNats(sustain(state.recent, latest), settings);
+    const nats = scoredNats > 0 && set.shows?.(frame) === false ? 0 : scoredNats;
     if (nats >= alarmNats) state.votedAtS = timeS;
     state.nats = held ? Math.max(nats, alarmNats) : nats;
   }

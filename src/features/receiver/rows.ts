@@ -6,6 +6,7 @@ import { gateSigmas } from '../../estimation/sequential-test.ts';
 import { blankValues, compress, type FeatureSet } from '../feature-set.ts';
 import { placeOf, type Reading, signNames } from '../signs.ts';
 import { receiverSummary, residualAt, sigmasAt } from './summary.ts';
+import { traceOf } from './trace.ts';
 
 /** What a row is made from. `index` is the signal's place in the epoch. */
 type Subject = { summary: EpochSummary; frame: Frame; group: GroupSummary; index: number; signal: Signal };
@@ -161,9 +162,14 @@ function setOf(name: string, feed: Feed, count: number, shared: Columns, own: Co
   return { ...common, name, features: Object.keys({ ...shared, ...own }), needs, carried, rows };
 }
 
+/** These sets learn an attack only once it has left a trace. */
+function traced(set: FeatureSet<null>): FeatureSet<null> {
+  return { ...set, shows: ({ summary, site }) => !!summary?.epoch && traceOf(summary.epoch, site.fixed) !== 'none' };
+}
+
 /** A row for each signal. All but the first have the columns that models of release 0.1 name. */
 export const signalSets: readonly FeatureSet[] = [
-  setOf('signals', levelled, 5, { ...ofGroup, ...ofEpoch }, { ...ofPower, ...ofSignal }),
+  traced(setOf('signals', levelled, 5, { ...ofGroup, ...ofEpoch }, { ...ofPower, ...ofSignal })),
   setOf('septentrio', corrected, all, ofGroup, { ...ofPower, ...ofClock, ...ofRange, ...ofSeptentrio }),
   setOf('observables', ranged, all, ofGroup, { ...ofPower, ...ofClock, ...ofRange }),
   setOf('cn0', levelled, all, ofGroup, ofPower),
@@ -171,6 +177,6 @@ export const signalSets: readonly FeatureSet[] = [
 
 /** A row for each epoch, and likewise. */
 export const epochSets: readonly FeatureSet[] = [
-  setOf('epochs', levelled, 1, { ...ofGroup, ...ofEpoch }),
+  traced(setOf('epochs', levelled, 1, { ...ofGroup, ...ofEpoch })),
   setOf('receiver', levelled, 1, { ...ofGroup, ...ofClock, ...ofBand }),
 ];

@@ -1,10 +1,10 @@
 // Stretches of a clean recording, with attacks and innocent events drawn into them.
 import type { Random } from '../../domain/random.ts';
-import type { EpochSummary, Frame, InputRecord, Signal } from '../../domain/records.ts';
+import type { Frame, InputRecord, Signal } from '../../domain/records.ts';
 import { median } from '../../domain/statistics.ts';
 import { slowFeedS } from '../../estimation/estimator.ts';
 import { gateSigmas } from '../../estimation/sequential-test.ts';
-import { placeOf, signNames } from '../../features/signs.ts';
+import { traceOf } from '../../features/receiver/trace.ts';
 import {
   type AttackFamily,
   attackFamilyNames,
@@ -34,31 +34,6 @@ const jams = (family: AttackFamily): boolean => family.includes('jamm');
 const copies = 60;
 const stretchRows = 170;
 const fewestRows = 20;
-/** Clean feeds keep the lasting residuals within about one spread, and some within two. */
-const usualSigmas: Record<string, number> = { 'cn0-swing': 1.8, 'cn0-horizon': 2, 'cn0-lone-gps': 1.3 };
-/** Of the residuals together, in spreads beyond the usual. */
-const trace = { faint: 1.2, telling: 1.8 };
-
-/** What passers-by give, and on the move a row of bridges or trees. */
-const innocentPulses = { fixed: 1.5, moving: 3.5 };
-/** A cover on few signals is this even by chance. */
-const coverEvenness = 4.5;
-
-/** How far the lasting residuals together lie beyond the usual, in spreads, and whether one is far out just now. */
-function traceOf({ signs, edges }: EpochSummary, fixed: boolean): { sigmas: number; sudden: boolean } {
-  const beyond = Object.fromEntries(
-    signNames.map((name) => [name, Math.max(0, signs[placeOf(name, 'lasting')] - (usualSigmas[name] ?? 1))]),
-  );
-  beyond.pulses = Math.max(0, edges.pulses - innocentPulses[fixed ? 'fixed' : 'moving']);
-  const evenFall = Math.min(edges.fallDb - 1, edges.fallSigmas - 2, edges.fallEvenness - coverEvenness);
-  beyond['cn0-fall'] = Math.max(beyond['cn0-fall'], evenFall);
-  // A cover lowers the level, and a cable moves the gain. It takes both, or a fall, to show a jammer.
-  const { 'cn0-level': level, 'band-power': power, ...others } = beyond;
-  return {
-    sigmas: Math.hypot(...Object.values(others), Math.min(power, 2 * Math.max(level, beyond['cn0-fall']))),
-    sudden: signNames.some((name) => signs[placeOf(name, 'sigmas')] > 2 * gateSigmas),
-  };
-}
 
 /**
  * An attack is learned once it has left a trace. While it has left next to none, as when a spoofer matches the true
@@ -67,9 +42,9 @@ function traceOf({ signs, edges }: EpochSummary, fixed: boolean): { sigmas: numb
 function labelsFrom(startS: number): Take['labelAt'] {
   return ({ summary, site, timeS }) => {
     if (!summary?.epoch) return unscored;
-    const { sigmas, sudden } = traceOf(summary.epoch, site.fixed);
-    if (timeS >= startS && sigmas >= (sudden ? trace.faint : trace.telling)) return attack;
-    return sigmas < (sudden ? trace.faint / 2 : trace.faint) ? clean : unscored;
+    const trace = traceOf(summary.epoch, site.fixed);
+    if (timeS >= startS && trace === 'telling') return attack;
+    return trace === 'none' ? clean : unscored;
   };
 }
 
