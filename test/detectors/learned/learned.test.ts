@@ -4,6 +4,8 @@ import { describe, expect, it } from 'vitest';
 import { packageFile } from '../../../src/domain/package-files.ts';
 import { crossed } from '../../../src/domain/votes.ts';
 import { replay } from '../../../src/evaluation/replay.ts';
+import { epochSets } from '../../../src/features/receiver/rows.ts';
+import { readModel, writeModel } from '../../../src/inference/model-folder.ts';
 import { distortAll } from '../../../src/simulation/attacks/distorter.ts';
 import { jammingScript } from '../../../src/simulation/attacks/jamming.ts';
 import { injectAttack } from '../../../src/simulation/attacks/receiver-attacks.ts';
@@ -68,6 +70,18 @@ it('a feed that gives one constant for C/N0 is not judged', async () => {
   ]);
   const { votes } = await watch(constant);
   expect(new Set(votes.map(({ abstains }) => abstains))).toEqual(new Set(['no C/N0 of signals']));
+});
+
+it('a model that takes every row for an attack votes only where the residuals hold a trace', async () => {
+  const [{ name, features }] = epochSets;
+  const shipped = readModel(packageFile('models/cnn-lstm/receiver'), 'cnn-lstm', { [name]: features });
+  const { folder: _, version: __, files, settings, ...description } = shipped;
+  const model = join(scratchFolder(), 'eager');
+  writeModel(model, { ...description, settings: { ...settings, threshold: -1e3, quietScore: -2e3 } }, files);
+  const records = injectAttack(simulateReceiver({ profile: 'ublox', seed: 5, durationS: 160 }), takeover);
+  const timesS = (await watch(records, { 'cnn-lstm': { model } })).crossedS('cnn-lstm');
+  expect(timesS[0]).toBeGreaterThanOrEqual(takeover.startS);
+  expect(timesS.length).toBeGreaterThan(40);
 });
 
 it('weak pulses on the move are called jamming, until they stop', async () => {
