@@ -1,6 +1,8 @@
 import type { Aspect, DeviceKind, Frame } from '../domain/records.ts';
 import type { Estimator } from '../estimation/estimator.ts';
 
+export type Trace = 'none' | 'faint' | 'telling';
+
 /** Makes the rows of one family of models. Rows hold no position, date, range or identity. */
 export interface FeatureSet<State = unknown> {
   name: string;
@@ -17,8 +19,8 @@ export interface FeatureSet<State = unknown> {
   start(): State;
   /** Takes every frame, and gives rows at most once a second; an empty list while it rests, since all is calm. */
   rows(state: State, frame: Frame): readonly number[] | null;
-  /** Whether the frame could hold an attack as training labels them. Elsewhere a high score is the model's own error. */
-  shows?(frame: Frame): boolean;
+  /** What the frame holds of an attack. Training labels only a telling trace as one, and no trace as clean. */
+  trace?(frame: Frame): Trace;
   /** Whether what a model voted for at `votedAtS` must still be there, though the rows no longer show it. */
   stands?(state: State, votedAtS: number, timeS: number): boolean;
 }

@@ -6,7 +6,7 @@ import type { Frame, Summary, Vote } from '../../domain/records.ts';
 import { crossed } from '../../domain/votes.ts';
 import { slowFeedS } from '../../estimation/estimator.ts';
 import { alarmNats, gateSigmas } from '../../estimation/sequential-test.ts';
-import type { FeatureSet } from '../../features/feature-set.ts';
+import type { FeatureSet, Trace } from '../../features/feature-set.ts';
 import { normalize, pca, type Scaling, window } from '../../features/preprocessing.ts';
 import { type Model, modelFolders, type Preprocessing, readModel } from '../../inference/model-folder.ts';
 import { type Check, defineCheck } from '../check.ts';
@@ -65,6 +65,12 @@ function modelFor(models: Served[], frame: Frame): number {
   return -1;
 }
 
+/** Without a trace a high score is the model's own error. A faint one can keep up a vote, but chance gives those too. */
+function mostNats(trace: Trace, voting: boolean): number {
+  if (trace === 'none') return 0;
+  return trace === 'faint' && !voting ? 0.99 * alarmNats : Number.POSITIVE_INFINITY;
+}
+
 /** Names the cause from the residuals, and latches a lasting vote that came with the signs of a capture. */
 function qualify(vote: Vote, state: State, summary: Summary, either: boolean, frame: Frame): void {
   const { jamming, capture, pattern } = summary;
@@ -106,8 +112,8 @@ export function serve(method: Method, path: string, name: string): Detector<Stat
     const held = state.nats >= alarmNats && set.stands?.(state.history, state.votedAtS, timeS);
     if (!held && (latest < settings.threshold || !(state.recent[state.recent.length - 1] >= settings.threshold)))
       state.onsetS = timeS;
-    const scoredNats = evidenceNats(sustain(state.recent, latest), settings);
-    const nats = scoredNats > 0 && set.shows?.(frame) === false ? 0 : scoredNats;
+    let nats = evidenceNats(sustain(state.recent, latest), settings);
+    if (nats > 0 && set.trace) nats = Math.min(nats, mostNats(set.trace(frame), state.nats >= alarmNats));
     if (nats >= alarmNats) state.votedAtS = timeS;
     state.nats = held ? Math.max(nats, alarmNats) : nats;
   }

@@ -164,7 +164,7 @@ function setOf(name: string, feed: Feed, count: number, shared: Columns, own: Co
 
 /** These sets learn an attack only once it has left a trace. */
 function traced(set: FeatureSet<null>): FeatureSet<null> {
-  return { ...set, shows: ({ summary, site }) => !!summary?.epoch && traceOf(summary.epoch, site.fixed) !== 'none' };
+  return { ...set, trace: ({ summary, site }) => (summary?.epoch ? traceOf(summary.epoch, site.fixed) : 'none') };
 }
 
 /** A row for each signal. All but the first have the columns that models of release 0.1 name. */

@@ -1,6 +1,7 @@
 // Whether a receiver's residuals hold anything that an attack could have left.
 import type { EpochSummary } from '../../domain/records.ts';
 import { gateSigmas } from '../../estimation/sequential-test.ts';
+import type { Trace } from '../feature-set.ts';
 import { placeOf, signNames } from '../signs.ts';
 
 /** Clean feeds keep the lasting residuals within about one spread, and some within two. */
@@ -15,7 +16,7 @@ const innocentPulses = { fixed: 1.5, moving: 3.5 };
 /** A cover on few signals is this even by chance. */
 const coverEvenness = 4.5;
 
-export function traceOf({ signs, edges }: EpochSummary, fixed: boolean): 'none' | 'faint' | 'telling' {
+export function traceOf({ signs, edges }: EpochSummary, fixed: boolean): Trace {
   const beyond = Object.fromEntries(
     signNames.map((name) => [name, Math.max(0, signs[placeOf(name, 'lasting')] - (usualSigmas[name] ?? 1))]),
   );
