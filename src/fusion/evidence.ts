@@ -152,7 +152,8 @@ export function holdEvidence(
   // Jamming is not over while a hint of it, such as a level far below the usual, still stands.
   if (cause === 'jamming' && standing.some(({ vote }) => vote.cause === 'jamming'))
     for (const held of evidence.held)
-      if (held.vote.cause === 'jamming') held.clearForS = Math.min(held.clearForS, rules.clearS);
+      if (held.vote.cause === 'jamming' || held.vote.cause === 'signal_loss')
+        held.clearForS = Math.min(held.clearForS, rules.clearS);
   evidence.held = evidence.held.filter(({ vote, counts, latched, onsetS, crossedAtS, clearForS }) => {
     if (!counts) return timeS - crossedAtS <= (vote.weight === 'flag' ? rules.clearS : rules.supportS);
     const unproved = evidence.returnedAtS < crossedAtS - returnS;

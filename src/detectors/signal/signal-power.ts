@@ -1,4 +1,5 @@
 import type { Frame, Residual, Vote } from '../../domain/records.ts';
+import { dropouts } from '../../estimation/receiver/dropouts.ts';
 import { swingSpread } from '../../estimation/receiver/own-power.ts';
 import { power } from '../../estimation/receiver/power.ts';
 import { gateSigmas } from '../../estimation/sequential-test.ts';
@@ -106,6 +107,19 @@ function checks({ changeDb }: { changeDb: number }): ResidualCheck[] {
       needs: 'needs C/N0 of two constellations',
       finding: ({ subject, value }) => `GPS holds while ${subject} has lost ${spellDb(value)} against it`,
     },
+    {
+      ...shared,
+      check: 'dropouts',
+      residual: 'dropouts',
+      unit: 'spreads',
+      cause: 'signal_loss',
+      needs: 'needs the signals of a fixed antenna',
+      finding: ({ count, explanation }) =>
+        `all signals have gone and come back ${count} times${explanation ? ' in a steady rhythm, as under a pulsed jammer' : ''}`,
+      qualify(vote, { explanation }) {
+        if (explanation === 'regular') vote.cause = 'jamming';
+      },
+    },
   ];
 }
 
@@ -113,7 +127,7 @@ export const signalPower = defineResidualDetector({
   name: 'signal-power',
   doc: 'Each signal against its own past: fades, rises and beating, of a band, a constellation or a few satellites.',
   kinds: ['receiver'],
-  stateVersion: 2,
+  stateVersion: 3,
   parameters: {
     changeDb: {
       default: usualChangeDb,
@@ -123,6 +137,6 @@ export const signalPower = defineResidualDetector({
       doc: 'The least change of power that counts. A receiver that scatters more gets a higher limit by itself.',
     },
   },
-  estimators: () => [power],
+  estimators: () => [power, dropouts],
   checks,
 });

@@ -1,30 +1,39 @@
+import { bandDelays } from '../../estimation/receiver/band-delays.ts';
 import { ranges } from '../../estimation/receiver/ranges.ts';
 import { defineResidualDetector } from '../residual-test.ts';
 import { spellLength } from '../wording.ts';
+
+const shared = { aspect: 'signal', unit: 'm', weight: 'sufficient', cause: 'spoofing', latches: true } as const;
+/** No street sends three satellites' signals on a detour of a whole chip. */
+const reflected = { mostM: 300, mostSatellites: 2 };
 
 export const signalDivergence = defineResidualDetector({
   name: 'signal-divergence',
   doc: 'Satellites, a band or a constellation whose code or carrier parts from the rest, as when a spoofer drags them off.',
   kinds: ['receiver'],
-  stateVersion: 2,
+  stateVersion: 3,
   parameters: {},
-  estimators: () => [ranges],
+  estimators: () => [ranges, bandDelays],
   checks: () => [
     {
+      ...shared,
       check: 'satellites',
       residual: 'parting',
-      aspect: 'signal',
-      unit: 'm',
-      weight: 'sufficient',
-      cause: 'spoofing',
-      latches: true,
       needs: 'needs the pseudoranges of four satellites',
       finding: ({ subject, count, value }) =>
         `the ranges of ${count > 4 ? `${count} satellites` : subject} have parted from the rest by ${spellLength(value)} or more`,
-      qualify(vote, _, { site }) {
+      qualify(vote, { value, count }, { site }) {
         // On the move, a reflected signal parts from the direct ones too.
-        if (!site.fixed) vote.weight = 'supporting';
+        if (!site.fixed && (Math.abs(value) < reflected.mostM || count <= reflected.mostSatellites))
+          vote.weight = 'supporting';
       },
+    },
+    {
+      ...shared,
+      check: 'bands',
+      residual: 'band-delay',
+      needs: 'needs the pseudoranges of three satellites in two bands',
+      finding: ({ subject, value }) => `the codes of ${subject} have parted from those of L1 by ${spellLength(value)}`,
     },
   ],
 });

@@ -5,6 +5,7 @@ import type { Band } from '../../domain/signals.ts';
 import { clamp, smoothing } from '../../domain/statistics.ts';
 import { adopt, type BaselineModel, baselineModel, learn, spreadOf } from '../baseline.ts';
 import { gateSigmas } from '../sequential-test.ts';
+import { isPlainEdge } from './evenness.ts';
 import { type Channel, type Group, nameOf, trackedFromDbHz } from './groups.ts';
 import type { Change, Unevenness } from './own-power.ts';
 
@@ -121,15 +122,21 @@ function hasFallen(group: Group): boolean {
   return group.compared >= fewestInGroup && shiftOf(group) < -passingDb;
 }
 
+function hasJustMoved(group: Group): boolean {
+  return Math.abs(shiftOf(group)) > passingDb && group.usualCommon.inhibitedS < evenForS;
+}
+
 /** The group's rise, less what an obstacle, snow or a jammer had taken and may give back. */
-function riseOf(group: Group, model: PowerModel, deficitDb: number): number {
+function riseOf(group: Group, model: PowerModel, state: BandState): number {
   const { band, topDbHz, bestTopDbHz, recentTopDbHz } = group;
-  const ofTopDb = Math.max(bestTopDbHz - passingDb, band === 'L1' ? healthyDbHz : 0) - recentTopDbHz;
+  // A sky that was never healthy may have been obstructed from the start, but no obstacle goes from all signals alike.
+  const wholeDbHz = band === 'L1' && !(model.fixed && isHeld(state)) ? healthyDbHz : 0;
+  const ofTopDb = Math.max(bestTopDbHz - passingDb, wholeDbHz) - recentTopDbHz;
   const ofCommonDb = group.bestCommonDb - group.usualCommon.mean;
-  const takenDb = Math.max(0, 2 * ofTopDb, 1.5 * ofCommonDb - model.rise.floor, 3 * deficitDb - 1.5);
+  const takenDb = Math.max(0, 2 * ofTopDb, 1.5 * ofCommonDb - model.rise.floor, 3 * state.deficitDb - 1.5);
   // How much comes back is not known well, so then only a sky that is stronger than ever counts.
   return takenDb > passingDb
-    ? Math.min(shiftOf(group), topDbHz - Math.max(bestTopDbHz, healthyDbHz + passingDb) - passingDb)
+    ? Math.min(shiftOf(group), topDbHz - Math.max(bestTopDbHz, isHeld(state) ? 0 : healthyDbHz + passingDb) - passingDb)
     : shiftOf(group) - takenDb;
 }
 
@@ -158,8 +165,10 @@ export function compareBand(
     model.fixed ? state.uneven.sparedDb / 2 : 0,
   );
   state.doubtDb += (nowDb - state.doubtDb) / clamp((state.departedS - 2) / Math.max(1, stepS), 1, verdictWithinS);
+  if (model.fixed && !isHeld(state) && state.groups.some(hasJustMoved) && isPlainEdge(state.groups))
+    state.evenS = evenForS;
   const doubtDb = isHeld(state) ? 0 : state.doubtDb;
-  if (state.groups.every(({ recentTopDbHz }) => recentTopDbHz < openSkyDbHz)) return [0, 0];
+  if (!isHeld(state) && state.groups.every(({ recentTopDbHz }) => recentTopDbHz < openSkyDbHz)) return [0, 0];
   let [count, sumDb, sumSpreadDb, plain, shown] = [0, 0, 0, 0, 0];
 
   // Amateur radio shares E6.
@@ -185,7 +194,7 @@ export function compareBand(
     sumSpreadDb += compared * spreadDb;
     if (compared < model.fewest) continue;
     if (offerFall(shiftDb, spreadDb, compared)) fall.subject = nameOf(group);
-    const riseDb = riseOf(group, model, state.deficitDb);
+    const riseDb = riseOf(group, model, state);
     const riseSpreadDb =
       shared * Math.max(model.riseDb, lengthOf(spreadDb, Math.sqrt(fadingShare * usualCommon.variance)));
     if (offer(rise, 1, riseDb, riseSpreadDb, compared)) rise.subject = nameOf(group);
@@ -250,12 +259,20 @@ export function explain(
   return state.departedS > Math.max(verdictWithinS, 2 * stepS) * (shown < plain / 2 ? 1 : 12) ? 'obstacle' : null;
 }
 
+/** The signals that have kept their usual level, as some do beside a bird or a person. */
+function sparedIn({ channels, usualCommon }: Group): number {
+  const isSpared = ({ index, cn0DbHz, usual }: Channel): boolean =>
+    index >= 0 && cn0DbHz > usual.mean + usualCommon.mean - passingDb / 2;
+  return channels.filter(isSpared).length;
+}
+
 /** Whether the band has dropped to where it was before an outage, after which a spoofer passed for a better antenna. */
 export function isAsBefore({ groups }: BandState): boolean {
   const known = groups.filter(({ compared }) => compared >= fewestInGroup);
   const isBack = (group: Group): boolean =>
     group.recentTopDbHz - group.formerTopDbHz > passingDb &&
-    Math.abs(group.topDbHz - group.formerTopDbHz) < passingDb / 2;
+    Math.abs(group.topDbHz - group.formerTopDbHz) < passingDb / 2 &&
+    sparedIn(group) <= group.tracked / 5;
   return known.some(isBack) && known.every((group) => isBack(group) || Math.abs(shiftOf(group)) < passingDb);
 }
 
@@ -271,8 +288,8 @@ export function followGroup(group: Group, model: PowerModel, stepS: number, chan
 
   if (change !== null || usualCommon.readings === 0) {
     adopt(usualCommon, group.commonDb);
-    // Snow slides off in stages, so what it had taken is remembered beyond the first.
-    if (change !== 'recovery') group.recentTopDbHz = topDbHz;
+    // Snow slides off in stages, and the first may pass for flex power, so what it had taken is remembered.
+    if (change !== 'recovery' && change !== 'flex') group.recentTopDbHz = topDbHz;
   }
   if (change === 'antenna' && model.fixed) {
     adopt(usualTop, topDbHz);

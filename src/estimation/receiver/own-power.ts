@@ -111,7 +111,15 @@ function squareOf(sigmas: number): number {
   return counted * counted;
 }
 
-/** Lets each channel learn, and writes its residual.  */
+/** The mean of what steady signals lack of their best. Beating that takes much gives much, so smaller rises are not its doing. */
+function shadeDb({ channels, compared }: Group): number {
+  let sumDb = 0;
+  for (const { index, cn0DbHz, bestDbHz, usual } of channels)
+    if (index >= 0 && usual.variance < 1) sumDb += Math.max(0, bestDbHz - cn0DbHz - flexDb);
+  return sumDb / (compared || 1);
+}
+
+/** Lets each channel learn, and writes its residual. */
 export function followChannels(
   group: Group,
   out: SignalResiduals,
@@ -121,6 +129,7 @@ export function followChannels(
 ): void {
   const shiftDb = group.commonDb - group.usualCommon.mean;
   const share = smoothing(stepS, Math.max(swingS, stepS));
+  const marginDb = Math.min(flexDb, shadeDb(group) / 3);
   for (const channel of group.channels) {
     const { index, usual } = channel;
     if (index < 0) {
@@ -141,7 +150,7 @@ export function followChannels(
     const aboveDb = channel.cn0DbHz - Math.max(0, shiftDb) - Math.max(usualDbHz, channel.bestDbHz - spreadDb);
     // A level that waits for the verdict on its band goes stale, one way or the other.
     const staleDb = inhibit ? spreadDb * Math.sqrt(Math.max(1, usual.inhibitedS / own.adoptS)) : spreadDb;
-    channel.rises += share * (squareOf(aboveDb / staleDb) - channel.rises);
+    channel.rises += share * (squareOf((aboveDb - marginDb) / staleDb) - channel.rises);
     channel.falls += share * (squareOf(-residualDb / staleDb) - channel.falls);
     out.values[index] = residualDb + shiftDb;
     out.spreads[index] = Math.min(spreadDb, mostSigmas);
