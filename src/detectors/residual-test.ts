@@ -18,7 +18,7 @@ export interface ResidualCheck extends Omit<CheckDeclaration, 'detector' | 'unit
   /** The least residual that counts, where a parameter or the site gives one. */
   least?(frame: Frame): number;
   /** Whether the sequential test is the one for pulses. */
-  pulsed?(frame: Frame): boolean;
+  pulsed?(frame: Frame, residual: Residual): boolean;
   finding(residual: Residual, frame: Frame): string;
   /** Changes the weight or cause of a vote that has evidence. */
   qualify?(vote: Vote, residual: Residual, frame: Frame): void;
@@ -65,7 +65,7 @@ function residualTest(detector: string, declared: ResidualCheck): (test: TestSta
     if (Number.isNaN(sigmas)) throw new Error(`the residual "${residual.name}" is not a number`);
     // An outage is no time in which anything was seen.
     const stepS = Math.min(frame.timeS - test.testedAtS, Math.max(1, frame.intervalS));
-    accumulate(test, sigmas, frame.timeS, stepS, pulsed?.(frame));
+    accumulate(test, sigmas, frame.timeS, stepS, pulsed?.(frame, residual));
     test.testedAtS = frame.timeS;
     test.value = residual.value;
     test.smallest = residual.slowestRate ?? gateSigmas * spread;

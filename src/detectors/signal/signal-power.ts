@@ -17,8 +17,8 @@ const forgery = { ...shared, cause: 'spoofing', sign: 1, qualify: hintUnlessFixe
 
 /** Snow that slides off and flex power lift all signals by up to this much. */
 const usualChangeDb = 2.2;
-/** On the move, bridges and trees come in rows. */
-const pulsed = ({ site }: Frame): boolean => site.fixed;
+/** On the move, bridges and trees come in rows, but they do not take one band alone. */
+const pulsed = ({ site }: Frame, { explanation }: Residual): boolean => site.fixed || explanation === 'alone';
 
 function checks({ changeDb }: { changeDb: number }): ResidualCheck[] {
   const least = (): number => changeDb;
@@ -36,7 +36,7 @@ function checks({ changeDb }: { changeDb: number }): ResidualCheck[] {
       finding: ({ explanation, subject, count, value }) =>
         explanation === 'emptied'
           ? `all ${subject} signals are lost while another band goes on`
-          : `${count} ${subject} signals fell evenly by ${spellDb(value)}`,
+          : `${count} ${subject} signals fell ${explanation ? 'against their other band' : 'evenly'} by ${spellDb(value)}`,
       qualify(vote, { subject }) {
         if (subject?.endsWith('E6')) vote.weight = 'supporting';
       },

@@ -76,6 +76,8 @@ const openSkyDbHz = 33;
 const passingDb = 2.5;
 /** Receivers give up a signal at different levels. */
 const emptiedSpreadDb = 3;
+/** A band's strongest satellites may not be those of another, and a hand detunes a phone's antennas unequally. */
+const bandsDifferDb = 2.5;
 const recentS = 150;
 /** Fading lasts for many readings, which then count as one. So this much of its variance is added to that of a rise. */
 const fadingShare = 1;
@@ -317,19 +319,33 @@ export function followGroup(group: Group, model: PowerModel, stepS: number, chan
   if (usualCommon.readings >= 10) group.bestTopDbHz = Math.max(group.bestTopDbHz, group.recentTopDbHz);
 }
 
-/** Offers the band's strongest signals against their last hours, by the group that has changed least. */
-export function compareLevel(state: BandState, model: PowerModel, level: Residual): void {
+const changeOf = ({ topDbHz, usualTop }: Group): number => topDbHz - usualTop.mean;
+
+/** Offers the fall of a group beyond twice that of the same satellites in another band. An obstacle shades all bands. */
+export function compareBands(group: Group, all: Group[], model: PowerModel, fall: Residual): void {
+  if (changeOf(group) > -gateSigmas * bandsDifferDb || group.tracked < model.fewest) return;
+  for (const other of all) {
+    if (other === group || other.system !== group.system || other.usualTop.readings < 10) continue;
+    const apartDb = changeOf(group) - 2 * Math.min(0, changeOf(other));
+    if (!offer(fall, -1, apartDb, spreadOf(group.usualTop, bandsDifferDb), group.tracked)) continue;
+    fall.subject = nameOf(group);
+    fall.explanation = 'alone';
+  }
+}
+
+/** Offers the band's strongest signals against their last hours, by the group that has changed least, and gives that. */
+export function compareLevel(state: BandState, model: PowerModel, level: Residual): Group | null {
   const { band, groups } = state;
   let least: Group | null = null;
-  const changeOf = ({ topDbHz, usualTop }: Group): number => topDbHz - usualTop.mean;
   for (const group of groups) {
     // In the other bands too few satellites may be left for the strongest to be high in the sky. A fade that takes them goes on.
     const few = group.tracked < (band === 'L1' ? 3 : 6) && !(state.sunk && group.usualTop.inhibitedS > 0);
     if (group.usualTop.readings < 10 || few || band === 'E6') continue;
     if (least === null || changeOf(group) > changeOf(least)) least = group;
   }
-  if (least === null) return;
+  if (least === null) return null;
   const spreadDb = spreadOf(least.usualTop, model.top.floor);
   state.sunk = changeOf(least) < -gateSigmas * spreadDb;
   if (offer(level, -1, changeOf(least), spreadDb, least.tracked || 1)) level.subject = band;
+  return least;
 }

@@ -2,14 +2,13 @@
 import { median } from '../../domain/statistics.ts';
 import type { Group } from './groups.ts';
 
-export interface Edge {
+interface Edge {
   sizeDb: number;
   /** The size over the signals' mean distance from it. A cover gives about 2.4, and a person under 1. */
   evenness: number;
-  /** The log-likelihood ratio of so much evenness, against a cover. */
-  nats: number;
 }
 
+/** The chance that a cover looks k times more even than this falls as k to the power of the signals. */
 const coverEvenness = 2.9;
 /** Real roofs and bridges are more even than chance would make them, so more signals prove no more. */
 const mostSignals = 14;
@@ -25,8 +24,7 @@ export function edgeOf(changes: number[] | Float64Array, count: number): Edge {
   const sizeDb = median(changes, count);
   let apartDb = 0;
   for (let index = 0; index < count; index++) apartDb += Math.abs(changes[index] - sizeDb) / (count - 1.5);
-  const evenness = Math.abs(sizeDb) / Math.hypot(apartDb, roundingDb);
-  return { sizeDb, evenness, nats: (Math.min(count, mostSignals) - 1) * Math.log(evenness / coverEvenness) };
+  return { sizeDb, evenness: Math.abs(sizeDb) / Math.hypot(apartDb, roundingDb) };
 }
 
 /** Under a poor sky each signal wanders by decibels within its usual level's memory, so only its last readings show this. */
@@ -36,6 +34,7 @@ export function isPlainEdge(groups: Group[]): boolean {
     for (const { index, cn0DbHz, recentDbHz } of channels)
       if (index >= 0 && recentDbHz > 0) changesDb[count++] = cn0DbHz - recentDbHz;
   if (count < 4) return false;
-  const { sizeDb, nats } = edgeOf(changesDb, count);
+  const { sizeDb, evenness } = edgeOf(changesDb, count);
+  const nats = (Math.min(count, mostSignals) - 1) * Math.log(evenness / coverEvenness);
   return Math.abs(sizeDb) > plainDb && nats > plainNats;
 }

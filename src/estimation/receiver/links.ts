@@ -2,7 +2,7 @@
 import { speedOfLightMps } from '../../domain/geodesy.ts';
 import type { Frame, Signal, SignalResiduals } from '../../domain/records.ts';
 import { bandOf, wavelengthM } from '../../domain/signals.ts';
-import { median } from '../../domain/statistics.ts';
+import { clamp, median } from '../../domain/statistics.ts';
 import {
   type CoastingFilter,
   type FilterModel,
@@ -72,6 +72,8 @@ const divergence: FilterModel = {
 /** What the ionosphere does to one range in a storm. */
 const ionosphereMps = 0.01;
 const steadySlopeMps = 0.15;
+/** What a vehicle's velocity strays by in a short outage, and in one long enough to turn back in. */
+const turningMps = [10, 25] as const;
 /** Weaker signals are often false locks. */
 const weakestDbHz = 18;
 /** Below this a signal is often a reflection, whose code wanders by tens of metres. */
@@ -258,7 +260,7 @@ function followChange(link: Link, shared: Shared, frame: Frame, stepS: number): 
   const weakness = Math.max(0, directFromDbHz - link.cn0DbHz);
   // A signal is often reflected as it is lost and found, and its trend may be young.
   const awayM = isAway(stepS, shared)
-    ? 2 + stepS * (frame.site.fixed ? 0.03 : 10) + uncertaintyOver(range.trend, stepS)
+    ? 2 + stepS * (frame.site.fixed ? 0.03 : clamp(stepS, ...turningMps)) + uncertaintyOver(range.trend, stepS)
     : 0;
   const slowM = unforeseenM(stepS, shared);
   reading.timeS = frame.timeS;

@@ -12,6 +12,7 @@ import { gateSigmas } from '../sequential-test.ts';
 import {
   type BandState,
   compareBand,
+  compareBands,
   compareEmptied,
   compareLevel,
   deficitOf,
@@ -180,7 +181,8 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
       followGroup(group, model, stepS, change);
       followChannels(group, out, stepS, inhibit, group === flexed ? 'flex' : change);
     }
-    compareLevel(band, model, level);
+    const least = compareLevel(band, model, level);
+    if (least !== null && timeS - state.regainedAtS > reacquiresS) compareBands(least, state.groups, model, fall);
   }
   const intact = state.bands.find(({ uneven }) => uneven.signals >= 5);
   if (intact && !epoch?.signalsPartial && timeS - state.regainedAtS > reacquiresS)

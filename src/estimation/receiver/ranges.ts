@@ -82,7 +82,7 @@ const goodAccuracyS = 3e-8;
 const forgedPartingM = 100;
 const muddledS = 600;
 /** What ordinary driving changes a velocity by. */
-const manoeuvre = { mps2: 1, mps: 10 };
+const manoeuvre = { mps2: 1, mps: 20 };
 const never = Number.NEGATIVE_INFINITY;
 
 function start(): RangesState {
@@ -222,7 +222,7 @@ function compare(state: RangesState, frame: Frame, links: Link[], stepS: number,
     (isSteered(state) ? phone.wander : 1) * holdoverM(oscillator, lossS, shared.spacingS) +
     (lossS > 0 ? 1 : 8) * unforeseenM(stepS, shared);
   // A few ranges may agree by chance, however far the vehicle has strayed meanwhile.
-  const strayedM = (lossS * Math.min((manoeuvre.mps2 * lossS) / 2, manoeuvre.mps)) / (phase.count - 3);
+  const strayedM = (lossS * Math.min((manoeuvre.mps2 * lossS) / 2, manoeuvre.mps)) / Math.sqrt(phase.count - 3);
   const motionM = Math.max(phase.scatterM, strayedM) * (0.6 + 3 / (phase.count - 3));
   const ofPhase = {
     changeM: phase.valueM,
@@ -235,7 +235,8 @@ function compare(state: RangesState, frame: Frame, links: Link[], stepS: number,
   const codeDoubtM = code === null ? 0 : code.scatterM * (lossS > 0 ? 1 : 0.25 / Math.sqrt(code.count)) + outageM / 2;
   const ofCode = {
     changeM: code?.valueM ?? 0,
-    doubtM: codeDoubtM,
+    // Dopplers miss what the vehicle did during the outage, and the codes do not.
+    doubtM: codeDoubtM + (site.fixed ? 0 : strayedM),
     stepS,
     lossS,
     source: byCode,

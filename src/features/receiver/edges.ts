@@ -1,14 +1,14 @@
 // Sudden changes of C/N0 that all of a band's signals make alike. Added noise makes them, and obstacles do not.
 import type { BandEdges, Frame } from '../../domain/records.ts';
-import { clamp, median, smoothing } from '../../domain/statistics.ts';
+import { clamp, smoothing } from '../../domain/statistics.ts';
 import { baselineModel, learn, spreadOf, startBaseline } from '../../estimation/baseline.ts';
+import { edgeOf } from '../../estimation/receiver/evenness.ts';
 import { gateSigmas } from '../../estimation/sequential-test.ts';
 
 export type Edges = ReturnType<typeof startEdges>;
 
 const usualChange = baselineModel({ memoryS: 120, floor: 0.25 });
 const fewestSignals = 4;
-/** The common change over the signals' mean distance from it. A cover gives about 2.4, and a person under 1. */
 const leastEvenness = 2;
 /** The edges of one pulsed jammer lie within this time of each other. */
 const pulseS = 60;
@@ -48,13 +48,11 @@ function countPulse(edges: Edges, sign: number, plain: number, timeS: number): v
 }
 
 function takeEdge(edges: Edges, changesDb: Float64Array, count: number, spreadDb: number, timeS: number): void {
-  const middleDb = median(changesDb, count);
-  let apartDb = 0;
-  for (let index = 0; index < count; index++) apartDb += Math.abs(changesDb[index] - middleDb) / (count - 1.5);
-  const [sigmas, evenness] = [Math.abs(middleDb) / spreadDb, Math.abs(middleDb) / Math.hypot(apartDb, 0.3)];
+  const { sizeDb, evenness } = edgeOf(changesDb, count);
+  const sigmas = Math.abs(sizeDb) / spreadDb;
   if (sigmas < gateSigmas || evenness < leastEvenness) return;
-  countPulse(edges, Math.sign(middleDb), clamp(evenness - leastEvenness, 0, 1), timeS);
-  if (middleDb > 0) return;
+  countPulse(edges, Math.sign(sizeDb), clamp(evenness - leastEvenness, 0, 1), timeS);
+  if (sizeDb > 0) return;
   const { fall } = edges;
   if (fall.sigmas === 0) [edges.beforeDb, fall.onsetS] = [edges.commonDb, timeS];
   fall.sigmas = Math.max(fall.sigmas, sigmas);

@@ -15,6 +15,8 @@ const [slowLimits, suddenLimits] = [
 const innocentPulses = { fixed: 1.5, moving: 3.5 };
 /** A cover on few signals is this even by chance. */
 const coverEvenness = 4.5;
+/** Snow that slides off and flex power lift all signals by this much, so it takes a second sign. */
+const innocentRiseDb = 2.6;
 
 export function traceOf({ signs, edges }: EpochSummary, fixed: boolean): Trace {
   const beyond = Object.fromEntries(
@@ -23,6 +25,8 @@ export function traceOf({ signs, edges }: EpochSummary, fixed: boolean): Trace {
   beyond.pulses = Math.max(0, edges.pulses - innocentPulses[fixed ? 'fixed' : 'moving']);
   const evenFall = Math.min(edges.fallDb - 1, edges.fallSigmas - 2, edges.fallEvenness - coverEvenness);
   beyond['cn0-fall'] = Math.max(beyond['cn0-fall'], evenFall);
+  if (signs[placeOf('cn0-rise', 'size')] < innocentRiseDb)
+    beyond['cn0-rise'] = Math.min(beyond['cn0-rise'], slowLimits.faint);
   // A cover lowers the level, and a cable moves the gain. It takes both, or a fall, to show a jammer.
   const { 'cn0-level': level, 'band-power': power, ...others } = beyond;
   const sigmas = Math.hypot(...Object.values(others), Math.min(power, 2 * Math.max(level, beyond['cn0-fall'])));
