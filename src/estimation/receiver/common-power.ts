@@ -1,12 +1,12 @@
 // The C/N0 that a band's signals share, against its last minutes and its last hours.
 import { lengthOf } from '../../domain/geodesy.ts';
-import type { Residual, Signal } from '../../domain/records.ts';
+import type { Residual } from '../../domain/records.ts';
 import type { Band } from '../../domain/signals.ts';
 import { clamp, smoothing } from '../../domain/statistics.ts';
 import { adopt, type BaselineModel, baselineModel, learn, spreadOf } from '../baseline.ts';
 import { gateSigmas } from '../sequential-test.ts';
 import { isPlainEdge } from './evenness.ts';
-import { type Channel, type Group, nameOf, trackedFromDbHz } from './groups.ts';
+import { type Channel, changeOf, type Group, nameOf } from './groups.ts';
 import type { Change, Unevenness } from './own-power.ts';
 
 export interface BandState {
@@ -27,7 +27,7 @@ export interface BandState {
   sunk: boolean;
 }
 
-interface PowerModel {
+export interface PowerModel {
   fixed: boolean;
   /** The least spread of a rise. */
   riseDb: number;
@@ -73,11 +73,7 @@ const healthyDbHz = 42;
 /** Weaker skies are seen through walls or leaves, and come and go as a whole. */
 const openSkyDbHz = 33;
 /** The strongest satellites differ by this much from hour to hour. */
-const passingDb = 2.5;
-/** Receivers give up a signal at different levels. */
-const emptiedSpreadDb = 3;
-/** A band's strongest satellites may not be those of another, and a hand detunes a phone's antennas unequally. */
-const bandsDifferDb = 2.5;
+export const passingDb = 2.5;
 const recentS = 150;
 /** Fading lasts for many readings, which then count as one. So this much of its variance is added to that of a rise. */
 const fadingShare = 1;
@@ -91,7 +87,7 @@ export function shiftOf({ commonDb, usualCommon }: Group): number {
 }
 
 /** Keeps the candidate that is the most spreads out in the direction of `sign`. */
-function offer(worst: Residual, sign: number, value: number, spread: number, count: number): boolean {
+export function offer(worst: Residual, sign: number, value: number, spread: number, count: number): boolean {
   if (!((sign * value) / spread > (sign * worst.value) / worst.spread || worst.count === 0)) return false;
   if (spread === Number.POSITIVE_INFINITY) return false;
   worst.value = value;
@@ -212,29 +208,6 @@ export function compareBand(
   return [plain, shown];
 }
 
-/** Offers the fall of a band that has vanished while another has lost less than half as much, which no obstacle does. */
-export function compareEmptied(
-  { band, groups }: BandState,
-  other: BandState,
-  signals: Signal[],
-  model: PowerModel,
-  fall: Residual,
-): void {
-  if (groups.some(({ tracked, topDbHz }) => tracked >= 2 && topDbHz > trackedFromDbHz + 2 * passingDb)) return;
-  // A receiver with a mask reports nothing weaker, so its signals need not have fallen further.
-  const weakestDbHz = Math.min(...signals.map(({ cn0DbHz }) => cn0DbHz ?? Number.POSITIVE_INFINITY));
-  let lostDb = 0;
-  for (const { system, usualTop, recentTopDbHz } of groups) {
-    const groupDb = recentTopDbHz - Math.max(trackedFromDbHz, weakestDbHz - emptiedSpreadDb);
-    const goesOn = (group: Group): boolean =>
-      group.system === system && group.tracked >= model.fewest && group.recentTopDbHz - group.topDbHz < groupDb / 2;
-    if (usualTop.readings >= 10 && other.groups.some(goesOn)) lostDb = Math.max(lostDb, groupDb);
-  }
-  if (!offer(fall, -1, -lostDb, emptiedSpreadDb, 1)) return;
-  fall.subject = band;
-  fall.explanation = 'emptied';
-}
-
 /** Follows how long the band has been out, and gives the innocent change that explains that, if one does. */
 export function explain(
   state: BandState,
@@ -261,11 +234,9 @@ export function explain(
   return state.departedS > Math.max(verdictWithinS, 2 * stepS) * (shown < plain / 2 ? 1 : 12) ? 'obstacle' : null;
 }
 
-/** The signals that have kept their usual level, as some do beside a bird or a person. */
-function sparedIn({ channels, usualCommon }: Group): number {
-  const isSpared = ({ index, cn0DbHz, usual }: Channel): boolean =>
-    index >= 0 && cn0DbHz > usual.mean + usualCommon.mean - passingDb / 2;
-  return channels.filter(isSpared).length;
+/** Whether it has kept its usual level, as some signals do beside a bird or a person. */
+function isSpared({ index, cn0DbHz, usual }: Channel, { usualCommon }: Group): boolean {
+  return index >= 0 && cn0DbHz > usual.mean + usualCommon.mean - passingDb / 2;
 }
 
 /** Whether the band has dropped to where it was before an outage, after which a spoofer passed for a better antenna. */
@@ -274,7 +245,7 @@ export function isAsBefore({ groups }: BandState): boolean {
   const isBack = (group: Group): boolean =>
     group.recentTopDbHz - group.formerTopDbHz > passingDb &&
     Math.abs(group.topDbHz - group.formerTopDbHz) < passingDb / 2 &&
-    sparedIn(group) <= group.tracked / 5;
+    !group.channels.some((channel) => isSpared(channel, group));
   return known.some(isBack) && known.every((group) => isBack(group) || Math.abs(shiftOf(group)) < passingDb);
 }
 
@@ -319,22 +290,8 @@ export function followGroup(group: Group, model: PowerModel, stepS: number, chan
   if (usualCommon.readings >= 10) group.bestTopDbHz = Math.max(group.bestTopDbHz, group.recentTopDbHz);
 }
 
-const changeOf = ({ topDbHz, usualTop }: Group): number => topDbHz - usualTop.mean;
-
-/** Offers the fall of a group beyond twice that of the same satellites in another band. An obstacle shades all bands. */
-export function compareBands(group: Group, all: Group[], model: PowerModel, fall: Residual): void {
-  if (changeOf(group) > -gateSigmas * bandsDifferDb || group.tracked < model.fewest) return;
-  for (const other of all) {
-    if (other === group || other.system !== group.system || other.usualTop.readings < 10) continue;
-    const apartDb = changeOf(group) - 2 * Math.min(0, changeOf(other));
-    if (!offer(fall, -1, apartDb, spreadOf(group.usualTop, bandsDifferDb), group.tracked)) continue;
-    fall.subject = nameOf(group);
-    fall.explanation = 'alone';
-  }
-}
-
-/** Offers the band's strongest signals against their last hours, by the group that has changed least, and gives that. */
-export function compareLevel(state: BandState, model: PowerModel, level: Residual): Group | null {
+/** Offers the band's strongest signals against their last hours, by the group that has changed least. */
+export function compareLevel(state: BandState, model: PowerModel, level: Residual): void {
   const { band, groups } = state;
   let least: Group | null = null;
   for (const group of groups) {
@@ -343,9 +300,8 @@ export function compareLevel(state: BandState, model: PowerModel, level: Residua
     if (group.usualTop.readings < 10 || few || band === 'E6') continue;
     if (least === null || changeOf(group) > changeOf(least)) least = group;
   }
-  if (least === null) return null;
+  if (least === null) return;
   const spreadDb = spreadOf(least.usualTop, model.top.floor);
   state.sunk = changeOf(least) < -gateSigmas * spreadDb;
   if (offer(level, -1, changeOf(least), spreadDb, least.tracked || 1)) level.subject = band;
-  return least;
 }

@@ -70,6 +70,11 @@ export function nameOf({ system, band }: Group): string {
   return `${constellationNames[system]} ${band}`;
 }
 
+/** Of its strongest signals, against their last hours. */
+export function changeOf({ topDbHz, usualTop }: Group): number {
+  return topDbHz - usualTop.mean;
+}
+
 export function startGroup(band: Band, system: string): Group {
   return {
     band,

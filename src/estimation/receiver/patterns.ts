@@ -6,7 +6,7 @@ import { median, quantile } from '../../domain/statistics.ts';
 import { startBaseline } from '../baseline.ts';
 import { addResidual } from '../estimator.ts';
 import { sigmasOf } from '../sequential-test.ts';
-import { type Group, trackedFromDbHz } from './groups.ts';
+import { changeOf, type Group, trackedFromDbHz } from './groups.ts';
 
 /** Antenna gain and path length spread GPS by this much, and by more from horizon to zenith. Other systems mix fewer generations. */
 const naturalSpreadDb = { gps: 4, others: 2, acrossSky: 1.4 };
@@ -135,7 +135,6 @@ export function addBalance(groups: Group[], frame: Frame, disturbed: boolean): v
   const known = groups.filter(({ usualTop }) => usualTop.readings >= 10);
   const gps = known.find(({ system }) => system === 'G');
   if (gps === undefined || known.length < 2) return;
-  const changeOf = ({ topDbHz, usualTop }: Group): number => topDbHz - usualTop.mean;
   // A system that merely vanishes may have been switched off, or be missing from the report.
   const gpsDb = Math.min(changeOf(gps), gps.topDbHz - gps.bestTopDbHz + 2);
   const vanishing = gpsDb > 3 || disturbed;

@@ -12,8 +12,6 @@ import { gateSigmas } from '../sequential-test.ts';
 import {
   type BandState,
   compareBand,
-  compareBands,
-  compareEmptied,
   compareLevel,
   deficitOf,
   explain,
@@ -28,6 +26,7 @@ import {
 } from './common-power.ts';
 import { type FrontEnds, watchFrontEnds } from './front-end.ts';
 import { bands, type Groups, readGroups } from './groups.ts';
+import { compareEmptied, compareTwins } from './one-band.ts';
 import { addFew, addSwing, followChannels, isFlexPower, measureCommon } from './own-power.ts';
 import { addBalance, addEqual, addHorizon, addLoneGps } from './patterns.ts';
 import { ranges } from './ranges.ts';
@@ -181,12 +180,13 @@ function compare(state: PowerState, frame: Frame, out: SignalResiduals, stepS: n
       followGroup(group, model, stepS, change);
       followChannels(group, out, stepS, inhibit, group === flexed ? 'flex' : change);
     }
-    const least = compareLevel(band, model, level);
-    if (least !== null && timeS - state.regainedAtS > reacquiresS) compareBands(least, state.groups, model, fall);
+    compareLevel(band, model, level);
   }
   const intact = state.bands.find(({ uneven }) => uneven.signals >= 5);
-  if (intact && !epoch?.signalsPartial && timeS - state.regainedAtS > reacquiresS)
+  if (intact && !epoch?.signalsPartial && timeS - state.regainedAtS > reacquiresS) {
     for (const band of state.bands) compareEmptied(band, intact, epoch?.signals ?? [], model, fall);
+    for (const group of state.groups) compareTwins(group, state.groups, fall);
+  }
   const civil = state.bands[0].groups.find(({ system, band }) => system === 'G' && band === 'L1');
   const hasOpenL2 = state.groups.some(({ band, channels }) => band === 'L2' && channels.length >= model.fewest);
   if (relearned) state.semiCodeless.clear();
