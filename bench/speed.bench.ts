@@ -18,6 +18,7 @@ type Row = (program: string[], newTopics: NewTopics) => Promise<Figures>;
 /** One period of the snapshots. */
 const quietS = 20;
 const whole = (figure: number): string => Math.round(figure).toLocaleString('en');
+const spread = (timesMs: number[]): string => [0.5, 0.99].map((share) => whole(quantile(timesMs, share))).join(' / ');
 
 async function live(name: FleetName, devices: number, ...[program, newTopics]: Parameters<Row>): Promise<LiveFigures> {
   const { load, phases } = await fleetOf(name, devices, quietS);
@@ -44,14 +45,13 @@ const rows: Record<string, Row> = {
     ]);
   },
   async receivers(...given) {
-    const { devicesPerCore, residentMb, alertsMs, written, behindS } = await live('simulated', 3000, ...given);
+    const { devicesPerCore, residentMb, alertsMs, sendsMs, written, behindS } = await live('simulated', 3000, ...given);
     const bytes = (plain: number, stored: number): string => `${whole(plain)} / ${whole(stored)}`;
     return {
       'simulated receivers per core': whole(devicesPerCore),
       'resident MB with 3,000 receivers': whole(residentMb),
-      'record to alert while 1,000 alarm, ms: median / 99%': [0.5, 0.99]
-        .map((share) => whole(quantile(alertsMs, share)))
-        .join(' / '),
+      'record to alert while 1,000 alarm, ms: median / 99%': spread(alertsMs),
+      '- until the broker has the record': spread(sendsMs),
       'seconds behind at the end': behindS.toFixed(1),
       'bytes per receiver-second: plain / compressed': bytes(totalOf(written, 'plain'), totalOf(written, 'stored')),
       ...Object.fromEntries([...written].map(([topic, { plain, stored }]) => [`- ${topic}`, bytes(plain, stored)])),

@@ -24,5 +24,6 @@ export async function fleetOf(
   if (name === 'drones') return { load: fleetLoad('vehicle', devices), phases };
   if (name === 'recorded') return { load: recordedLoad(await readAll(recordingPath(multiBand)), devices), phases };
   const attacksFromS = warmS + settlingS + quietS + 1;
-  return { load: fleetLoad('receiver', devices, { attacksFromS }, seeds), phases: { ...phases, alarmS } };
+  const load = fleetLoad('receiver', devices, { attacksFromS }, seeds, attacksFromS + alarmS);
+  return { load, phases: { ...phases, alarmS } };
 }

@@ -22,6 +22,8 @@ export interface LiveFigures {
   written: Written;
   /** From the arrival of a record until a consumer holds the alert line that it caused. */
   alertsMs: number[];
+  /** The part of that which is not fixwatch's: from when a send was due until the broker had confirmed it. */
+  sendsMs: number[];
   /** Seconds of input that had been sent and not yet judged at the end. */
   behindS: number;
 }
@@ -38,8 +40,14 @@ export async function framesJudged(url: string, { kind }: Load): Promise<number>
   return Number(metrics.match(`fixwatch_frames_total\\{kind="${kind}"\\} (\\d+)`)?.[1]);
 }
 
+function stamped(records: InputRecord[], receivedAtMs: number | null): InputRecord[] {
+  for (const record of records) record.receivedAtMs = receivedAtMs;
+  return records;
+}
+
 class Sender {
   epochs = 0;
+  sendsMs: number[] = [];
   readonly #topics: Topics;
   readonly #load: Load;
   #sentS = 0;
@@ -51,29 +59,38 @@ class Sender {
   }
 
   async backlog(seconds: number): Promise<void> {
-    for (const records of stepsOf(this.#load, 0, seconds)) await this.#send(records, null);
+    for (const records of stepsOf(this.#load, 0, seconds)) await this.#send(stamped(records, null));
     this.#sentS = seconds;
   }
 
-  /** A record is stamped with the time at which it was due, so that a late sender counts against the result. */
+  /**
+   * A record is stamped with the time at which it was due, so that a late sender counts against the result.
+   * Like `ingest`, it sends all that is due at once.
+   */
   async live(seconds: number): Promise<void> {
     const perS = stepsPerS[this.#load.kind];
     const turns = sendsPerS / perS;
+    this.sendsMs = [];
     for (let step = this.#sentS * perS; step < (this.#sentS + seconds) * perS; step++) {
       const devices = this.#load.until(step / perS);
       this.#zeroMs ??= Date.now() - 1000 * this.#sentS;
+      const zeroMs = this.#zeroMs;
       const share = Math.ceil(devices.length / turns);
-      for (let turn = 0; turn < turns; turn++) {
-        const dueMs = this.#zeroMs + (1000 * (step + turn / turns)) / perS;
-        if (dueMs > Date.now()) await sleep(dueMs - Date.now());
-        await this.#send(devices.slice(turn * share, (turn + 1) * share).flat(), dueMs);
+      const waiting = Array.from({ length: turns }, (_, turn) => {
+        const dueMs = zeroMs + (1000 * (step + turn / turns)) / perS;
+        return { dueMs, records: stamped(devices.slice(turn * share, (turn + 1) * share).flat(), dueMs) };
+      });
+      while (waiting.length > 0) {
+        if (waiting[0].dueMs > Date.now()) await sleep(waiting[0].dueMs - Date.now());
+        const due = waiting.splice(0, Math.max(1, waiting.filter(({ dueMs }) => dueMs <= Date.now()).length));
+        await this.#send(due.flatMap(({ records }) => records));
+        for (const { dueMs } of due) this.sendsMs.push(Date.now() - dueMs);
       }
     }
     this.#sentS += seconds;
   }
 
-  async #send(records: InputRecord[], receivedAtMs: number | null): Promise<void> {
-    for (const record of records) record.receivedAtMs = receivedAtMs;
+  async #send(records: InputRecord[]): Promise<void> {
     await this.#topics.send(records);
     this.epochs += records.filter(({ epoch }) => epoch !== null).length;
   }
@@ -134,5 +151,6 @@ export async function liveFleet(topics: Topics, load: Load, phases: Phases, ...a
   await worker.kill();
   const deviceSeconds = (end.count - start.count) / epochsPerS;
   const written = await writtenBetween(topics, start.ends, end.ends, deviceSeconds);
-  return { devicesPerCore: deviceSeconds / (end.cpuS - start.cpuS), residentMb, written, alertsMs, behindS };
+  const devicesPerCore = deviceSeconds / (end.cpuS - start.cpuS);
+  return { devicesPerCore, residentMb, written, alertsMs, sendsMs: sender.sendsMs, behindS };
 }

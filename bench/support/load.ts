@@ -52,12 +52,15 @@ function originalsOf(kind: DeviceKind, options: FleetOptions): Pick<Load, 'until
 
 /**
  * Receivers have raw measurements and ephemerides; drones 5 Hz GNSS and a 50 Hz IMU. By default none is attacked.
- * Each of the `seeds` gives 30 receivers or 8 drones that differ.
+ * Each of the `seeds` gives 30 receivers or 8 drones that differ. The first `aheadS` are simulated at once, so that
+ * the simulator does not make a live sender late; they must then be asked for step by step.
  */
-export function fleetLoad(kind: DeviceKind, devices: number, options: FleetOptions = {}, seeds = 1): Load {
+export function fleetLoad(kind: DeviceKind, devices: number, options: FleetOptions = {}, seeds = 1, aheadS = 0): Load {
   const fleets = Array.from({ length: seeds }, (_, index) => originalsOf(kind, { seed: index + 1, ...options }));
   const sites = fleets.flatMap((fleet) => fleet.sites);
-  return copiesOf(kind, devices, sites, (timeS) => fleets.flatMap((fleet) => fleet.until(timeS)));
+  const simulate: Load['until'] = (timeS) => fleets.flatMap((fleet) => fleet.until(timeS));
+  const ahead = Array.from({ length: aheadS * stepsPerS[kind] }, (_, step) => simulate(step / stepsPerS[kind]));
+  return copiesOf(kind, devices, sites, (timeS) => ahead.shift() ?? simulate(timeS));
 }
 
 /** Copies of a fixed receiver's recording at 1 Hz. */
