@@ -26,9 +26,11 @@ export function byTopic<Item extends Place, Entry>(
 }
 
 export async function leadersOf(cluster: Cluster, topic: string): Promise<number[]> {
+  const isUnknown = (): boolean => cluster.findTopicPartitionMetadata(topic).length === 0;
   // A client that has named no topic asks about all of the cluster's, each time.
-  if (!hasNamed(cluster, topic) || cluster.findTopicPartitionMetadata(topic).length === 0)
-    await cluster.addTargetTopic(topic);
+  if (!hasNamed(cluster, topic) || isUnknown()) await cluster.addTargetTopic(topic);
+  // kafkajs gives the answer of a request that was already under way, and so did not name this topic.
+  if (isUnknown()) await cluster.refreshMetadata();
   const leaders: number[] = [];
   for (const { partitionId, leader } of cluster.findTopicPartitionMetadata(topic)) leaders[partitionId] = leader;
   if (leaders.length === 0) throw new Error(`the topic ${topic} has no partitions yet`);

@@ -1,7 +1,10 @@
 import kafkajs from 'kafkajs';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { newInputRecord } from '../../../src/domain/records.ts';
 import { recordToJson } from '../../../src/formats/jsonl/write.ts';
+import { KafkaChannel } from '../../../src/kafka/channel.ts';
+import { Link } from '../../../src/kafka/link.ts';
+import { kafkaSettings } from '../../../src/kafka/settings.ts';
 import { line, silences, testReceiver } from '../../sinks/support.ts';
 import { movedAntenna } from '../../support/attacked-fleet.ts';
 import { scratchFile } from '../../support/files.ts';
@@ -26,6 +29,18 @@ async function sendLines({ wire, channel }, lines) {
 }
 
 export function mishaps(cluster) {
+  it('questions about known and new topics at once cost no connection', async () => {
+    const { topology } = await openDeployment(cluster.brokers);
+    const link = new Link(kafkaSettings(topology, {}), expect.fail, new AbortController().signal);
+    onTestFinished(() => link.close());
+    const closed = vi.spyOn(link, 'close');
+    const channel = new KafkaChannel(link);
+    await channel.places('status');
+    const places = await Promise.all(['status', 'state', 'alerts'].map((topic) => channel.places(topic)));
+    expect(places.map(({ length }) => length)).toEqual([3, 3, 1]);
+    expect(closed).not.toHaveBeenCalled();
+  });
+
   it('a recording that is ingested again changes nothing', async () => {
     const deployment = await openDeployment(cluster.brokers, {}, 1);
     const file = fileOf(movedAntenna('roof', 90));
