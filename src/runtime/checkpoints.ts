@@ -1,5 +1,6 @@
 // The state topic is compacted, and so forgets what a device's baselines were before an alarm. Checkpoints last as
 // long as the input, and say from which offset it replays.
+import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import type { Entry } from '../avro/entries.ts';
 import type { InputRecord } from '../domain/records.ts';
@@ -10,7 +11,7 @@ import { leadInS } from '../store/evidence/kept.ts';
 import { type StatefulStage, snapshotOf } from '../store/saved-state.ts';
 import type { Out } from './task.ts';
 
-/** After a rebalance, the first checkpoints are spread over this long. */
+/** Under new settings, the first checkpoints are spread over this long. */
 const takeOverS = 20;
 
 /** Above 0 and up to 1, so that the snapshots of a fleet do not all fall due at once. */
@@ -28,39 +29,57 @@ export function elapsedIn(stages: StatefulStage[], device: string): number {
   return timeline ? elapsedOf(timeline) : 0;
 }
 
-/** Gives a function that must see each batch before the stages do. `settings` is a `DetectionSettings` as JSON. */
-export function checkpointWriter(
-  stages: StatefulStage[],
-  settings: string,
-  out: Out,
-): (entries: Entry<InputRecord>[]) => void {
-  const turns = new Map<string, { dueS: number; count: number }>();
-  return (entries) => {
-    if (out.replaying) return;
-    for (const { key: device, offset, record } of entries) {
+/** When a device's next checkpoint is due, and at which offset that was settled. */
+interface Turn {
+  dueS: number;
+  offset: number;
+}
+
+/**
+ * The turns are saved, so that a worker which takes over under the same settings need not write a checkpoint of every
+ * device while it catches up: the last one still replays.
+ */
+export class CheckpointWriter implements StatefulStage {
+  readonly name = 'checkpoints';
+  readonly fingerprint: string;
+  readonly states = new Map<string, Turn>();
+  readonly #stages: StatefulStage[];
+  readonly #settings: string;
+  readonly #out: Pick<Out, 'replaying' | 'emit'>;
+  /** A checkpoint never follows another worker's, which may have got further than its commit says. */
+  readonly #written = new WeakSet<Turn>();
+
+  /** `settings` is a `DetectionSettings` as JSON. */
+  constructor(stages: StatefulStage[], settings: string, out: Pick<Out, 'replaying' | 'emit'>) {
+    [this.#stages, this.#settings, this.#out] = [stages, settings, out];
+    const all = JSON.stringify([settings, stages.map(({ name, fingerprint }) => [name, fingerprint])]);
+    this.fingerprint = createHash('sha256').update(all).digest('base64').slice(0, 16);
+  }
+
+  /** It must see each batch before the stages do. */
+  take(entries: Entry<InputRecord>[]): void {
+    if (this.#out.replaying) return;
+    for (const entry of entries) {
+      const { key: device, offset, record } = entry;
       if (record.peer || record.contradiction) continue;
-      const elapsedS = elapsedIn(stages, device);
-      let turn = turns.get(device);
-      // A retired device starts a new timeline.
-      if (turn === undefined || elapsedS < turn.dueS - 2 * leadInS) {
-        turn = { dueS: elapsedS === 0 ? 0 : elapsedS + shareOf(device) * takeOverS, count: 0 };
-        turns.set(device, turn);
+      const elapsedS = elapsedIn(this.#stages, device);
+      let turn = this.states.get(device);
+      // The timeline or the input topic has begun anew.
+      if (turn === undefined || elapsedS < turn.dueS - 2 * leadInS || offset < turn.offset) {
+        turn = { dueS: elapsedS === 0 ? 0 : elapsedS + shareOf(device) * takeOverS, offset };
+        this.states.set(device, turn);
       }
-      if (elapsedS < turn.dueS) continue;
-      const follows = turn.count++ > 0;
-      turn.dueS = elapsedS + (follows ? 1 : shareOf(device)) * leadInS;
-      const snapshot = snapshotOf(stages, device);
-      if ((snapshot?.length ?? 0) > maxMessageBytes) continue;
-      const timeS = timelineIn(stages, device)?.timeS ?? 0;
-      out.emit('checkpoints', device, {
-        device,
-        kind: record.kind,
-        offset,
-        timeS,
-        follows,
-        snapshot,
-        settings,
-      });
+      if (elapsedS >= turn.dueS) this.#write(entry, turn, elapsedS);
     }
-  };
+  }
+
+  #write({ key: device, offset, record: { kind } }: Entry<InputRecord>, turn: Turn, elapsedS: number): void {
+    const follows = this.#written.has(turn);
+    this.#written.add(turn);
+    [turn.dueS, turn.offset] = [elapsedS + (follows ? 1 : shareOf(device)) * leadInS, offset];
+    const snapshot = snapshotOf(this.#stages, device);
+    if ((snapshot?.length ?? 0) > maxMessageBytes) return;
+    const timeS = timelineIn(this.#stages, device)?.timeS ?? 0;
+    this.#out.emit('checkpoints', device, { device, kind, offset, timeS, follows, snapshot, settings: this.#settings });
+  }
 }

@@ -114,9 +114,13 @@ export class Partition implements Out {
     this.#log.noteChange(key, this.#position);
   }
 
+  hasTopic(topic: AvroTopic): boolean {
+    return !this.#context.absentTopics?.has(topic);
+  }
+
   emit<T extends AvroTopic>(topic: T, key: string, record: TopicRecords[T] | null, byKey = false): void {
     // Alert lines go out again: under a changed topology, a replay may find one that the first run did not.
-    if ((this.replaying && topic !== 'alerts') || this.#context.absentTopics?.has(topic)) return;
+    if ((this.replaying && topic !== 'alerts') || !this.hasTopic(topic)) return;
     try {
       this.#outgoing.push({
         topic,

@@ -17,6 +17,8 @@ export interface Out {
   readonly lost: AbortSignal;
   /** To the partition of its own number, or else to that of the key. */
   emit<T extends AvroTopic>(topic: T, key: string, record: TopicRecords[T] | null, byKey?: boolean): void;
+  /** False for a topic that the cluster lacks. What is emitted to it is dropped. */
+  hasTopic(topic: AvroTopic): boolean;
   observe: Observe;
   /** The key's state has changed with no input. */
   noteChange(key: string): void;

@@ -2,7 +2,7 @@ import type { InputRecord } from '../../domain/records.ts';
 import { type InputTopic, inputTopicOf, inputTopics } from '../../kafka/topics.ts';
 import type { StatefulStage } from '../../store/saved-state.ts';
 import { type CompiledDetector, driver, newPreparation, type Pipeline } from '../../topology/pipeline.ts';
-import { checkpointWriter } from '../checkpoints.ts';
+import { CheckpointWriter } from '../checkpoints.ts';
 import { Presence, type PresenceRules } from '../presence.ts';
 import type { Out, Role, Task } from '../task.ts';
 import { recoverDeviceAlerts } from './recovery.ts';
@@ -21,11 +21,12 @@ function inputTask(
 ): Task<InputRecord> {
   const presence = new Presence(stages);
   const all = [...stages, presence];
-  const checkpoint = rules.settings === null ? null : checkpointWriter(all, rules.settings, out);
+  const checkpoints =
+    rules.settings !== null && out.hasTopic('checkpoints') ? new CheckpointWriter(all, rules.settings, out) : null;
   return {
-    stages: all,
+    stages: checkpoints ? [...all, checkpoints] : all,
     admit(entries) {
-      checkpoint?.(entries);
+      checkpoints?.take(entries);
       return presence.admit(entries);
     },
     process: (entries) => process(entries.map(({ record }) => record)),
