@@ -3,7 +3,7 @@ import { messageOf } from '../domain/errors.ts';
 import { plannedWorkProblem } from '../domain/planned-work.ts';
 import type { InputRecord, Position } from '../domain/records.ts';
 import { textOf } from '../kafka/tap.ts';
-import type { AvroTopic, InputTopic, TopicRecords } from '../kafka/topics.ts';
+import { type AvroTopic, type InputTopic, kindIn, type TopicRecords } from '../kafka/topics.ts';
 import type { Message } from '../kafka/transport.ts';
 import type { Wire } from './wire.ts';
 
@@ -48,7 +48,7 @@ function inputOf(wire: Wire, topic: InputTopic, key: string, value: Buffer | nul
     inputProblem(record) ?? (record.device === key ? null : "the message's key must be the record's device");
   if (problem !== null) throw new Error(problem);
   dropImpossibleValues(record);
-  record.kind = topic === 'telemetry' ? 'vehicle' : 'receiver';
+  record.kind = kindIn(topic);
   return record;
 }
 

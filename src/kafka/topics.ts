@@ -51,6 +51,10 @@ export function inputTopicOf(kind: DeviceKind): InputTopic {
   return kind === 'vehicle' ? 'telemetry' : 'observables';
 }
 
+export function kindIn(topic: InputTopic): DeviceKind {
+  return topic === 'telemetry' ? 'vehicle' : 'receiver';
+}
+
 export interface TopicLayout {
   /** One partition, for one order that every reader sees. */
   single?: true;

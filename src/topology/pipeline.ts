@@ -1,7 +1,7 @@
 import { connect, map, type Observable, type OperatorFunction, Subject, zip } from 'rxjs';
 import { outlastsMaintenance } from '../detectors/outlasting.ts';
 import type { Judged, Outputs } from '../domain/outputs.ts';
-import type { Ballot, Frame, InputRecord } from '../domain/records.ts';
+import type { Ballot, DeviceKind, Frame, InputRecord } from '../domain/records.ts';
 import type { Estimator } from '../estimation/estimator.ts';
 import type { FusionRules } from '../fusion/rules.ts';
 import {
@@ -73,6 +73,7 @@ export function fusionRulesOf({ fusion, detectors }: Topology): FusionRules {
 }
 
 export interface CompiledDetector {
+  kinds: readonly DeviceKind[];
   estimators: readonly Estimator[];
   outlasting: boolean;
   /** Gives a stage with no device seen yet. */
@@ -84,6 +85,7 @@ export async function compileDetector({ name, definition, settings }: DetectorEn
   const detector = await definition.create(settings, name);
   const fingerprint = JSON.stringify([definition.name, definition.stateVersion, detector.fingerprint ?? null]);
   return {
+    kinds: definition.kinds,
     estimators: detector.estimators ?? [],
     outlasting: outlastsMaintenance(definition),
     newStage: (table) => detectorStage(name, definition, detector, fingerprint, table),
@@ -96,14 +98,23 @@ export interface Preparation {
   operator: OperatorFunction<InputRecord[], Frame[]>;
 }
 
+/** Where all devices are of one `kind`, the stages for the other are left out: each costs time for every batch. */
+const servesKind =
+  (kind?: DeviceKind) =>
+  ({ kinds }: { kinds: readonly DeviceKind[] }): boolean =>
+    kind === undefined || kinds.includes(kind);
+
 export function newPreparation(
   detectors: Pick<CompiledDetector, 'estimators' | 'outlasting'>[],
   table = new StateTable(),
+  kind?: DeviceKind,
 ): Preparation {
   const prepare = prepareStage();
   const neededBy = (some: typeof detectors): Estimator[] => inOrder(some.flatMap((detector) => detector.estimators));
   const kept = new Set(neededBy(detectors.filter(({ outlasting }) => outlasting)).map(({ name }) => name));
-  const estimators = neededBy(detectors).map((estimator) => estimatorStage(estimator, kept.has(estimator.name), table));
+  const estimators = neededBy(detectors)
+    .filter(servesKind(kind))
+    .map((estimator) => estimatorStage(estimator, kept.has(estimator.name), table));
   return {
     stages: [prepare, ...estimators],
     operator: (records) =>
@@ -111,14 +122,14 @@ export function newPreparation(
   };
 }
 
-/** Loads the models once. Each call of the result gives a new pipeline. */
-export async function compileTopology(topology: Topology): Promise<() => Pipeline> {
+/** Loads the models once. Each call of the result gives a new pipeline, for devices of any kind or of one. */
+export async function compileTopology(topology: Topology): Promise<(kind?: DeviceKind) => Pipeline> {
   const compiled = await Promise.all(topology.detectors.map(compileDetector));
   const rules = fusionRulesOf(topology);
-  return () => {
+  return (kind) => {
     const table = new StateTable();
-    const prepare = newPreparation(compiled, table);
-    const detectors = compiled.map(({ newStage }) => newStage(table));
+    const prepare = newPreparation(compiled, table, kind);
+    const detectors = compiled.filter(servesKind(kind)).map(({ newStage }) => newStage(table));
     const fuse = fuseStage(rules);
     return {
       stages: [...prepare.stages, ...detectors, fuse],

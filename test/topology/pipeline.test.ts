@@ -142,3 +142,12 @@ it('no detector throws on records of any content', () => {
     { seed: 5, numRuns: 60 },
   );
 });
+
+it.each(['receiver', 'vehicle'])('a pipeline for one kind has fewer stages, and the same results: %s', (kind) => {
+  const own = records.filter((record) => record.kind === kind);
+  const [general, special] = [newPipeline(), newPipeline(kind)];
+  const outputs = visible(special.process(own));
+  expect(outputs.alerts.some(isAlarm)).toBe(true);
+  expect(asText(outputs)).toBe(asText(visible(general.process(own))));
+  expect(special.stages.length).toBeLessThan(general.stages.length);
+});

@@ -1,5 +1,5 @@
-import type { InputRecord } from '../../domain/records.ts';
-import { type InputTopic, inputTopicOf, inputTopics } from '../../kafka/topics.ts';
+import type { DeviceKind, InputRecord } from '../../domain/records.ts';
+import { type InputTopic, inputTopics, kindIn } from '../../kafka/topics.ts';
 import type { StatefulStage } from '../../store/saved-state.ts';
 import { type CompiledDetector, driver, newPreparation, type Pipeline } from '../../topology/pipeline.ts';
 import { CheckpointWriter } from '../checkpoints.ts';
@@ -37,17 +37,17 @@ function inputTask(
 }
 
 /** Every per-device stage in one worker. */
-export function chainedRole(newPipeline: () => Pipeline, rules: InputRules): Role<InputTopic> {
+export function chainedRole(newPipeline: (kind: DeviceKind) => Pipeline, rules: InputRules): Role<InputTopic> {
   return {
     group: 'chained',
     reads: inputTopics,
     writes: [...inputTopics, ...verdictTopics, 'checkpoints'],
     retiresIn: ['status', 'sightings'],
     start({ topic }, out) {
-      const { stages, process } = newPipeline();
+      const { stages, process } = newPipeline(kindIn(topic));
       return {
         ...inputTask(stages, (records) => emitVerdicts(process(records), out), { topic, rules, out }),
-        recover: (written) => recoverDeviceAlerts(stages, written, out, (kind) => inputTopicOf(kind) === topic),
+        recover: (written) => recoverDeviceAlerts(stages, written, out, (kind) => kind === kindIn(topic)),
       };
     },
   };
