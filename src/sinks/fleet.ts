@@ -114,7 +114,9 @@ export class Fleet {
   keepEncoded(status: Status, { bytes, decode }: EncodedStatus): void {
     const member = this.members.get(status.device);
     if (member?.status !== status) return;
-    if (member.encoded === null || member.encoded.bytes.length < bytes.length)
+    const room = member.encoded?.bytes.length ?? 0;
+    // A status with new ephemerides is twice as large as those that follow it for hours.
+    if (member.encoded === null || room < bytes.length || room > 1.6 * bytes.length)
       member.encoded = { bytes: Buffer.alloc(Math.ceil(1.1 * bytes.length)), decode, length: 0 };
     member.encoded.bytes.set(bytes);
     member.encoded.length = bytes.length;
