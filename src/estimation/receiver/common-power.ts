@@ -100,8 +100,9 @@ export function offer(worst: Residual, sign: number, value: number, spread: numb
 /** What an obstacle could add to the spread of a fall. */
 function obstacleDb({ missedDb, usualDb, signals }: Pick<Unevenness, 'missedDb' | 'usualDb' | 'signals'>): number {
   const excessDb = Math.sqrt(Math.max(0, missedDb ** 2 - usualDb ** 2)) / (signals || 1);
-  // Among few signals that scatter much, unevenness can hide.
-  return lengthOf(obstacleFactor * (1 + 5 / (signals || 1)) * excessDb, (3 * usualDb) / (signals || 1) ** 1.5);
+  // Among few signals that scatter much, unevenness can hide. On a phone, all of a cover's can.
+  const hiddenDb = (usualDb / (signals || 1) ** 1.5) * clamp((3 * usualDb) / (signals || 1), 3, 5);
+  return lengthOf(obstacleFactor * (1 + 5 / (signals || 1)) * excessDb, hiddenDb);
 }
 
 /** The same over all bands that have fallen, since one obstacle is in the way of them all. */
