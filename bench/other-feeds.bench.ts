@@ -36,6 +36,26 @@ function without(fields: Partial<Sample>): Variant {
     records.map((record) => (record.sample ? { ...record, sample: { ...record.sample, ...fields } } : record));
 }
 
+/** Fixes at 2 Hz and no usable IMU, with every tenth message lost. */
+function overRadio(attitudeHz: number): Variant {
+  return (records) => {
+    const [attitudes, fixes] = [attitudeHz, 2].map((rateHz) => {
+      let sent = Number.NaN;
+      return (uptimeS: number | null): boolean => {
+        const slot = Math.floor((uptimeS ?? 0) * rateHz);
+        const due = slot !== sent && slot % 10 !== 9;
+        sent = slot;
+        return due;
+      };
+    });
+    return without({ accelMps2: null, gyroRadps: null })(records).map(({ sample, epoch, ...record }) => ({
+      ...record,
+      sample: sample?.attitude && !attitudes(record.uptimeS) ? { ...sample, attitude: null } : sample,
+      ...(epoch && !fixes(record.uptimeS) ? { epoch: null, gnssTimeMs: null } : { epoch }),
+    }));
+  };
+}
+
 const blanked = (fields: Partial<Signal>): Variant =>
   editSignals((signals) => signals.map((signal) => ({ ...signal, ...fields })));
 const from =
@@ -67,6 +87,9 @@ const variants: Record<InputRecord['kind'], Record<string, Variant>> = {
     'no attitude': without({ attitude: null }),
     'no attitude or compass': without({ attitude: null, magUt: null }),
     'no IMU': without({ accelMps2: null, gyroRadps: null }),
+    'attitude only': without({ accelMps2: null, gyroRadps: null, airframe: null, airspeedMps: null }),
+    'radio, attitude at 4 Hz': overRadio(4),
+    'radio, attitude at 2 Hz': overRadio(2),
     'no flight state': without({ armed: null, airborne: null, airframe: null, airspeedMps: null, waypoint: null }),
   },
 };

@@ -9,6 +9,7 @@ export function vehicleEstimator<State>(
   start: () => State,
   run: Estimator<State>['estimate'],
   after: Estimator[] = [],
+  stateVersion = 1,
 ): Estimator<State> {
   function estimate(state: State, frame: Frame): void {
     const { residuals } = frame;
@@ -16,7 +17,7 @@ export function vehicleEstimator<State>(
     run(state, frame);
     for (let index = first; index < residuals.length; index++) residuals[index].subject = name;
   }
-  return { name, kinds: ['vehicle'], stateVersion: 1, after, start, estimate };
+  return { name, kinds: ['vehicle'], stateVersion, after, start, estimate };
 }
 
 export function residualFrom({ residuals }: Frame, estimator: { name: string }, name: string): Residual | null {

@@ -7,6 +7,7 @@ export type Mode = 'strapdown' | 'tilt';
 export interface Feed {
   mode: Mode | null;
   slowImu: boolean;
+  attitudeHz: number;
   countedFromS: number;
   accels: number;
   gyros: number;
@@ -23,7 +24,7 @@ export interface Feed {
 /** Below this, a multirotor's vibration aliases into the integrals, and its attitude is the better guide. */
 const fastImuHz = 20;
 const slowestImuHz = 7;
-const slowestAttitudeHz = 3.5;
+const slowestAttitudeHz = 1.8;
 /** The mode in use is kept at a somewhat lower rate, so that a link near a limit does not switch back and forth. */
 const keptFactor = 1.4;
 const flyingSpeedMps = 8;
@@ -32,6 +33,7 @@ export function startFeed(timeS: number): Feed {
   return {
     mode: null,
     slowImu: false,
+    attitudeHz: 0,
     countedFromS: timeS,
     accels: 0,
     gyros: 0,
@@ -62,7 +64,8 @@ export function chooseMode(feed: Feed, timeS: number): void {
   const spanS = timeS - feed.countedFromS;
   if (spanS < (feed.mode === null ? 1 : 10)) return;
   const imuHz = (Math.min(feed.accels, feed.gyros) / spanS) * (feed.mode === 'strapdown' ? keptFactor : 1);
-  const attitudeHz = (feed.attitudes / spanS) * (feed.mode === 'tilt' ? keptFactor : 1);
+  feed.attitudeHz = feed.attitudes / spanS;
+  const attitudeHz = feed.attitudeHz * (feed.mode === 'tilt' ? keptFactor : 1);
   // A vehicle that does not say what it is gets taken for a multirotor only when there is no other way to follow it.
   const hovers = feed.airframe === 'multirotor' || (feed.airframe === null && !feed.hasPitot && imuHz < slowestImuHz);
   if (imuHz >= fastImuHz) feed.mode = 'strapdown';

@@ -2,6 +2,7 @@ import { lengthOf } from '../../domain/geodesy.ts';
 import type { Attitude, Frame, Vector3 } from '../../domain/records.ts';
 import { smoothing } from '../../domain/statistics.ts';
 import { chooseMode, type Feed, type Mode, noteSample, startFeed } from './feed.ts';
+import { noteMotion, type RotorSigns, startRotorSigns } from './rotor-signs.ts';
 import { addSample, clearIncrement, type Increment, integrate, type Strapdown, startStrapdown } from './strapdown.ts';
 
 /** All that a filter needs to move on, other than GNSS. */
@@ -11,6 +12,9 @@ export interface Step {
   /** Null when the sensors do not show how the vehicle moved, and `rest` when a still attitude shows that it has not yet. */
   mode: Mode | 'rest' | null;
   slowImu: boolean;
+  attitudeHz: number;
+  /** It is followed as a multirotor, and may be none. */
+  airframeInDoubt: boolean;
   /** For how long the mode had been null, up to this step. */
   blindS: number;
   /** The autopilot's, if it is fresh. */
@@ -30,6 +34,7 @@ export interface Step {
 /** Cuts a vehicle's samples into steps that end at its fixes, and go on at that rate without them. */
 export interface Stepper {
   feed: Feed;
+  rotorSigns: RotorSigns;
   strapdown: Strapdown;
   step: Step;
   fixIntervalS: number;
@@ -46,6 +51,8 @@ const usualStepS = 0.2;
 /** Fixes that come faster than this are not all used. */
 const shortestStepS = 0.07;
 const staleS = 1;
+/** A telemetry radio loses a few messages in a row now and then. */
+const staleAttitudeS = 2;
 /** No multirotor in the air holds its attitude this still. */
 const restingDegps = 0.15;
 /** An attitude without even noise is an old one, repeated. */
@@ -58,6 +65,8 @@ export function startStepper(timeS: number): Stepper {
     increment: strapdown.increment,
     mode: null,
     slowImu: false,
+    attitudeHz: 0,
+    airframeInDoubt: false,
     blindS: 0,
     attitude: null,
     flying: true,
@@ -69,6 +78,7 @@ export function startStepper(timeS: number): Stepper {
   };
   return {
     feed: startFeed(timeS),
+    rotorSigns: startRotorSigns(),
     strapdown,
     step,
     fixIntervalS: usualStepS,
@@ -94,6 +104,8 @@ export function isStale(stepper: Stepper, { timeS, uptimeS, stepS }: Frame): boo
 
 function noteSway(stepper: Stepper, attitude: Attitude | null, stepS: number): void {
   const before = stepper.step.attitude;
+  // Where attitudes come more seldom than steps, a step without one does not show that the vehicle is still.
+  if (attitude === before && stepper.feed.attitudeHz < 0.9 / usualStepS) return;
   if (attitude === null || before === null) return;
   const swayDegps = lengthOf(attitude.rollDeg - before.rollDeg, attitude.pitchDeg - before.pitchDeg) / stepS;
   stepper.swayDegps += smoothing(stepS, 0.5) * (Math.min(swayDegps, 1) - stepper.swayDegps);
@@ -114,7 +126,7 @@ function closeStep(stepper: Stepper, timeS: number): Step {
   const { increment } = step;
   integrate(strapdown, timeS);
   chooseMode(feed, timeS);
-  const attitude = timeS - strapdown.attitudeAtS < staleS ? strapdown.attitude : null;
+  const attitude = timeS - strapdown.attitudeAtS < staleAttitudeS ? strapdown.attitude : null;
   noteSway(stepper, attitude, increment.durationS);
   step.magUt = increment.magUt ?? (step.slowSensorsDue ? null : step.magUt);
   step.baroAltitudeM = increment.baroAltitudeM ?? (step.slowSensorsDue ? null : step.baroAltitudeM);
@@ -123,12 +135,14 @@ function closeStep(stepper: Stepper, timeS: number): Step {
   step.attitude = attitude;
   step.flying = feed.airborne ?? feed.armed ?? true;
   step.slowImu = feed.slowImu;
+  step.attitudeHz = feed.attitudeHz;
   step.awaitsLaunch = feed.awaitsLaunch;
   step.airspeedMps = feed.hasPitot ? (increment.airspeedMps ?? step.airspeedMps) : null;
   const mode = modeOf(stepper);
   step.blindS = (step.mode === null ? step.blindS : 0) + (mode === null ? increment.durationS : 0);
   stepper.hasMoved ||= mode === 'tilt' || mode === 'strapdown';
   step.mode = mode;
+  step.airframeInDoubt = mode === 'tilt' && feed.airframe === null && stepper.rotorSigns.inDoubt;
   return step;
 }
 
@@ -143,6 +157,9 @@ export function takeSteps(
   if (hasFix) {
     stepper.fixIntervalS = fixIntervalOf(frame, stepper.fixIntervalS, stepper.fixAtS);
     stepper.fixAtS = frame.timeS;
+    const fix = frame.epoch?.fix;
+    if (fix && step.attitude && feed.airframe === null)
+      noteMotion(stepper.rotorSigns, frame.timeS, fix, step.baroAltitudeM, step.attitude);
   }
   const stepS = Math.max(
     shortestStepS,

@@ -147,6 +147,60 @@ describe('on a slow link without velocity', () => {
   });
 });
 
+describe('on a telemetry radio', () => {
+  /** Fixes at 2 Hz, and every `nth` of 20 attitudes a second. */
+  const overRadio = (nth) =>
+    changed(simulateFlight({ seed: 3, imuHz: 20, gnssHz: 2, durationS: 90, windMps: 2 }), ({ uptimeS }) => ({
+      gyroRadps: null,
+      accelMps2: null,
+      ...(Math.round(20 * uptimeS) % nth === 0 ? {} : { attitude: null }),
+    }));
+
+  it.each([
+    [5, 0],
+    [5, 2],
+    [10, 0],
+    [10, 2],
+  ])(
+    'with every %ith attitude, a drift that sets in over %i s is caught within 2 s of its full speed',
+    (nth, easeS) => {
+      const { excluded } = judged(injectFlight(overRadio(nth), drift({ startS: 65.1, easeS })));
+      expect(excluded[0].timeS).toBeGreaterThan(65);
+      expect(excluded[0].timeS).toBeLessThan(67.1 + easeS);
+    },
+  );
+
+  it('a step between two attitudes does not pass for a vehicle at rest', () => {
+    const { state, excluded } = judged(overRadio(10));
+    expect(excluded).toEqual([]);
+    expect(state.monitor.filter.windKnownForS).toBeGreaterThan(75);
+  });
+});
+
+describe('a vehicle that sends its attitude, and not what it is', () => {
+  const unnamed = (options) =>
+    changed(simulateFlight({ imuHz: 20, durationS: 90, ...options }), () => ({
+      gyroRadps: null,
+      accelMps2: null,
+      airspeedMps: null,
+      airframe: null,
+    }));
+
+  it.each([1, 2, 6, 14])('is not excluded for flying as fixed-wing %i does', (seed) => {
+    expect(judged(unnamed({ seed, airframe: 'fixedWing' })).excluded).toEqual([]);
+  });
+
+  it.each([
+    ['take-off', 0],
+    ['mid-flight', 20],
+  ])('shows that it is a multirotor when it is followed from %s', (_, fromS) => {
+    const flight = unnamed({ seed: 3, windMps: 2, durationS: 150 }).filter(({ uptimeS }) => uptimeS >= fromS);
+    const { excluded } = judged(injectFlight(flight, drift({ startS: 135 })));
+    expect(excluded[0].frame.uptimeS).toBeGreaterThan(135);
+    expect(excluded[0].frame.uptimeS).toBeLessThan(140);
+  });
+});
+
 describe('innocent trouble', () => {
   it('drops one stray fix without a word', () => {
     const { excluded, frames } = fly({ attacks: [positionStep({ startS: 60, endS: 60.1, sizeM: 100 })] });
@@ -163,8 +217,8 @@ describe('innocent trouble', () => {
     });
   });
 
-  it('names the rates that it needs on a 2 Hz link', () => {
-    const records = [...simulateFlight({ durationS: 20, gnssHz: 2 })].filter(({ epoch }) => epoch);
+  it('names the rates that it needs on a 1 Hz link', () => {
+    const records = [...simulateFlight({ durationS: 20, gnssHz: 1 })].filter(({ epoch }) => epoch);
     expect(judged(records).last.votes[0].abstains).toContain('25 Hz');
   });
 

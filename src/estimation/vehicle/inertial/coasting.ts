@@ -17,6 +17,8 @@ export type UsualSizes = Record<'sudden' | 'eased' | 'pulled', number>;
 export const columns = { ageS: 0, aided: 1, free: 3, manoeuvred: 5, place: 6, share: 10, count: 11 };
 const lifeS = 19;
 const poorFeedLeeway = 1.45;
+/** From this rate on, attitudes follow a multirotor's sway. */
+const swayHz = 3;
 /** For a feed without velocity, positions are differenced over about this long. */
 const differenceS = 0.5;
 /** No fix has ever given an altitude while it is less certain than this. */
@@ -71,6 +73,8 @@ export function startCopy(
     smoothedS: fix.velNorthMps === null ? differenceS : 0,
     /** Widens its limits when the feed lacks a fast IMU, the autopilot's attitude or the fix's velocity. */
     leeway: fix.velNorthMps === null ? poorFeedLeeway : 1,
+    /** Widens them when the attitude that carries it comes too seldom to show all of the vehicle's sway. */
+    aliasing: 1,
     /** The sum of its changes of velocity, whatever their direction, and the furthest that they have taken it. */
     manoeuvredMps: 0,
     reachMps: 0,
@@ -103,6 +107,7 @@ export function coastCopy(copy: CoastingCopy, step: Step, air: SensedAir | null)
   copy.felt &&= forceMps !== null;
   copy.winged ||= step.airspeedMps !== null;
   if (step.attitude === null || step.slowImu) copy.leeway = poorFeedLeeway;
+  if (step.mode === 'tilt') copy.aliasing = Math.max(copy.aliasing, (swayHz / step.attitudeHz) ** 1.5);
   copy.manoeuvredMps += lengthOf(filter.accelerationsMps2[0], filter.accelerationsMps2[1]) * filter.stepS;
   copy.reachMps = Math.max(copy.reachMps, lengthOf(northMps - first.velocityMps[0], eastMps - first.velocityMps[1]));
 }

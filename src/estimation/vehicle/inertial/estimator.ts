@@ -103,5 +103,11 @@ export function inertialFilter(
   const usual = velocityModel === defaultVelocityModel && folder === shippedConvnets;
   const name = usual ? 'inertial' : `inertial ${typeof model === 'string' ? model : model.version}`;
   const start = (): State => ({ stepper: null, monitor: null, adaptation: null });
-  return vehicleEstimator(name, start, (state, frame) => estimate(name, model, state, frame), [continuity, reception]);
+  return vehicleEstimator(
+    name,
+    start,
+    (state, frame) => estimate(name, model, state, frame),
+    [continuity, reception],
+    2,
+  );
 }

@@ -155,7 +155,7 @@ export function coastAll(monitor: Monitor, { step, fixIntervalS }: Stepper, air:
   const struck = noteCircumstances(known.seen, frame, step, filter);
   if (struck) forget(filter, at.attitude, 3, 0.1);
   if (struck) forget(filter, at.velocity, 3, 3);
-  if (struck || lost || step.mode === null) dropCopies(monitor, step.timeS);
+  if (struck || lost || step.mode === null || step.airframeInDoubt) dropCopies(monitor, step.timeS);
   monitor.copies = monitor.copies.filter((copy) => !isSpent(copy, step.timeS));
   coast(filter, step, air, !lost);
   if (step.mode === 'strapdown') learnPropulsion(known.propulsion, filter, step.increment);

@@ -13,15 +13,23 @@ export type Innovation = Record<'north' | 'east' | 'limit' | 'onsetS', number> &
   check: 'position' | 'drift' | 'pull';
 };
 /** A way in which a false velocity can set in: nothing for `beforeS`, a rise over `riseS`, then steady for `afterS`. */
-type Shape = Record<'beforeS' | 'riseS' | 'afterS' | 'misfits', number> & { name: keyof UsualSizes; sloped: boolean };
+type Shape = Record<'beforeS' | 'riseS' | 'afterS' | 'misfits' | 'leastFixes', number> & {
+  name: keyof UsualSizes;
+  sloped: boolean;
+};
 /** A shape's size, and the RMS that it leaves unexplained. */
 type Fit = Record<'north' | 'east' | 'misfit', number>;
 
-const sudden: Shape = { name: 'sudden', beforeS: 3, riseS: 0.2, afterS: 2, misfits: 6.5, sloped: true };
-const eased: Shape = { name: 'eased', beforeS: 5, riseS: 2, afterS: 5, misfits: 4.8, sloped: true };
-export const pulled: Shape = { name: 'pulled', beforeS: 0, riseS: 14, afterS: 0, misfits: 6, sloped: false };
+const fitted = { leastFixes: 8, sloped: true };
+const sudden: Shape = { ...fitted, name: 'sudden', beforeS: 3, riseS: 0.2, afterS: 2, misfits: 6.5 };
+const eased: Shape = { ...fitted, name: 'eased', beforeS: 5, riseS: 2, afterS: 5, misfits: 4.8 };
+export const pulled: Shape = { ...fitted, name: 'pulled', beforeS: 0, riseS: 14, afterS: 0, misfits: 6, sloped: false };
 /** From attitude alone the error is a random walk, against which a short window does best. */
 const brisk = [0.2, 1, 2, 5].map((riseS): Shape => ({ ...eased, beforeS: 1.5, riseS, afterS: 1.8, sloped: false }));
+/** A velocity that the receiver measures is not smoothed, so even the few fixes of a telemetry radio show its step. */
+const abrupt = [0.2, 2].map(
+  (riseS): Shape => ({ ...brisk[0], beforeS: 1, riseS, afterS: 1, misfits: 4.5, leastFixes: 4 }),
+);
 
 /** Honest receivers on good airframes stay within 1 m/s of the INS. */
 export const leastDriftMps = 2;
@@ -29,6 +37,10 @@ export const leastDriftMps = 2;
 const leastPullMps = 5.5;
 /** A swelling gust pushes a multirotor on as smoothly as a spoofer does, but not this hard. */
 const leastBriskMps2 = 0.7;
+/** A receiver whose velocity scatters by more takes such steps by itself. */
+const steadyReceiverMps = 0.4;
+/** A multirotor climbs into stronger wind after take-off, and its lean then looks like motion. */
+const windFoundS = 20;
 /** Wings and wheels manoeuvre for longer, and have less of a velocity model to bear them out. */
 const wingedLeeway = 1.5;
 /** Gusts and manoeuvres are ragged, so a shape that is this many times its misfit needs no allowance for them. */
@@ -85,7 +97,7 @@ function fitShape(copies: CoastingCopy[], shape: Shape, timeS: number) {
   const { own: shares, age: shared } = of(share);
   const ages = of(ageS).own;
   const ownOf = (sloped: boolean): number => shares - (sloped ? shared ** 2 / ages : 0);
-  if (fixes < 8 || !(ownOf(shape.sloped) > 0.02)) return null;
+  if (fixes < shape.leastFixes || !(ownOf(shape.sloped) > 0.02)) return null;
   function fit(column: number, sloped: boolean): Fit {
     let unexplained = 0;
     let north = 0;
@@ -125,7 +137,10 @@ function stepLimitMps(copy: CoastingCopy, shape: Shape, fit: Fit, manoeuvredMps:
   const [north, east] = [0, 1].map((axis) => filter.x[at.velocity + axis] - first.velocityMps[axis]);
   const acrossMps = Math.abs(north * fit.east - east * fit.north) / (lengthOf(fit.north, fit.east) || 1);
   const turnedMps = felt && shape === eased ? first.turnRad * acrossMps : 0;
-  return Math.max(turnedMps, leeway * Math.max(leastMps, shape.misfits * lengthOf(fit.misfit, 0.2), pastMps));
+  return Math.max(
+    turnedMps,
+    leeway * copy.aliasing * Math.max(leastMps, shape.misfits * lengthOf(fit.misfit, 0.2), pastMps),
+  );
 }
 
 /** The velocity model strays by itself: wind changes with time and height, and drag is not known exactly. */
@@ -138,7 +153,8 @@ function pullLimitMps(copy: CoastingCopy, { misfit }: Fit, pastMps: number): num
   const leeway = (copy.winged ? wingedLeeway : 1) * leewayOf(copy, 0.7, 10);
   const limitMps = leeway * Math.max(windMps, 3 * dragErrorMps(copy), misfitMps, pastMps);
   const cleanMps = Math.max(shearMps, lengthOf(cleanMisfits * misfit, 1.3 * dragErrorMps(copy)), pastMps);
-  return felt ? limitMps : Math.min(limitMps, cleanMps);
+  // Over so long a window, most of the aliasing cancels.
+  return felt ? limitMps : copy.aliasing ** 0.25 * Math.min(limitMps, cleanMps);
 }
 
 export function addTest(
@@ -185,7 +201,22 @@ function testBrisk(copies: CoastingCopy[], shape: Shape, timeS: number): Innovat
   const { copy, aided, onsetS } = fits;
   const cleanMps = lengthOf(cleanMisfits * aided.misfit, 0.5 * dragErrorMps(copy));
   const limit = Math.max(leastDriftMps, leastBriskMps2 * shape.riseS, cleanMps, 4 * Math.sqrt(copy.first.usual.eased));
-  return { check: 'drift', north: aided.north, east: aided.east, limit, onsetS };
+  return { check: 'drift', north: aided.north, east: aided.east, limit: copy.aliasing * limit, onsetS };
+}
+
+function testAbrupt(copies: CoastingCopy[], shape: Shape, timeS: number, stepS: number): Innovation | null {
+  const sideS = Math.max(shape.afterS, 1.6 * stepS);
+  const fits = fitShape(copies, { ...shape, beforeS: sideS, afterS: sideS }, timeS);
+  if (fits === null) return null;
+  const { copy, aided, onsetS, manoeuvredMps } = fits;
+  const { noise, windKnownForS } = copy.filter;
+  if (windKnownForS < windFoundS || noise.fixVelocity > steadyReceiverMps ** 2) return null;
+  const unfeltMps = lengthOf(Math.sqrt(noise.gust), 0.33 * manoeuvredMps, shape.misfits * aided.misfit);
+  const limit = Math.max(lengthOf(leastDriftMps, unfeltMps), 3 * Math.sqrt(copy.first.usual.eased));
+  // A glitch comes near this limit, so a near miss must not count as evidence with the models.
+  return lengthOf(aided.north, aided.east) < limit
+    ? null
+    : { check: 'drift', north: aided.north, east: aided.east, limit, onsetS };
 }
 
 /** A velocity that the fix gained within seconds, and one that grows steadily. */
@@ -200,5 +231,7 @@ export function testVelocity(
   const [atOnce, gradual, pull] = [brief, eased, pulled].map((shape) => testShape(copies, shape, usual, frame, stepS));
   const strays = copies.some(({ felt, offMps }) => !felt && offMps > leastDriftMps / 2);
   const clean = strays ? brisk.map((shape) => testBrisk(copies, shape, frame.timeS)) : [];
+  if (strays && copies[0].smoothedS === 0)
+    clean.push(...abrupt.map((shape) => testAbrupt(copies, shape, frame.timeS, stepS)));
   return [[atOnce, gradual, ...clean].reduce(graver), pull];
 }
