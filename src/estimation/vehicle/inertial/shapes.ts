@@ -212,7 +212,7 @@ function testAbrupt(copies: CoastingCopy[], shape: Shape, timeS: number, stepS: 
   const { noise, windKnownForS } = copy.filter;
   if (windKnownForS < windFoundS || noise.fixVelocity > steadyReceiverMps ** 2) return null;
   const unfeltMps = lengthOf(Math.sqrt(noise.gust), 0.33 * manoeuvredMps, shape.misfits * aided.misfit);
-  const limit = Math.max(lengthOf(leastDriftMps, unfeltMps), 3 * Math.sqrt(copy.first.usual.eased));
+  const limit = Math.max(lengthOf(leastDriftMps, copy.aliasing * unfeltMps), 3 * Math.sqrt(copy.first.usual.eased));
   // A glitch comes near this limit, so a near miss must not count as evidence with the models.
   return lengthOf(aided.north, aided.east) < limit
     ? null
