@@ -34,18 +34,6 @@ describe('on the move', () => {
   });
 
   it.each([
-    [80, false],
-    [900, true],
-  ])('three satellites that part by %d m raise an alarm: %s', async (lengthM, alarms) => {
-    const records = [...driving()];
-    const satellites = new Set(records.findLast(({ epoch }) => epoch).epoch.signals.map(({ satellite }) => satellite));
-    const three = [...satellites].slice(0, 3);
-    const parted = { changeOf: ({ satellite }) => (three.includes(satellite) ? lengthened(lengthM) : null) };
-    const lines = await alertsOf(distortAll(records, (timeS) => (timeS > 300 ? parted : null)));
-    expect(lines.some(isAlarm)).toBe(alarms);
-  });
-
-  it.each([
     ['L5', true],
     ['L1 L2 L5', false],
   ])('an uneven loss in %s is jamming: %s', async (bands, alarms) => {

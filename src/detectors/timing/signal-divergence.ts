@@ -4,8 +4,6 @@ import { defineResidualDetector } from '../residual-test.ts';
 import { spellLength } from '../wording.ts';
 
 const shared = { aspect: 'signal', unit: 'm', weight: 'sufficient', cause: 'spoofing', latches: true } as const;
-/** No street sends three satellites' signals on a detour of a whole chip. */
-const reflected = { mostM: 300, mostSatellites: 2 };
 
 export const signalDivergence = defineResidualDetector({
   name: 'signal-divergence',
@@ -22,10 +20,9 @@ export const signalDivergence = defineResidualDetector({
       needs: 'needs the pseudoranges of four satellites',
       finding: ({ subject, count, value }) =>
         `the ranges of ${count > 4 ? `${count} satellites` : subject} have parted from the rest by ${spellLength(value)} or more`,
-      qualify(vote, { value, count }, { site }) {
-        // On the move, a reflected signal parts from the direct ones too.
-        if (!site.fixed && (Math.abs(value) < reflected.mostM || count <= reflected.mostSatellites))
-          vote.weight = 'supporting';
+      qualify(vote, _, { site }) {
+        // On the move, reflected signals part from the direct ones too, and a phone's by hundreds of metres after a slip.
+        if (!site.fixed) vote.weight = 'supporting';
       },
     },
     {
