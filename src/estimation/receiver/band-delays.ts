@@ -1,13 +1,12 @@
 // A satellite's bands share its range and both clocks, so their codes differ by the ionosphere and the receiver's own
 // delays alone. That holds on the move and across an outage, where no range can be predicted.
-import { speedOfLightMps } from '../../domain/geodesy.ts';
 import type { Frame } from '../../domain/records.ts';
 import { type Band, bandOf, constellationNames } from '../../domain/signals.ts';
 import { median } from '../../domain/statistics.ts';
 import { type Baseline, baselineModel, learn, spreadOf, startBaseline } from '../baseline.ts';
 import { addResidual, type Estimator, isDue } from '../estimator.ts';
 import { gateSigmas } from '../sequential-test.ts';
-import { isRanged } from './links.ts';
+import { isRanged, nearest } from './links.ts';
 
 /** Of one system's band against its L1. */
 interface Delay {
@@ -28,7 +27,6 @@ const usualDelay = baselineModel({ memoryS: 1800, floor: 10, plainReadings: 20 }
 const fewestSatellites = 3;
 /** Weaker codes are often reflected, or false locks. */
 const weakestDbHz = 25;
-const millisecondM = speedOfLightMps / 1000;
 /** An offset that ends sooner may have been a reflection. A return is told for as long. */
 const lastingS = 20;
 const never = Number.NEGATIVE_INFINITY;
@@ -52,7 +50,7 @@ function readDifferences({ delays }: DelayState, { epoch }: Frame): number[][] {
       if (place < 0) place = delays.push({ system: satellite[0], band, usual: startBaseline(), residualM: 0 }) - 1;
       while (differencesM.length <= place) differencesM.push([]);
       // Receivers can resolve each signal's whole milliseconds on their own.
-      differencesM[place].push(differenceM - millisecondM * Math.round(differenceM / millisecondM));
+      differencesM[place].push(nearest(differenceM, 0));
     }
   }
   return differencesM;

@@ -90,7 +90,7 @@ const snapMps4 = 1.5e-8;
 const millisecondM = speedOfLightMps / 1000;
 
 /** The change, give or take whole milliseconds, that is nearest to `likeM`. */
-function nearest(changeM: number, likeM: number): number {
+export function nearest(changeM: number, likeM: number): number {
   return changeM + millisecondM * Math.round((likeM - changeM) / millisecondM);
 }
 
