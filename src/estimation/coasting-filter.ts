@@ -28,6 +28,8 @@ export interface CoastingFilter extends SequentialTest, Summed {
   glitchAtS: number;
   releasedAtS: number;
   returnedAtS: number;
+  /** The peak of the last that ended. */
+  releasedM: number;
 }
 
 export interface FilterModel extends TrendModel, HorizonModel {
@@ -72,6 +74,7 @@ export function startFilter(model: FilterModel): CoastingFilter {
     glitchAtS: never,
     releasedAtS: never,
     returnedAtS: never,
+    releasedM: 0,
     residualM: 0,
     spreadM: -never,
   };
@@ -98,6 +101,7 @@ function release(filter: CoastingFilter, timeS: number, sudden: boolean): void {
   if (held !== null && sudden) trend[at.rate] -= held.rateMps;
   filter.usualRate = trend[at.rate];
   filter.usualAccel = trend[at.accel] = held?.coasting?.[at.accel] ?? trend[at.accel];
+  filter.releasedM = held?.peakM ?? 0;
   filter.held = null;
   filter.residualM = 0;
   filter.releasedAtS = timeS;
@@ -139,9 +143,9 @@ function test(filter: CoastingFilter, innovationM: number, { timeS, stepS }: Rea
 
 /** Whether a pull, or stairs, have come to rest where they began. */
 function isLedBack(filter: CoastingFilter, held: Offset, timeS: number): boolean {
-  const { offsetM, peakM, peakMps, doubtM, updatedAtS } = held;
+  const { offsetM, restM, peakM, peakMps, doubtM, updatedAtS } = held;
   if (timeS - updatedAtS < restsS || !isSteady(held)) return false;
-  if (peakMps > 0) return isBack(offsetM, peakM, doubtM);
+  if (peakMps > 0) return isBack(restM, peakM, doubtM);
   return Math.abs(offsetM) < Math.min(Math.abs(peakM) / 4, gateSigmas * shortSpreadM(filter));
 }
 
@@ -194,8 +198,16 @@ export function update(filter: CoastingFilter, reading: Reading, model: FilterMo
   if (filter.held !== null) hold(filter, filter.held, reading);
 }
 
+/** Beside a far larger offset that has just stepped back, what is left was miscounted, as across an outage. */
+function releaseRemnant(filter: CoastingFilter, { returnedAtS, releasedM }: CoastingFilter, timeS: number): void {
+  const { held } = filter;
+  if (held !== null && returnedAtS === timeS && isBack(held.peakM, releasedM, 0)) release(filter, timeS, true);
+}
+
 /** A step in one of two parts of a sum may undo what the other holds. */
 export function reconcile(one: CoastingFilter, other: CoastingFilter, timeS: number): void {
+  releaseRemnant(one, other, timeS);
+  releaseRemnant(other, one, timeS);
   const [a, b] = [one.held, other.held];
   if (a === null || b === null || a.offsetM * b.offsetM > 0) return;
   const [older, newer] = a.onsetS < b.onsetS ? [a, b] : [b, a];

@@ -9,6 +9,8 @@ export interface Offset {
   onsetS: number;
   updatedAtS: number;
   offsetM: number;
+  /** The offset but for what it has gained at rest, which may be the clock's own wander. */
+  restM: number;
   rateMps: number;
   peakM: number;
   peakMps: number;
@@ -49,10 +51,11 @@ export function isBack(offsetM: number, peakM: number, doubtM: number): boolean 
 /** Gives the filter's offset with its run added, as a step and a change of rate, and moves its trend along. */
 export function addRun(filter: Holder, timeS: number, rateMps: number, model: TrendModel): Offset {
   const { trend, onsetS, runM } = filter;
-  const sizes = { offsetM: 0, rateMps: 0, peakM: runM, peakMps: 0, doubtM: 0 };
+  const sizes = { offsetM: 0, restM: 0, rateMps: 0, peakM: runM, peakMps: 0, doubtM: 0 };
   const held = filter.held ?? { onsetS, updatedAtS: 0, ...sizes, coasting: null };
   held.updatedAtS = timeS;
   if (held.coasting === null) held.offsetM += runM;
+  held.restM = held.offsetM;
   // A pull is partly learned before it is noticed.
   held.doubtM += filter.spreadM * (rateMps === 0 ? 2 : 2 * gateSigmas);
   if (rateMps === 0) return held;
@@ -75,6 +78,7 @@ export function addRun(filter: Holder, timeS: number, rateMps: number, model: Tr
 export function followOffset(held: Offset, { trend, nats }: Holder, { timeS, stepS, changeM }: Change): void {
   const { coasting } = held;
   held.offsetM += coasting === null ? held.rateMps * stepS : changeM - changeOver(coasting, stepS);
+  if (nats > 0 || !isSteady(held)) held.restM = held.offsetM;
   if (held.rateMps !== 0) held.doubtM += (Math.max(Math.abs(held.rateMps), held.peakMps / 4) * stepS) / 5;
   if (
     nats === 0 &&

@@ -75,14 +75,19 @@ function take(evidence: Evidence, held: Held | undefined, cast: Vote, timeS: num
 }
 
 /** Beating is not such a sign: it would come back with an error that a spoofer has led back. */
+export function addsPower({ detector, check, latches }: Vote): boolean {
+  return latches && detector === 'signal-power' && check !== 'beating';
+}
+
 function showsAddedPower({ vote, latched, onsetS, crossedAtS }: Held): boolean {
-  return latched && vote.detector === 'signal-power' && vote.check !== 'beating' && crossedAtS - onsetS > steadyS;
+  return latched && addsPower(vote) && crossedAtS - onsetS > steadyS;
 }
 
 /** Whether a check that is clear again has seen the true signals come back, and not a spoofer lead the error back. */
-function showsReturn(evidence: Evidence, { vote, highAtS, clearForS }: Held, timeS: number): boolean {
+function showsReturn(evidence: Evidence, { vote, onsetS, highAtS, clearForS }: Held, timeS: number): boolean {
   if (!standsAlone(vote) || vote.explained || (vote.error === null && !forges(vote.cause))) return false;
-  if (timeS - evidence.lostAtS < returnS) return true;
+  // The loss by which a spoofer took over is no relock to the true signals.
+  if (timeS - evidence.lostAtS < returnS && evidence.lostAtS > onsetS) return true;
   // A carrier that stops following its code steps back too, while the code's error goes on.
   const isAtPeak = ({ vote: other, crossedAtS }: Held): boolean =>
     other !== vote &&

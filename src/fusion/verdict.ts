@@ -1,7 +1,7 @@
 import type { Aspect, Cause, Severity, Vote } from '../domain/records.ts';
 import { crossed, forges } from '../domain/votes.ts';
 import { alarmNats } from '../estimation/sequential-test.ts';
-import { chanceNats, type Held, natsIn, standsAlone } from './evidence.ts';
+import { addsPower, chanceNats, type Held, natsIn, standsAlone } from './evidence.ts';
 import type { FusionRules } from './rules.ts';
 
 export interface Verdict {
@@ -53,9 +53,13 @@ function countingOf(evidence: Held[], rules: FusionRules): Held[] {
     if (standsAlone(held.vote)) return true;
     const { cause } = held.vote;
     const alike = measured.filter(({ vote }) => vote.cause === cause || (forges(vote.cause) && forges(cause)));
-    // Beside a vote that stands alone, a hint adds nothing that would have to be proved over.
-    if (alike.some(({ vote }) => standsAlone(vote))) return crossed(held.vote);
-    if (!addsUp(alike, rules)) return false;
+    if (alike.some(({ vote }) => standsAlone(vote))) {
+      // Beside such a vote a hint need not be proved over, but for the power that a proved spoofer has added.
+      const proved = alike.some(
+        ({ vote, latched }) => latched && standsAlone(vote) && !rules.learned.has(vote.detector),
+      );
+      if (!(proved && crossed(held.vote) && addsPower(held.vote))) return crossed(held.vote);
+    } else if (!addsUp(alike, rules)) return false;
     held.counts = true;
     held.latched ||= held.vote.latches;
     return true;

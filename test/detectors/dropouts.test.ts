@@ -5,9 +5,9 @@ import { distortAll } from '../../src/simulation/attacks/distorter.ts';
 import { simulateReceiver } from '../../src/simulation/receiver/receiver.ts';
 import { alertsOf } from '../support/pipeline.ts';
 
-function linesOf(script) {
+function linesOf(script, fixed = true) {
   const clean = simulateReceiver({ profile: 'nmea', durationS: 420, ephemerides: false });
-  return alertsOf(distortAll(clean, script), { fixed: true });
+  return alertsOf(distortAll(clean, script), { fixed });
 }
 const between = (fromS, toS, distortionAt) => (timeS) => (timeS > fromS && timeS < toS ? distortionAt(timeS) : null);
 
@@ -29,6 +29,14 @@ it.each([1, 2, 3, 4])('a loose connector is a loss of signal, and no attack (see
   expect(lines[0]).toMatchObject({ severity: 'warning', cause: 'signal_loss' });
   expect(lines.filter(isAlarm)).toEqual([]);
   expect(lines.at(-1).state).toBe('resolved');
+});
+
+it('on the move, losses are jamming only in a rhythm', async () => {
+  const random = new Random(1);
+  const whileLost = (isLost) => between(100, 280, (timeS) => (isLost(timeS) ? { lost: true } : null));
+  const alarmsOf = async (isLost) => (await linesOf(whileLost(isLost), false)).filter(isAlarm);
+  expect((await alarmsOf((timeS) => timeS % 8 < 2))[0]).toMatchObject({ cause: 'jamming' });
+  expect(await alarmsOf(() => random.chance(0.3))).toEqual([]);
 });
 
 it('a feed that has always come and gone raises nothing', async () => {

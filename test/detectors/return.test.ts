@@ -8,7 +8,7 @@ import { alertsOf } from '../support/pipeline.ts';
 const [startS, endS] = [150.45, 450.45];
 
 /** When the first alarm opened, and each time that an alarm was resolved. */
-async function spoofed(profile, { advantageDb = 0, pull, ...more }) {
+async function spoofed(profile, { advantageDb = 0, fixed = true, pull, ...more }) {
   const forgery = {
     cause: 'spoofing',
     seed: 1,
@@ -24,7 +24,7 @@ async function spoofed(profile, { advantageDb = 0, pull, ...more }) {
     ...more,
   };
   const clean = simulateReceiver({ profile, durationS: 640, ephemerides: false });
-  const alerts = await alertsOf(distortAll(clean, drawnAttackScript(forgery)), { fixed: true });
+  const alerts = await alertsOf(distortAll(clean, drawnAttackScript(forgery)), { fixed });
   const resolvedS = alerts.filter(({ state }) => state === 'resolved').map(({ timeS }) => timeS);
   return { alarmS: alerts.find(isAlarm)?.timeS, resolvedS };
 }
@@ -62,6 +62,14 @@ it('outlasts a carrier that stops following its code', async () => {
   const { alarmS, resolvedS } = await spoofed('ublox', { advantageDb: 2, pull, ...more });
   expect(alarmS).toBeLessThan(startS + 20);
   expect(resolvedS.filter((timeS) => timeS < endS)).toEqual([]);
+});
+
+it('on the move, outlasts an error that steps back while the spoofer keeps its power', async () => {
+  const pull = { shape: 'step', ending: 'returns', timeNs: 800, holdS: 150 };
+  const { alarmS, resolvedS } = await spoofed('ublox', { advantageDb: 12, fixed: false, pull });
+  expect(alarmS).toBeLessThan(startS + 20);
+  expect(resolvedS.filter((timeS) => timeS < endS)).toEqual([]);
+  expect(resolvedS).toHaveLength(1);
 });
 
 it('ends after a pull that is led back only where the oscillator was steady enough to show that', async () => {

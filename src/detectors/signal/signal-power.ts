@@ -113,7 +113,6 @@ function checks({ changeDb }: { changeDb: number }): ResidualCheck[] {
       residual: 'dropouts',
       unit: 'spreads',
       cause: 'signal_loss',
-      needs: 'needs the signals of a fixed antenna',
       finding: ({ count, explanation }) =>
         `all signals have gone and come back ${count} times${explanation ? ' in a steady rhythm, as under a pulsed jammer' : ''}`,
       qualify(vote, { explanation }) {

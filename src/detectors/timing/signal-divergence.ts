@@ -20,9 +20,9 @@ export const signalDivergence = defineResidualDetector({
       needs: 'needs the pseudoranges of four satellites',
       finding: ({ subject, count, value }) =>
         `the ranges of ${count > 4 ? `${count} satellites` : subject} have parted from the rest by ${spellLength(value)} or more`,
-      qualify(vote, _, { site }) {
-        // On the move, reflected signals part from the direct ones too, and a phone's by hundreds of metres after a slip.
-        if (!site.fixed) vote.weight = 'supporting';
+      qualify(vote, { explanation }, { site }) {
+        // On the move, reflected signals part from the direct ones too.
+        if (!site.fixed && explanation !== 'far') vote.weight = 'supporting';
       },
     },
     {

@@ -75,8 +75,6 @@ const openSkyDbHz = 33;
 /** The strongest satellites differ by this much from hour to hour. */
 export const passingDb = 2.5;
 const recentS = 150;
-/** Fading lasts for many readings, which then count as one. So this much of its variance is added to that of a rise. */
-const fadingShare = 1;
 const harmlessDb = 1.2;
 /** How fast the sum of the common changes wanders by itself. */
 const wanderDbps = 0.002;
@@ -194,8 +192,10 @@ export function compareBand(
     if (compared < model.fewest) continue;
     if (offerFall(shiftDb, spreadDb, compared)) fall.subject = nameOf(group);
     const riseDb = riseOf(group, model, state);
-    const riseSpreadDb =
-      shared * Math.max(model.riseDb, lengthOf(spreadDb, Math.sqrt(fadingShare * usualCommon.variance)));
+    // Fading lasts for many readings, which then count as one. Until the common level has shown it, that of the single signals tells what to expect.
+    const ownVariance = (state.uneven.usualDb / (state.uneven.signals || 1)) ** 2 / compared;
+    const fadingVariance = Math.max(usualCommon.variance, ownVariance * Math.max(0, 2 - usualCommon.readings / 100));
+    const riseSpreadDb = shared * Math.max(model.riseDb, lengthOf(spreadDb, Math.sqrt(fadingVariance)));
     if (offer(rise, 1, riseDb, riseSpreadDb, compared)) rise.subject = nameOf(group);
     plain = Math.max(plain, shiftDb / riseSpreadDb);
     shown = Math.max(shown, riseDb / riseSpreadDb);
@@ -221,8 +221,9 @@ export function explain(
   state.quietS = shown > gateSigmas ? 0 : state.quietS + stepS;
   if (shown > gateSigmas) state.evenS += Math.min(stepS, evenForS / 2);
   else state.evenS = plain <= gateSigmas ? 0 : isHeld(state) ? state.evenS : Math.max(0, state.evenS - stepS);
-  if (state.groups.some((group) => shiftOf(group) > 0 && group.usualCommon.inhibitedS > model.recoveryS))
-    return 'recovery';
+  // A rise that is plainly even is waited out for as long as a fall, or the spoofer's end would pass for jamming.
+  const recoveryS = isHeld(state) && shown > gateSigmas ? model.fall.adoptS : model.recoveryS;
+  if (state.groups.some((group) => shiftOf(group) > 0 && group.usualCommon.inhibitedS > recoveryS)) return 'recovery';
   if (isHeld(state) || shown > gateSigmas) return null;
   // A change that has long been too small for evidence and too large to learn would add to the next one.
   const isStale = (group: Group): boolean => group.usualCommon.inhibitedS > recentS && shiftOf(group) > 0;

@@ -41,7 +41,7 @@ function takeSpell(state: DropoutState, spells: Spells, lengthS: number, roundin
 
 function estimate(state: DropoutState, frame: Frame): void {
   const { epoch, timeS, intervalS } = frame;
-  if (epoch === null || !frame.site.fixed || (epoch.signals.length === 0 && !epoch.signalsLost)) return;
+  if (epoch === null || (epoch.signals.length === 0 && !epoch.signalsLost)) return;
   // A receiver that sleeps between fixes is silent meanwhile.
   if (frame.stepS > 2.5 * intervalS) Object.assign(state, startRun(null), { changedAtS: timeS });
   const lengthS = timeS - state.changedAtS;
@@ -53,9 +53,12 @@ function estimate(state: DropoutState, frame: Frame): void {
   }
   const count = state.dropouts ?? 0;
   const goesOn = count >= fewestDropouts && timeS - state.changedAtS < 2 * (state.with.meanS + state.without.meanS);
-  const residual = addResidual(frame, 'dropouts', goesOn ? fewestDropouts * gateSigmas : 0, 1);
+  const regular = goesOn && state.nats > regularNats;
+  // On the move, bridges come in rows.
+  const shown = frame.site.fixed ? goesOn : regular;
+  const residual = addResidual(frame, 'dropouts', shown ? fewestDropouts * gateSigmas : 0, 1);
   residual.count = count;
-  if (goesOn && state.nats > regularNats) residual.explanation = 'regular';
+  if (regular) residual.explanation = 'regular';
 }
 
 export const dropouts: Estimator<DropoutState> = {

@@ -162,11 +162,13 @@ export function readLinks(links: Link[], signals: Signal[], frame: Frame, shared
     const dopplerStepM = (away ? afterLoss : stepS <= longestDopplerStepS)
       ? ((rateMps + link.rateMps) / 2) * stepS
       : Number.NaN;
+    // Phones go on writing a carrier that they have lost.
+    const frozen = 10 * Math.abs(carrierStepM) + 1 < Math.abs(dopplerStepM);
     link.index = index;
     link.cn0DbHz = signal.cn0DbHz ?? directFromDbHz;
     link.stepsM[byCode] = codeStepM;
     // Many receivers apply their resets to the code alone.
-    link.stepsM[byCarrier] = nearest(carrierStepM, codeStepM);
+    link.stepsM[byCarrier] = frozen ? Number.NaN : nearest(carrierStepM, codeStepM);
     link.stepsM[byDoppler] = nearest(dopplerStepM, codeStepM);
     link.codeM = pseudorangeM;
     link.carrierM = carrierM;

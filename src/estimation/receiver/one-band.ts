@@ -10,6 +10,11 @@ const emptiedSpreadDb = 3;
 /** Antennas roll off unequally in their bands, and a hand detunes those of a phone. */
 const bandsDifferDb = 2.5;
 
+/** The recent top follows a slow fade down. */
+function unfadedTopDbHz({ recentTopDbHz, usualTop }: Group): number {
+  return Math.max(recentTopDbHz, usualTop.inhibitedS > 0 ? usualTop.mean : 0);
+}
+
 /** Offers the fall of a band that has vanished while another has lost less than half as much. */
 export function compareEmptied(
   { band, groups }: BandState,
@@ -22,11 +27,13 @@ export function compareEmptied(
   // A receiver with a mask reports nothing weaker, so its signals need not have fallen further.
   const weakestDbHz = Math.min(...signals.map(({ cn0DbHz }) => cn0DbHz ?? Number.POSITIVE_INFINITY));
   let lostDb = 0;
-  for (const { system, usualTop, recentTopDbHz } of groups) {
-    const groupDb = recentTopDbHz - Math.max(trackedFromDbHz, weakestDbHz - emptiedSpreadDb);
+  for (const own of groups) {
+    const groupDb = unfadedTopDbHz(own) - Math.max(trackedFromDbHz, weakestDbHz - emptiedSpreadDb);
     const goesOn = (group: Group): boolean =>
-      group.system === system && group.tracked >= model.fewest && group.recentTopDbHz - group.topDbHz < groupDb / 2;
-    if (usualTop.readings >= 10 && other.groups.some(goesOn)) lostDb = Math.max(lostDb, groupDb);
+      group.system === own.system &&
+      group.tracked >= model.fewest &&
+      unfadedTopDbHz(group) - group.topDbHz < groupDb / 2;
+    if (own.usualTop.readings >= 10 && other.groups.some(goesOn)) lostDb = Math.max(lostDb, groupDb);
   }
   if (!offer(fall, -1, -lostDb, emptiedSpreadDb, 1)) return;
   fall.subject = band;

@@ -17,6 +17,7 @@ const stragglerDb = 8;
 /** Near the tracking limit the weaker signals drop out, which makes the rest look alike. */
 const limitDbHz = 30;
 const fewestSatellites = 5;
+const fewestForFix = 4;
 const values: number[] = [];
 
 interface Cluster {
@@ -137,8 +138,8 @@ export function addBalance(groups: Group[], frame: Frame, disturbed: boolean): v
   if (gps === undefined || known.length < 2) return;
   // A system that merely vanishes may have been switched off, or be missing from the report.
   const gpsDb = Math.min(changeOf(gps), gps.topDbHz - gps.bestTopDbHz + 2);
-  const vanishing = gpsDb > 3 || disturbed;
-  const gpsGoesOn = gps.tracked >= fewestSatellites && Math.abs(gps.topDbHz - gps.recentTopDbHz) < 3;
+  const gpsGoesOn = gps.tracked >= fewestForFix && Math.abs(gps.topDbHz - gps.recentTopDbHz) < 3;
+  const vanishing = (gpsDb > 3 && !gpsGoesOn) || disturbed;
   for (const group of known) if (gpsGoesOn && hasJustGone(group, frame)) group.usualTop = startBaseline();
   const others = known.filter(
     (group) => group !== gps && (vanishing || (group.listed >= 3 && !frame.epoch?.signalsPartial)),

@@ -82,7 +82,8 @@ function solutionOf({ solver, waiting, motion, site, systemOffset }: Solution1):
 /** A pull that goes on is no longer seen to, so any step back by half of what is known ends it. */
 function offsetOf(onsetS: number, offsetM: number, pulled: boolean): Offset {
   const doubtM = pulled ? Number.POSITIVE_INFINITY : 0;
-  return { onsetS, updatedAtS: onsetS, offsetM, peakM: offsetM, rateMps: 0, peakMps: 0, doubtM, coasting: null };
+  const sizes = { offsetM, restM: offsetM, peakM: offsetM, rateMps: 0, peakMps: 0, doubtM };
+  return { onsetS, updatedAtS: onsetS, ...sizes, coasting: null };
 }
 
 function clockOf(state: RangesState, { observed, reported }: Clock1): void {
