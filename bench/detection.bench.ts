@@ -21,6 +21,7 @@ interface Options {
   seed: number;
   topology: string;
   dueOnly?: boolean;
+  moving?: boolean;
   replay?: number;
 }
 
@@ -33,6 +34,7 @@ const command = new Command('npm run bench -- detection')
   .option('--seed <first>', 'of the draws', wholeNumberIn(0, 1e9), 1)
   .option('--topology <name|file>', 'of the detectors', 'default')
   .option('--due-only', 'skip the draws to which no deadline applies')
+  .option('--moving', 'judge fixed antennas as if they moved')
   .option(
     '--replay <seed>',
     'print that draw and its alert lines; narrow it by file and family',
@@ -52,7 +54,7 @@ export async function run(args: string[]): Promise<void> {
   const seeds = verbose ? [replay] : Array.from({ length: options.draws }, (_, index) => options.seed + index);
   const selection = { pattern, seeds, verbose };
   const newPipeline = await compileTopology(loadTopology(options.topology));
-  const clips = clipsOf(options.set, options.file);
+  const clips = clipsOf(options.set, options.file, options.moving);
   if (mode === 'innocent') return runInnocent(newPipeline, clips, selection);
   const results: Result[] = [];
   let skipped = 0;

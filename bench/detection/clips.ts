@@ -80,9 +80,10 @@ async function* simulatedClips(pattern: string): AsyncGenerator<Clip | null> {
 }
 
 /** One at a time, so that only one is in memory. */
-export async function* clipsOf(set: (typeof clipSets)[number], pattern: string): AsyncGenerator<Clip> {
+export async function* clipsOf(set: (typeof clipSets)[number], pattern: string, moving = false): AsyncGenerator<Clip> {
+  const declared = (clip: Clip): Clip => ({ ...clip, fixed: clip.fixed && !moving });
   if (set === 'simulated') {
-    for await (const clip of simulatedClips(pattern)) if (clip !== null) yield clip;
+    for await (const clip of simulatedClips(pattern)) if (clip !== null) yield declared(clip);
     return;
   }
   const listed = readLabelledSet(recordingPath('index.json'));
@@ -93,7 +94,7 @@ export async function* clipsOf(set: (typeof clipSets)[number], pattern: string):
   ];
   for (const source of sources) {
     const clip = inSet(set, source.name) && source.name.match(pattern) ? await recordedClip(source) : null;
-    if (clip !== null) yield clip;
+    if (clip !== null) yield declared(clip);
   }
 }
 

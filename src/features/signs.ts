@@ -51,7 +51,7 @@ export function strongestOf({ jamming, capture, pattern }: Signs | Summary): num
   return Math.max(jamming, capture, pattern);
 }
 
-export function readSigns(state: Signs, { residuals, timeS, stepS, intervalS, site }: Frame): void {
+export function readSigns(state: Signs, { residuals, timeS, stepS, intervalS }: Frame): void {
   const fading = 1 - smoothing(stepS, fadesS);
   state.jamming *= fading;
   state.capture *= fading;
@@ -59,8 +59,7 @@ export function readSigns(state: Signs, { residuals, timeS, stepS, intervalS, si
   const { readings } = state;
   for (const { name, value, spread } of residuals) {
     const place = places.get(name);
-    // On the move, reflected signals part from the direct ones too, and a phone's by far more than training shows.
-    if (place === undefined || (name === 'parting' && !site.fixed)) continue;
+    if (place === undefined) continue;
     const { of, sign, usual } = signs[place];
     const at = fieldCount * place;
     const size = sign === 0 ? Math.abs(value) : Math.max(0, sign * value);

@@ -75,6 +75,8 @@ const openSkyDbHz = 33;
 /** The strongest satellites differ by this much from hour to hour. */
 export const passingDb = 2.5;
 const recentS = 150;
+/** What signals scatter by beyond this comes from a receiver that is still acquiring. */
+const mostFadingDb = 2.5;
 const harmlessDb = 1.2;
 /** How fast the sum of the common changes wanders by itself. */
 const wanderDbps = 0.002;
@@ -193,7 +195,7 @@ export function compareBand(
     if (offerFall(shiftDb, spreadDb, compared)) fall.subject = nameOf(group);
     const riseDb = riseOf(group, model, state);
     // Fading lasts for many readings, which then count as one. Until the common level has shown it, that of the single signals tells what to expect.
-    const ownVariance = (state.uneven.usualDb / (state.uneven.signals || 1)) ** 2 / compared;
+    const ownVariance = Math.min(state.uneven.usualDb / (state.uneven.signals || 1), mostFadingDb) ** 2 / compared;
     const fadingVariance = Math.max(usualCommon.variance, ownVariance * Math.max(0, 2 - usualCommon.readings / 100));
     const riseSpreadDb = shared * Math.max(model.riseDb, lengthOf(spreadDb, Math.sqrt(fadingVariance)));
     if (offer(rise, 1, riseDb, riseSpreadDb, compared)) rise.subject = nameOf(group);

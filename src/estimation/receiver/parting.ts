@@ -13,6 +13,7 @@ const togetherS = 60;
 export const forgedPartingM = 100;
 const strongDbHz = 28;
 const fewestFar = 3;
+const fewestMistagged = 5;
 
 function sigmasOf({ residualM, spreadM }: CoastingFilter): number {
   return Math.abs(residualM) / spreadM;
@@ -31,17 +32,20 @@ function errorOfM({ range, divergence }: Link): number {
   return range.residualM + divergence.residualM;
 }
 
-/** Some phones' codes jump by kilometres all the time. */
-function isSound({ divergence, cn0DbHz }: Link): boolean {
-  return cn0DbHz >= strongDbHz && gateSigmas * shortScatterM(divergence) < forgedPartingM;
+/** Some phones' codes jump by kilometres all the time, and on the move a weak signal is often a false lock. */
+function shownSigmas(link: Link, { site }: Frame): number {
+  const sigmas = sigmasOf(worseOf(link));
+  if (sigmas < 1) return sigmas;
+  const usualM = shortScatterM(link.divergence);
+  const jumps = usualM > forgedPartingM && (usualM < Number.POSITIVE_INFINITY || !site.fixed);
+  return jumps || (!site.fixed && link.cn0DbHz < strongDbHz) ? 0 : sigmas;
 }
 
-function haveGoneFar(parted: Link[]): boolean {
-  const far = parted.filter((link) => isSound(link) && Math.abs(errorOfM(link)) > forgedPartingM);
-  if (satellitesOf(far).length < fewestFar) return false;
-  // A time tag that is wrong by seconds puts each range off by its own rate.
-  const { slope, slopeError } = fitLine(far.map((link) => ({ x: link.range.trend[at.rate], y: errorOfM(link) })));
-  return !(Math.abs(slope) > 0.5 && slopeError < 0.05);
+/** A time tag that is wrong by seconds puts each range off by its own rate. */
+function isMistagged(parted: Link[]): boolean {
+  if (parted.length < fewestMistagged) return false;
+  const { slope, slopeError } = fitLine(parted.map((link) => ({ x: link.range.trend[at.rate], y: errorOfM(link) })));
+  return Math.abs(slope) > 0.5 && slopeError < 0.05;
 }
 
 /**
@@ -54,7 +58,7 @@ export function addParting(links: Link[], frame: Frame): number {
   let returned: string | null = null;
   let returns = false;
   for (const link of links) {
-    const sigmas = sigmasOf(worseOf(link));
+    const sigmas = shownSigmas(link, frame);
     if (frame.timeS - Math.max(link.range.returnedAtS, link.divergence.returnedAtS) < togetherS) {
       returned ??= link.satellite;
       returns ||= link.satellite !== returned;
@@ -65,15 +69,17 @@ export function addParting(links: Link[], frame: Frame): number {
     } else if (sigmas > secondSigmas && link.satellite !== first.satellite) [second, secondSigmas] = [link, sigmas];
   }
   const { residualM, spreadM } = worseOf(second);
-  const residual = addResidual(frame, 'parting', residualM, spreadM);
-  if (secondSigmas <= gateSigmas) {
+  const parted = secondSigmas > gateSigmas ? links.filter((link) => shownSigmas(link, frame) > gateSigmas) : [];
+  const sizeM = secondSigmas > 0 && !isMistagged(parted) ? residualM : 0;
+  const residual = addResidual(frame, 'parting', sizeM, spreadM);
+  if (parted.length === 0 || sizeM === 0) {
     if (returns) residual.explanation = 'returned';
     return 0;
   }
-  const parted = links.filter((link) => sigmasOf(worseOf(link)) > gateSigmas);
   const satellites = satellitesOf(parted);
   residual.count = satellites.length;
   residual.subject = satellites.slice(0, 4).join(', ');
-  if (haveGoneFar(parted)) residual.explanation = 'far';
-  return Math.abs(residualM);
+  const far = parted.filter((link) => Math.abs(errorOfM(link)) > forgedPartingM);
+  if (satellitesOf(far).length >= fewestFar) residual.explanation = 'far';
+  return Math.abs(sizeM);
 }

@@ -194,6 +194,8 @@ function followDivergence(state: RangesState, frame: Frame, ofCode: ClockChange,
       (scatterM - shared.codeNoiseM) * (shared.codeNoiseM === 0 ? 1 : scatterM < shared.codeNoiseM ? 0.05 : 0.002);
   const model = divergenceOf(frame, isSteered(state));
   if (isSteered(state) !== wasSteered) relearn(divergence, model);
+  // A phone's slope bends for seconds at a time, and not through a whole outage.
+  if (ofCode.lossS > 0) divergence.trend[at.accel] = 0;
   const stepM = innovationOf(divergence, ofCode);
   const mayStep = isReady(divergence) && !state.stepped && (isSteered(state) || !frame.site.fixed);
   state.stepped = mayStep && Math.abs(stepM) > phone.stepM / 2 && Math.abs(stepM) < 2.5 * phone.stepM;

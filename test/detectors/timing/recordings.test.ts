@@ -10,6 +10,7 @@ describeWith([recordings], 'timing detectors on real recordings', () => {
     ['32 resets of several milliseconds in a street canyon', 'receivers/COM3_190428_124409.obs.gz'],
     ['a phone that steps by 100 ns', 'receivers/GEOP092I.24o.gz'],
     ['a phone whose code drifts, with long gaps', 'receivers/NMBUS_SAMSUNG_S20.20o.gz'],
+    ['a phone that has too few satellites for minutes', 'attacks/jammertest-2024-phone-a.24o.gz'],
     ['a phone that saves power', 'receivers/gnss_log_2019_12_12_11_17_47.txt.gz'],
     ['a free-running clock at 30 s', 'receivers/delf0010.21d.gz'],
     ['the end of a GPS week', 'receivers/week-rollover-STR17.rtcm3.gz'],
