@@ -194,7 +194,7 @@ export function compareBand(
     if (compared < model.fewest) continue;
     if (offerFall(shiftDb, spreadDb, compared)) fall.subject = nameOf(group);
     const riseDb = riseOf(group, model, state);
-    // Fading lasts for many readings, which then count as one. Until the common level has shown it, that of the single signals tells what to expect.
+    // Fading lasts for many readings, which then count as one. A young level has shown less of it than its signals have.
     const ownVariance = Math.min(state.uneven.usualDb / (state.uneven.signals || 1), mostFadingDb) ** 2 / compared;
     const fadingVariance = Math.max(usualCommon.variance, ownVariance * Math.max(0, 2 - usualCommon.readings / 100));
     const riseSpreadDb = shared * Math.max(model.riseDb, lengthOf(spreadDb, Math.sqrt(fadingVariance)));

@@ -1,4 +1,5 @@
 import type { Frame } from '../../domain/records.ts';
+import { quantile } from '../../domain/statistics.ts';
 import type { CoastingFilter } from '../coasting-filter.ts';
 import { addResidual } from '../estimator.ts';
 import { shortScatterM } from '../horizons.ts';
@@ -48,6 +49,12 @@ function isMistagged(parted: Link[]): boolean {
   return Math.abs(slope) > 0.5 && slopeError < 0.05;
 }
 
+/** A manoeuvre moves all ranges, each by its own share, where a spoofer of some satellites leaves the others alone. */
+function manoeuvreM(links: Link[]): number {
+  const sizesM = links.flatMap(({ range }) => (Number.isFinite(range.spreadM) ? Math.abs(range.residualM) : []));
+  return gateSigmas * quantile(sizesM, 0.4);
+}
+
 /**
  * Adds `parting`: the range of the second-worst satellite against the rest. One alone may be faulty or reflected.
  * Gives its length, if it is beyond the gate.
@@ -68,7 +75,10 @@ export function addParting(links: Link[], frame: Frame): number {
       [first, firstSigmas] = [link, sigmas];
     } else if (sigmas > secondSigmas && link.satellite !== first.satellite) [second, secondSigmas] = [link, sigmas];
   }
-  const { residualM, spreadM } = worseOf(second);
+  const worse = worseOf(second);
+  const { residualM } = worse;
+  const mayHaveMoved = !frame.site.fixed && secondSigmas > 1 && worse === second.range;
+  const spreadM = Math.max(worse.spreadM, mayHaveMoved ? manoeuvreM(links) : 0);
   const parted = secondSigmas > gateSigmas ? links.filter((link) => shownSigmas(link, frame) > gateSigmas) : [];
   const sizeM = secondSigmas > 0 && !isMistagged(parted) ? residualM : 0;
   const residual = addResidual(frame, 'parting', sizeM, spreadM);

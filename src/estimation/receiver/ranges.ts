@@ -78,7 +78,7 @@ const settlingS = 45;
 const phone = { codeNoiseM: 1, stepM: 30, wander: 2 };
 /** What a good fix claims for its time. A worse one may jump by several times what it claims. */
 const goodAccuracyS = 3e-8;
-/** A capture goes on after the receiver has relocked. */
+/** A capture that has parted satellites goes on after the receiver has relocked. */
 const muddledS = 600;
 /** What ordinary driving changes a velocity by. */
 const manoeuvre = { mps2: 1, mps: 20 };
