@@ -77,6 +77,8 @@ const none = Number.NaN;
 export class History {
   readonly #usualRows: number;
   readonly #detailRows: number;
+  /** The table grows to this only once it is full, so that many alarms at once do not all ask for memory. */
+  #mostRows: number;
   #table: NumberTable;
   /** The column of each detector. */
   readonly #ratios = new Map<string, number>();
@@ -89,6 +91,7 @@ export class History {
   constructor(usualRows: number, detailRows = usualRows) {
     this.#usualRows = usualRows;
     this.#detailRows = detailRows;
+    this.#mostRows = usualRows;
     this.#table = new NumberTable(usualRows, measures.length, wide);
   }
 
@@ -105,8 +108,7 @@ export class History {
     if (timeS < beforeS) this.#dropOldest(this.#rows);
     else if (gap !== null) this.#addGap(gap);
     if (timeS !== beforeS) {
-      if (this.#rows === this.#table.rows && keepStart) this.#thin();
-      else if (this.#rows === this.#table.rows) this.#dropOldest(Math.ceil(this.#table.rows / 4));
+      if (this.#rows === this.#table.rows) this.#makeRoom(keepStart);
       this.#table.set(this.#rows++, at.moments, 1);
     }
     this.#put('timeS', timeS);
@@ -124,8 +126,7 @@ export class History {
   mark(timeS: number): void {
     if (this.#marksS.length === maxMarks || this.#marksS.includes(timeS)) return;
     this.#marksS.push(timeS);
-    const { rows, columns } = this.#table;
-    if (rows === this.#usualRows) this.#table = this.#table.grown(rows + this.#detailRows, columns);
+    this.#mostRows = this.#usualRows + this.#detailRows;
   }
 
   /** Sets the trusted position of the row at its time. A point between two rows says nothing of either. */
@@ -162,6 +163,12 @@ export class History {
       gaps: this.#gaps,
       endS: this.#timeline.dueS,
     } as HistoryView;
+  }
+
+  #makeRoom(keepStart: boolean): void {
+    if (this.#rows < this.#mostRows) this.#table = this.#table.grown(this.#mostRows, this.#table.columns);
+    else if (keepStart) this.#thin();
+    else this.#dropOldest(Math.ceil(this.#rows / 4));
   }
 
   #valuesIn(column: number): number[] {
