@@ -6,7 +6,16 @@ import type { Link } from './link.ts';
 import { encodeBatch } from './record-batch.ts';
 import { produce } from './requests.ts';
 import type { Topic } from './topics.ts';
-import type { Channel, Cursor, Fetched, Message, Outgoing, Place } from './transport.ts';
+import {
+  type Channel,
+  type Cursor,
+  type Fetched,
+  type Message,
+  nameOf,
+  type Outgoing,
+  type Place,
+  type PollOptions,
+} from './transport.ts';
 
 /** What one request carries for one partition. */
 interface Load extends Place {
@@ -27,6 +36,9 @@ export class KafkaChannel implements Channel {
   /** By broker. A fetch outlives a poll, so that an idle broker does not hold up a busy one. */
   #fetches = new Map<string, { settled: boolean; result: Promise<Answer> }>();
   readonly #arena = new Arena();
+  /** By partition: when it last gave messages, as a count of such answers. */
+  readonly #servedAt = new Map<string, number>();
+  #served = 0;
   #fetchingOn: Cluster | null = null;
   #wake = (): void => {};
 
@@ -71,13 +83,16 @@ export class KafkaChannel implements Channel {
     }
   }
 
-  async poll<T extends Topic>(cursors: Cursor<T>[], kept?: 'kept'): Promise<Fetched<T>[]> {
+  async poll<T extends Topic>(cursors: Cursor<T>[], { kept, atOnce }: PollOptions = {}): Promise<Fetched<T>[]> {
+    // A broker fills its answer in the order asked, so the partitions that have waited longest come first.
+    const servedAt = (place: Place): number => this.#servedAt.get(nameOf(place)) ?? 0;
+    const inTurn = cursors.toSorted((one, other) => servedAt(one) - servedAt(other));
     const arrived = await this.#link.retrying(async (cluster) => {
       if (cluster !== this.#fetchingOn) this.#fetches = new Map();
       this.#fetchingOn = cluster;
-      for (const [nodeId, own] of await byLeader(cluster, this.#prefix, cursors)) {
+      for (const [nodeId, own] of await byLeader(cluster, this.#prefix, inTurn)) {
         if (!this.#fetches.has(nodeId))
-          this.#startFetch(nodeId, fetchFrom(cluster, this.#prefix, nodeId, own, pollWaitMs));
+          this.#startFetch(nodeId, fetchFrom(cluster, this.#prefix, nodeId, own, atOnce ? 0 : pollWaitMs));
       }
       // Without an answer from any broker this must not succeed, or an outage would pass for a quiet fleet.
       const settled = () => [...this.#fetches].filter(([, fetch]) => fetch.settled);
@@ -92,6 +107,7 @@ export class KafkaChannel implements Channel {
       for (const answer of await Promise.all(results)) all.push(...(await answer(kept ? undefined : this.#arena)));
       return all as Fetched<T>[];
     });
+    for (const fetched of arrived) if (fetched.messages.length > 0) this.#servedAt.set(nameOf(fetched), ++this.#served);
     return arrived.filter((fetched) =>
       cursors.some(
         ({ topic, partition, offset }) =>

@@ -106,9 +106,7 @@ export async function fetchFrom<T extends Topic>(
   const broker = await cluster.findBroker({ nodeId });
   const maxBytes = cursors.length === 1 ? fetchBytes : partitionBytes;
   const small = inSmallParts || cursors[0].topic === 'features' || cursors[0].topic === 'status';
-  // The broker fills its answer in this order, so each partition must get to be the first.
-  const first = Math.floor(Math.random() * cursors.length);
-  const topics = byTopic(prefix, [...cursors.slice(first), ...cursors.slice(0, first)], ({ partition, offset }) => ({
+  const topics = byTopic(prefix, cursors, ({ partition, offset }) => ({
     partition,
     fetchOffset: String(offset),
     maxBytes,

@@ -19,7 +19,7 @@ export interface Coordinator extends Broker {
   leaveGroup(request: object): Promise<unknown>;
 }
 
-interface Encoder {
+export interface Encoder {
   writeInt16(value: number): Encoder;
   writeInt32(value: number): Encoder;
   writeString(value: string): Encoder;
@@ -66,6 +66,7 @@ export function hasNamed(cluster: Cluster, topic: string): boolean {
 
 interface RequestQueue {
   pending: unknown[];
+  push(request: { sendRequest(): void }): void;
   scheduleCheckPendingRequests(): void;
 }
 
@@ -105,12 +106,23 @@ function dropAnswers(connection: Connection): void {
   };
 }
 
+/** A request would keep its bytes until the answer, which is often long enough for them to count as old too. */
+function dropRequests({ requestQueue: queue }: Connection): void {
+  const { push } = queue;
+  queue.push = (request) => {
+    const unsent = [request.sendRequest];
+    request.sendRequest = () => unsent.pop()?.();
+    push.call(queue, request);
+  };
+}
+
 function mended(cluster: ClusterParts): ClusterParts {
   const { build } = cluster.connectionPoolBuilder;
   cluster.connectionPoolBuilder.build = async (broker) => {
     const connections = await build(broker);
     connections.pool.forEach(stopIdleTimers);
     connections.pool.forEach(dropAnswers);
+    connections.pool.forEach(dropRequests);
     return connections;
   };
   return cluster;

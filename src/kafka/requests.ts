@@ -1,6 +1,6 @@
 // The two requests that carry records, with fixwatch's own batches. Their versions are those of Kafka 2.1, the first with zstd.
 import type { Broker } from 'kafkajs';
-import { protocol, send } from './internals.ts';
+import { type Encoder, protocol, send } from './internals.ts';
 import { int64At } from './record-batch.ts';
 
 export interface TopicPart<Entry> {
@@ -19,11 +19,9 @@ const produceTimeoutMs = 10_000;
 
 const bytesOf = (parts: Buffer[]): number => parts.reduce((sum, { length }) => sum + length, 0);
 
-/** Writes on all in-sync replicas, and gives each batch's first offset. */
-export async function produce(
-  broker: Broker,
-  topics: TopicPart<{ partition: number; batch: Buffer[] }>[],
-): Promise<number[]> {
+type Batches = TopicPart<{ partition: number; batch: Buffer[] }>[];
+
+function produceBody(topics: Batches): Encoder {
   const parts = topics.flatMap(({ partitions }) => partitions.flatMap(({ batch }) => batch));
   // No transaction, and all replicas.
   const body = new protocol.Encoder(bytesOf(parts)).writeInt16(-1).writeInt16(-1).writeInt32(produceTimeoutMs);
@@ -35,7 +33,12 @@ export async function produce(
       for (const part of batch) body.writeBuffer(part);
     }
   }
-  const request = { apiKey: 0, apiVersion: 7, apiName: 'Produce', encode: () => body };
+  return body;
+}
+
+/** Writes on all in-sync replicas, and gives each batch's first offset. */
+export async function produce(broker: Broker, topics: Batches): Promise<number[]> {
+  const request = { apiKey: 0, apiVersion: 7, apiName: 'Produce', encode: () => produceBody(topics) };
   const response = await send(broker, request, protocol.produceResponse);
   return response.topics.flatMap(({ partitions }) => partitions.map(({ baseOffset }) => Number(baseOffset)));
 }

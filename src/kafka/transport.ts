@@ -6,6 +6,8 @@ export interface Place<T extends Topic = Topic> {
   partition: number;
 }
 
+export const nameOf = ({ topic, partition }: Place): string => `${topic}-${partition}`;
+
 export interface Cursor<T extends Topic = Topic> extends Place<T> {
   offset: number;
 }
@@ -38,6 +40,13 @@ export interface Outgoing {
   value: Buffer | null;
 }
 
+export interface PollOptions {
+  /** Otherwise the bytes last only until the next poll. */
+  kept?: boolean;
+  /** It does not wait for messages to arrive. */
+  atOnce?: boolean;
+}
+
 /** One set of connections. Every call tries again until it succeeds, its patience ends or its signal aborts. */
 export interface Channel {
   /** Why calls are failing now, or null. */
@@ -49,8 +58,8 @@ export interface Channel {
   offsetOf(place: Place, at: 'start' | 'end' | number): Promise<number>;
   /** From the cursor up to `end`, which is the present end unless given. */
   read(from: Cursor, end?: number): AsyncIterable<Message[]>;
-  /** What has arrived at any of the cursors. Waits less than a second for it. The bytes last until the next poll, unless `kept`. */
-  poll<T extends Topic>(cursors: Cursor<T>[], kept?: 'kept'): Promise<Fetched<T>[]>;
+  /** What has arrived at any of the cursors. Waits less than a second for it. */
+  poll<T extends Topic>(cursors: Cursor<T>[], options?: PollOptions): Promise<Fetched<T>[]>;
   /** In order per partition, at least once, on all in-sync replicas. Gives an offset at or before the first message. */
   write(messages: Outgoing[]): Promise<number>;
   close(): Promise<void>;

@@ -3,6 +3,7 @@ import { type Entry, entriesOf, slicesOf } from '../avro/entries.ts';
 import type { Wire } from '../avro/wire.ts';
 import { messageOf } from '../domain/errors.ts';
 import { newDeadLetter } from '../domain/records.ts';
+import type { Arena } from '../kafka/arena.ts';
 import { type AvroTopic, inputTopics, type TopicRecords } from '../kafka/topics.ts';
 import type { Channel, Commit, Cursor, Fetched, Message, Outgoing, Place } from '../kafka/transport.ts';
 import { fleetKey } from '../store/saved-state.ts';
@@ -54,6 +55,8 @@ export class Partition implements Out {
   readonly #losing = new AbortController();
   /** Those of all the worker's partitions. */
   readonly #devicesHeld: () => number;
+  /** The worker's, which holds the outputs until they are written. */
+  readonly #arena: Arena;
   readonly #task: Task;
   readonly #log: StateLog;
   #outgoing: Outgoing[] = [];
@@ -67,11 +70,12 @@ export class Partition implements Out {
   #tickedMs = performance.now();
   #savedMs = performance.now();
 
-  constructor(role: Role, place: Place<AvroTopic>, context: PartitionContext, devicesHeld: () => number) {
+  constructor(role: Role, place: Place<AvroTopic>, context: PartitionContext, devicesHeld: () => number, arena: Arena) {
     this.place = place;
     this.lost = this.#losing.signal;
     this.observe = context.observe;
     this.#devicesHeld = devicesHeld;
+    this.#arena = arena;
     this.#role = role;
     this.#context = context;
     this.#task = role.start(place, this);
@@ -126,7 +130,7 @@ export class Partition implements Out {
         topic,
         partition: byKey ? undefined : this.place.partition,
         key,
-        value: record && this.#context.wire.encode(topic, record),
+        value: record && this.#arena.copyOf(this.#context.wire.encode(topic, record)),
       });
     } catch (error) {
       // One detector's malformed vote must not stop the fleet.

@@ -87,7 +87,7 @@ export class SharedReads {
     for (const cursor of [...members.values()].flatMap(({ cursors }) => cursors))
       if (cursor.offset < (earliest.get(cursor.partition)?.offset ?? Number.POSITIVE_INFINITY))
         earliest.set(cursor.partition, cursor);
-    const round = this.#channel.poll([...earliest.values()], 'kept').finally(() => {
+    const round = this.#channel.poll([...earliest.values()], { kept: true }).finally(() => {
       this.#fetching = false;
       this.#fetchIfDue();
     });

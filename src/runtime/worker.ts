@@ -1,6 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Arena } from '../kafka/arena.ts';
 import type { AvroTopic } from '../kafka/topics.ts';
-import type { Assignment, Channel, Membership, Place, Transport } from '../kafka/transport.ts';
+import {
+  type Assignment,
+  type Channel,
+  type Membership,
+  nameOf,
+  type Place,
+  type Transport,
+} from '../kafka/transport.ts';
 import { Partition, type PartitionContext } from './partition.ts';
 import type { SharedReads, StepChannel } from './shared-reads.ts';
 import type { Role } from './task.ts';
@@ -19,8 +27,6 @@ const gatherMs = 50;
 const commitEveryMs = 1000;
 const stuckAfterMs = 300_000;
 
-const nameOf = ({ topic, partition }: Place): string => `${topic}-${partition}`;
-
 const isSame = (one: Place, other: Place): boolean => one.partition === other.partition && one.topic === other.topic;
 
 /** One member of a role's consumer group. Each step reads, processes and writes before the next one reads. */
@@ -31,6 +37,7 @@ export class Worker {
   readonly #steps: StepChannel;
   readonly #saveEveryMs: number;
   readonly #partitions = new Map<string, Partition>();
+  readonly #outputs = new Arena();
   #membership!: Membership;
   /** Assigned, and not yet restored. */
   #waiting: Partition[] = [];
@@ -103,6 +110,14 @@ export class Worker {
     return this.#restored().map(({ place, lag }) => ({ ...place, records: lag }));
   }
 
+  isRestoring(): boolean {
+    return this.#waiting.length > 0;
+  }
+
+  devicesIn(topic: AvroTopic): number {
+    return this.#restored().reduce((count, { place, keys }) => count + (place.topic === topic ? keys : 0), 0);
+  }
+
   #restored(): Partition[] {
     return [...this.#partitions.values()].filter((partition) => !this.#waiting.includes(partition));
   }
@@ -126,7 +141,13 @@ export class Worker {
     }
     this.#waiting = this.#waiting.filter(({ lost }) => !lost.aborted);
     for (const place of places.filter((each) => !this.#partitions.has(nameOf(each)))) {
-      const partition = new Partition(this.role, place as Place<AvroTopic>, this.#context, () => this.#devicesHeld());
+      const partition = new Partition(
+        this.role,
+        place as Place<AvroTopic>,
+        this.#context,
+        () => this.#devicesHeld(),
+        this.#outputs,
+      );
       this.#partitions.set(nameOf(place), partition);
       this.#waiting.push(partition);
     }
@@ -146,7 +167,9 @@ export class Worker {
     const startMs = performance.now();
     await this.#restoreSome();
     const partitions = this.#restored();
-    for (const fetched of await this.#steps.poll(partitions.map(({ cursor }) => cursor))) {
+    const cursors = partitions.map(({ cursor }) => cursor);
+    const atOnce = this.#waiting.length > 0 || partitions.some(({ current }) => !current);
+    for (const fetched of await this.#steps.poll(cursors, { atOnce })) {
       const partition = partitions.find(({ place }) => isSame(place, fetched)) as Partition;
       if (!this.#membership.holds() || partition.lost.aborted) continue;
       await partition.take(fetched).catch((error) => {
@@ -154,6 +177,7 @@ export class Worker {
       });
     }
     await this.#steps.write(partitions.flatMap((partition) => partition.takeOutgoing()));
+    this.#outputs.reset();
     for (const partition of partitions) partition.noteWritten();
 
     const nowMs = performance.now();
@@ -161,7 +185,7 @@ export class Worker {
       await this.#commit();
     if (this.#waiting.length === 0) await this.#saveDue();
     const restMs = startMs + gatherMs - performance.now();
-    if (restMs > 1 && partitions.every(({ lag }) => lag === 0)) await sleep(restMs);
+    if (restMs > 1 && this.#waiting.length === 0 && partitions.every(({ lag }) => lag === 0)) await sleep(restMs);
   }
 
   /** The partitions take turns, so that no one step holds up the records for all their snapshots. */

@@ -1,7 +1,7 @@
 // What src/kafka/internals.ts takes for granted. The shapes of the broker's answers are held by kafka.test.ts.
 import { createRequire } from 'node:module';
 import kafkajs from 'kafkajs';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import '../../src/kafka/kafka-transport.ts';
 import { clusterOf, newKafka } from '../../src/kafka/internals.ts';
 
@@ -44,6 +44,15 @@ it('our connections put an answer together from its parts, and then keep nothing
     ],
     [],
   ]);
+});
+
+it('our connections send a request, and then let go of what holds its bytes', async () => {
+  const [{ requestQueue }] = (await clusterOf(newKafka(config)).connectionPoolBuilder.build()).pool;
+  const sendRequest = vi.fn();
+  const request = { entry: { correlationId: 1 }, expectResponse: true, sendRequest };
+  requestQueue.push(request);
+  request.sendRequest();
+  expect([sendRequest.mock.calls.length, requestQueue.inflight.size]).toEqual([1, 1]);
 });
 
 it("our connections set no timer while idle, and another client's are as kafkajs made them", async () => {

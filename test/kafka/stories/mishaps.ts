@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import kafkajs from 'kafkajs';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { newInputRecord } from '../../../src/domain/records.ts';
@@ -39,6 +40,21 @@ export function mishaps(cluster) {
     const places = await Promise.all(['status', 'state', 'alerts'].map((topic) => channel.places(topic)));
     expect(places.map(({ length }) => length)).toEqual([3, 3, 1]);
     expect(closed).not.toHaveBeenCalled();
+  });
+
+  it('partitions with more backlog than one answer holds take turns', async () => {
+    const { channel } = await openDeployment(cluster.brokers, {}, 10);
+    const cursors = (await channel.places('observables')).map((place) => ({ ...place, offset: 0 }));
+    const backlog = cursors.flatMap(({ topic, partition }) =>
+      Array.from({ length: 6 }, () => ({ topic, partition, key: 'rx', value: randomBytes(480_000) })),
+    );
+    await channel.write(backlog);
+    while (cursors.some(({ offset }) => offset < 6)) {
+      for (const { partition, next } of await channel.poll(cursors.map((cursor) => ({ ...cursor }))))
+        cursors[partition].offset = next;
+      const offsets = cursors.map(({ offset }) => offset);
+      expect(Math.max(...offsets) - Math.min(...offsets)).toBeLessThanOrEqual(3);
+    }
   });
 
   it('a recording that is ingested again changes nothing', async () => {
