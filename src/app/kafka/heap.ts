@@ -11,13 +11,11 @@ function growthPercent(restoring: boolean): number {
 
 /** Suits V8's garbage collector to what the workers are doing, from now on. */
 export function keepHeapTuned(isRestoring: () => boolean): void {
-  let set = '';
+  let set = 0;
   function tune(): void {
-    const restoring = isRestoring();
-    // Only a restore has enough young survivors to be worth a second thread.
-    const flags = `--heap-growing-percent=${growthPercent(restoring)} --${restoring ? '' : 'no-'}parallel-scavenge`;
-    if (flags !== set) setFlagsFromString(flags);
-    set = flags;
+    const percent = growthPercent(isRestoring());
+    if (percent !== set) setFlagsFromString(`--heap-growing-percent=${percent}`);
+    set = percent;
   }
   tune();
   setInterval(tune, 250).unref();
