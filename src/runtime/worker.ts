@@ -114,10 +114,6 @@ export class Worker {
     return this.#waiting.length > 0;
   }
 
-  devicesIn(topic: AvroTopic): number {
-    return this.#restored().reduce((count, { place, keys }) => count + (place.topic === topic ? keys : 0), 0);
-  }
-
   #restored(): Partition[] {
     return [...this.#partitions.values()].filter((partition) => !this.#waiting.includes(partition));
   }

@@ -18,7 +18,6 @@ import { openReporter, type Reporter } from '../live/reporter.ts';
 import { onHangUp, serviceSignal } from '../stop-signal.ts';
 import { printAlert, printProblem } from '../terminal.ts';
 import { keepHeapTuned } from './heap.ts';
-import { rehearseWhenDue } from './rehearsal.ts';
 import { rolesOf, stagesOf } from './roles.ts';
 
 export interface RunOptions extends KafkaOptions {
@@ -144,9 +143,6 @@ export async function run(options: RunOptions): Promise<void> {
   if (!stop.aborted) {
     const work = [...workers.map((worker) => worker.run()), follower?.run(stop), unlessAbandoned(keepGuarding(), stop)];
     keepHeapTuned(() => workers.some((worker) => worker.isRestoring()));
-    const chained = workers.find(({ role }) => role.group === 'chained');
-    // It only saves time later, so its failure stops nothing.
-    if (chained) rehearseWhenDue(chained, connection.wire, stop).catch(() => {});
     const archive = context.absentTopics.has('checkpoints') ? undefined : openArchive(topology, options.state);
     if (archive)
       work.push(unlessAbandoned(archiveAlarms({ ...connection, channel: transport.open(stop) }, archive, stop), stop));

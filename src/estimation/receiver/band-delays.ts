@@ -31,12 +31,12 @@ const weakestDbHz = 25;
 const lastingS = 20;
 const never = Number.NEGATIVE_INFINITY;
 
-const firstCodesM = new Map<string, number>();
 const differencesM: number[][] = [];
 
 /** Gives the differences by place in `delays`. */
 function readDifferences({ delays }: DelayState, { epoch }: Frame): number[][] {
-  firstCodesM.clear();
+  // Clearing a long-lived map would leave its tables to the old generation.
+  const firstCodesM = new Map<string, number>();
   for (const each of differencesM) each.length = 0;
   for (const isFirst of [true, false]) {
     for (const signal of epoch?.signals ?? []) {
