@@ -13,6 +13,8 @@ const subjects = new Set<string | null>(['inertial', 'heights', 'continuity', 'r
 const windRows = 64;
 /** The filter needs this long to find the wind. */
 const settledS = 4;
+/** From this on a kink is for the network to judge. */
+export const leastKinkSigmas = 4.7;
 const leastStepMps = 1.5;
 /** Anything faster is a jump of the position, which is no drift. */
 const jumpMps = 25;
@@ -24,8 +26,8 @@ const unconfirmedS = 75;
 
 /** A step of velocity, as the way that it adds in a second. */
 function startStep(onsetS: number, wind: Offset | null, manoeuvreMps2: number, explained: boolean) {
-  /** In spreads: how abruptly the fix made it, and how little the filter's copies felt of it. */
-  const sigmas = { abrupt: 0, unfelt: 0 };
+  /** In spreads: how abruptly the fix made it, how little the filter's copies felt of it, and how plain its kink was. */
+  const sigmas = { abrupt: 0, unfelt: 0, kinked: 0 };
   /** The share of it that the wind has shown since: lately, and now. */
   const shares = { confirmed: 1, confirmedNow: 1 };
   return { pace: noOffset, onsetS, wind, manoeuvreMps2, explained, ...sigmas, ...shares };
@@ -70,13 +72,15 @@ export function windOver({ winds }: History, first: number, count: number): Offs
 }
 
 /** Of several steps, the one that stands out most is held, until it is taken back. */
-function takeStep(history: History, kind: 'abrupt' | 'unfelt', residual: Residual, timeS: number): void {
+function takeStep(history: History, kind: 'abrupt' | 'unfelt' | 'kinked', residual: Residual, timeS: number): void {
   const [sigmas, pace] = [residual.value / lengthOf(residual.spread, kind === 'abrupt' ? 0.15 : 0), vectorOf(residual)];
   const [held, onsetS] = [history.step, residual.onsetS ?? timeS];
   if (sigmas < gateSigmas || onsetS < history.releasedAtS + 1) return;
-  const heldSigmas = held ? lengthOf(held.abrupt / 2, held.unfelt) : 0;
+  const heldSigmas = held ? lengthOf(held.abrupt / 2, held.unfelt, held.kinked) : 0;
   const [weighed, apartS] = [kind === 'abrupt' ? sigmas / 2 : sigmas, Math.abs(onsetS - (held?.onsetS ?? 0))];
-  if (held && undoes(held.pace, pace) && weighed > 0.7 * heldSigmas && apartS > stepS / 2) {
+  // Noise makes weak steps, and an attack that happens to oppose one does not take it back.
+  const matched = heldSigmas >= leastKinkSigmas && weighed > 0.7 * heldSigmas;
+  if (held && matched && undoes(held.pace, pace) && apartS > stepS / 2) {
     Object.assign(history, { step: null, releasedAtS: timeS });
     return;
   }
@@ -86,8 +90,14 @@ function takeStep(history: History, kind: 'abrupt' | 'unfelt', residual: Residua
   // What explains one step explains the next few seconds too.
   const explained = onsetS < history.explainedAtS + 1 || (held?.explained === true && apartS < stepS);
   const step = same ? held : startStep(onsetS, wind, history.worst.acceleration, explained);
-  if (sigmas > step[kind] && (kind === 'unfelt' || step.unfelt === 0)) step.pace = pace;
-  if (kind === 'unfelt' && sigmas >= alarmSigmas) step.explained = residual.explanation !== null;
+  if (
+    kind === 'abrupt'
+      ? step.unfelt + step.kinked === 0 && sigmas > step.abrupt
+      : sigmas > Math.max(step.unfelt, step.kinked)
+  )
+    step.pace = pace;
+  if (kind !== 'abrupt' && sigmas >= (kind === 'kinked' ? leastKinkSigmas : alarmSigmas))
+    step.explained = residual.explanation !== null;
   step[kind] = Math.max(step[kind], sigmas);
   history.step = step;
 }
@@ -101,8 +111,8 @@ function take(history: History, residual: Residual, { timeS, stepS: gapS, interv
   else if (name === 'slip')
     history.slip = plus(history.slip, plus(vectorOf(residual), history.slip, -1), smoothing(intervalS, 2.5));
   // Across a lost fix, a plain manoeuvre looks abrupt.
-  else if (value >= leastStepMps && (ofFixes ? gapS < 1.5 * intervalS : name === 'drift'))
-    takeStep(history, ofFixes ? 'abrupt' : 'unfelt', residual, timeS);
+  else if (value >= leastStepMps && (ofFixes ? gapS < 1.5 * intervalS : name === 'drift' || name === 'kink'))
+    takeStep(history, ofFixes ? 'abrupt' : name === 'kink' ? 'kinked' : 'unfelt', residual, timeS);
 }
 
 function closeRow(history: History, timeS: number): void {
@@ -113,7 +123,7 @@ function closeRow(history: History, timeS: number): void {
   }
   if (timeS - history.rowAtS > settledS) history.resumedAtS = timeS;
   const excluded = (peaks.get('offset')?.onsetS ?? Number.NEGATIVE_INFINITY) > history.jumpedAtS + 1;
-  if (excluded || (step?.unfelt ?? 0) >= gateSigmas) history.driftedAtS = timeS;
+  if (excluded || (step && step.unfelt + step.kinked > 0)) history.driftedAtS = timeS;
   history.rowAtS = timeS;
   const known = (peaks.get('wind')?.count ?? 0) >= settledS && !peaks.get('offset')?.explanation;
   if (known) winds.unshift(plus(vectorOf(peaks.get('wind')), vectorOf(peaks.get('offset-rate'))));

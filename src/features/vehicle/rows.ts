@@ -1,15 +1,15 @@
 import { lengthOf, noOffset, plus, sizeOf } from '../../domain/geodesy.ts';
 import type { Frame } from '../../domain/records.ts';
 import { clamp, mean } from '../../domain/statistics.ts';
-import { alarmSigmas, gateSigmas } from '../../estimation/sequential-test.ts';
+import { alarmSigmas } from '../../estimation/sequential-test.ts';
 import { altitude } from '../../estimation/vehicle/altitude.ts';
 import { inertialFilter } from '../../estimation/vehicle/inertial/estimator.ts';
-import { leastDriftMps } from '../../estimation/vehicle/inertial/shapes.ts';
 import { interference } from '../../estimation/vehicle/interference.ts';
 import { compress, type FeatureSet } from '../feature-set.ts';
 import {
   driftStands,
   type History,
+  leastKinkSigmas,
   type Peaks,
   remember,
   shareOf,
@@ -20,9 +20,6 @@ import {
 
 type Column<Value> = (history: History, peaks: Peaks, frame: Frame) => Value;
 type Columns = Record<string, Column<number>>;
-
-/** Clean flights reach five spreads often enough for a network to find false patterns in them. */
-const leastSigmas = 5.5;
 
 const sigmasOf = (peaks: Peaks, name: string): number =>
   (peaks.get(name)?.value ?? 0) / lengthOf(peaks.get(name)?.spread ?? 1, 0.15);
@@ -73,7 +70,7 @@ for (const name of [...shapes.flat(), 'drift', 'pull', 'position', 'velocity-cha
 }
 for (const [free, aided] of shapes)
   wide[`${aided}-shared`] = (_, peaks) => Math.min(1, shareOf(vectorOf(peaks.get(free)), vectorOf(peaks.get(aided))));
-for (const name of ['abrupt', 'unfelt', 'manoeuvreMps2', 'confirmed'] as const)
+for (const name of ['abrupt', 'unfelt', 'kinked', 'manoeuvreMps2', 'confirmed'] as const)
   wide[`step-${name}`] = ({ step }) => compress(Number(step?.[name] ?? 0), 15);
 for (const back of [3, 6, 12, 24, 56])
   wide[`wind-shift-${back}`] = (history) =>
@@ -82,18 +79,12 @@ for (const back of [3, 6, 12, 24, 56])
 const isJammed = (peaks: Peaks): boolean =>
   (peaks.get('interference')?.value ?? 0) >= alarmSigmas * (peaks.get('interference')?.spread ?? 1);
 
-/** A step that failed no test needs three signs. Between slow fixes a plain manoeuvre is abrupt too. */
-function isBorneOut({ abrupt, unfelt, pace, confirmed }: NonNullable<History['step']>, intervalS: number): boolean {
-  const shown = intervalS < 0.3 && Math.min(abrupt / 2, unfelt) >= gateSigmas && confirmed > 0.4;
-  return shown && sizeOf(pace) >= leastDriftMps && lengthOf(abrupt / 2, unfelt) >= leastSigmas;
-}
-
 /** Residuals that all lie well within their limits tell a network little but which feed they are from. */
-const gate: Column<number | null> = ({ step, jumpedAtS }, peaks, { timeS, intervalS }) => {
+const gate: Column<number | null> = ({ step, jumpedAtS }, peaks, { timeS }) => {
   const offset = peaks.get('offset');
   // An error that has an innocent explanation is left to the physical checks, unless there is power in the band.
   if (!peaks.has('velocity-noise') || (offset?.explanation && !isJammed(peaks))) return null;
-  const stepped = step?.explained === false && (step.unfelt >= alarmSigmas || isBorneOut(step, intervalS));
+  const stepped = step?.explained === false && (step.unfelt >= alarmSigmas || step.kinked >= leastKinkSigmas);
   const drifts = (offset?.onsetS ?? Number.NEGATIVE_INFINITY) > jumpedAtS + 1;
   // The rows after a jump tell the network at once that the drift before it is over.
   return Number(stepped || drifts || isJammed(peaks) || timeS - jumpedAtS < 4);

@@ -13,7 +13,7 @@ const headingJumpRad = 0.6;
 const maxLagS = 0.8;
 
 /** How much the velocity along an axis has changed since the instant that a fix describes. */
-function changeOverLagMps({ x, accelerationsMps2, stepS }: Filter, axis: number): number {
+export function changeOverLagMps({ x, accelerationsMps2, stepS }: Filter, axis: number): number {
   let leftS = x[at.lag];
   let changeMps = 0;
   for (let step = 0; leftS !== 0; step++) {

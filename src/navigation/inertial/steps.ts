@@ -111,14 +111,21 @@ function noteSway(stepper: Stepper, attitude: Attitude | null, stepS: number): v
   stepper.swayDegps += smoothing(stepS, 0.5) * (Math.min(swayDegps, 1) - stepper.swayDegps);
 }
 
-function modeOf({ feed, step, swayDegps, hasMoved }: Stepper): Step['mode'] {
+/** The attitude, on a feed that is followed by it and while it can show the thrust. */
+export function leaningOf({ feed, step, swayDegps }: Stepper): Attitude | null {
   const { attitude, increment, flying } = step;
-  if (feed.mode === 'strapdown') return increment.blindS < staleS / 2 ? 'strapdown' : null;
-  if (feed.mode === null || attitude === null || attitude.yawDeg === null || increment.durationS > staleS) return null;
+  if (feed.mode !== 'tilt' || attitude === null || attitude.yawDeg === null || increment.durationS > staleS)
+    return null;
   const upright = Math.abs(attitude.rollDeg) < 60 && Math.abs(attitude.pitchDeg) < 60;
-  if (!flying || !upright) return null;
+  return flying && upright && swayDegps > frozenDegps ? attitude : null;
+}
+
+function modeOf(stepper: Stepper): Step['mode'] {
+  const { feed, step, swayDegps, hasMoved } = stepper;
+  if (feed.mode === 'strapdown') return step.increment.blindS < staleS / 2 ? 'strapdown' : null;
+  if (leaningOf(stepper) === null) return null;
   if (swayDegps > restingDegps) return 'tilt';
-  return swayDegps > frozenDegps && !hasMoved ? 'rest' : null;
+  return hasMoved ? null : 'rest';
 }
 
 function closeStep(stepper: Stepper, timeS: number): Step {

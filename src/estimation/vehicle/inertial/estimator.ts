@@ -108,6 +108,6 @@ export function inertialFilter(
     start,
     (state, frame) => estimate(name, model, state, frame),
     [continuity, reception],
-    2,
+    3,
   );
 }

@@ -3,6 +3,7 @@ import type { Candidate, Fix, Frame } from '../../../domain/records.ts';
 import { observeFix, observeGrounded, positionResidual } from '../../../navigation/inertial/aiding.ts';
 import type { SensedAir } from '../../../navigation/inertial/air.ts';
 import { coast, startFilter } from '../../../navigation/inertial/coast.ts';
+import { feel } from '../../../navigation/inertial/felt.ts';
 import { type Filter, recentre } from '../../../navigation/inertial/filter.ts';
 import { forget, spreadOf } from '../../../navigation/inertial/kalman.ts';
 import { hasHovered, learnPrior, reckon, startPrior } from '../../../navigation/inertial/motion-prior.ts';
@@ -13,6 +14,7 @@ import { timingS } from '../observations.ts';
 import { type CoastingCopy, coastCopy, isSpent, noteFix, startCopy, trailOf } from './coasting.ts';
 import { type Exclusion, readmits, startExclusion } from './exclusion.ts';
 import { erratic, explain, noteCircumstances, startCircumstances } from './explanations.ts';
+import { startKinks, testKink } from './kink.ts';
 import { addTest, graver, type Innovation, ratioOf, testVelocity } from './shapes.ts';
 
 export type Monitor = NonNullable<ReturnType<typeof startMonitor>>;
@@ -51,6 +53,7 @@ export function startMonitor(step: Step, fix: Fix) {
       propulsion: startPropulsion(),
       usual: { sudden: 0.16, eased: 0.16, pulled: 1 },
       seen: startCircumstances(),
+      kinks: startKinks(),
     },
     prior: startPrior(filter),
     /** While no fix is believed: a copy that also leans on the prior, and gives the track, until the prior is broken. */
@@ -149,7 +152,8 @@ function isAstray({ exclusion, soundAtS }: Monitor, { timeS, attitude, magUt }: 
 }
 
 /** Moves the filter and all its copies on by one step, without GNSS. */
-export function coastAll(monitor: Monitor, { step, fixIntervalS }: Stepper, air: SensedAir | null, frame: Frame): void {
+export function coastAll(monitor: Monitor, stepper: Stepper, air: SensedAir | null, frame: Frame): void {
+  const { step, fixIntervalS } = stepper;
   const { filter, reckoner, prior, exclusion, known } = monitor;
   const lost = exclusion !== null || step.timeS - monitor.taken.timeS > Math.max(outageS, 2.5 * fixIntervalS);
   const struck = noteCircumstances(known.seen, frame, step, filter);
@@ -158,6 +162,7 @@ export function coastAll(monitor: Monitor, { step, fixIntervalS }: Stepper, air:
   if (struck || lost || step.mode === null || step.airframeInDoubt) dropCopies(monitor, step.timeS);
   monitor.copies = monitor.copies.filter((copy) => !isSpent(copy, step.timeS));
   coast(filter, step, air, !lost);
+  feel(known.kinks.felt, stepper, filter);
   if (step.mode === 'strapdown') learnPropulsion(known.propulsion, filter, step.increment);
   for (const copy of monitor.copies) coastCopy(copy, step, air);
   if (!lost) return;
@@ -171,6 +176,9 @@ export function offerFix(monitor: Monitor, { step, fixIntervalS }: Stepper, fix:
   const { timeS } = step;
   const { filter, exclusion, known } = monitor;
   if (exclusion !== null || filter.noise.fixVelocity < astrayMps ** 2) monitor.soundAtS = timeS;
+  const kink = testKink(known.kinks, fix, timeS, fixIntervalS);
+  // Its limit follows the receiver's noise, so an erratic one does not explain it.
+  if (kink) addTest(frame, kink, explain(known.seen, kink, Number.POSITIVE_INFINITY));
   const revised = exclusion === null ? testFix(monitor, fix, frame, fixIntervalS) : [];
   const fresh = isAstray(monitor, step) ? startMonitor(step, fix) : null;
   if (fresh !== null) {

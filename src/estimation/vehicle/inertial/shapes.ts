@@ -10,7 +10,7 @@ import { type CoastingCopy, columns, type UsualSizes } from './coasting.ts';
 
 /** What one check has measured against the fix: in metres for `position`, and otherwise a false velocity. */
 export type Innovation = Record<'north' | 'east' | 'limit' | 'onsetS', number> & {
-  check: 'position' | 'drift' | 'pull';
+  check: 'position' | 'drift' | 'pull' | 'kink';
 };
 /** A way in which a false velocity can set in: nothing for `beforeS`, a rise over `riseS`, then steady for `afterS`. */
 type Shape = Record<'beforeS' | 'riseS' | 'afterS' | 'misfits' | 'leastFixes', number> & {
