@@ -43,8 +43,8 @@ const network: Partial<TrainOptions> = {
 const vehicle: Partial<TrainOptions> = {
   features: 'flight',
   simulate: 100,
-  // The highest clean score of a fold would set it where no attack reaches.
-  threshold: 1,
+  // The model's own border. The highest clean score of a fold would set it where no attack reaches.
+  threshold: 0,
   folds: 2,
   window: 4,
   epochs: 6,

@@ -20,6 +20,7 @@ const stoppingBlockRows = 20;
 /** Mined mistakes are repeated up to this share of the windows. */
 const minedShare = 0.15;
 const mostRepeats = 8;
+const blanksPerKept = 10;
 /** They are learned at the rate that the decay reaches after this many epochs, so that the weights come to rest. */
 const settledEpochs = 20;
 /** In standard deviations. Noise on a recording's rows keeps the network from being sure far from what it has seen. */
@@ -140,10 +141,17 @@ function mistakenRows(
   return [...sampled, ...sampleEvenly(dataset, misses, sampled.length >> 1, random)];
 }
 
+/** Most of a vehicle's rows are all zeros. They would crowd out the others, and an attack cannot be learned from one. */
+function withFewBlanks({ dataset }: Job, rows: number[]): number[] {
+  if (dataset.set?.kind !== 'vehicle') return rows;
+  const isKept = (row: number): boolean => dataset.labels[row] === clean && row % blanksPerKept === 0;
+  return rows.filter((row) => isKept(row) || dataset.window(row).some((value) => value !== 0));
+}
+
 export async function fitNetwork(job: Job, rows: number[]): Promise<Fitted> {
   const { dataset, settings, random } = job;
   const { tf, backend } = await loadTensorflow(settings.backend === 'auto' ? backends : [settings.backend]);
-  const [trainingRows, stoppingRows] = splitForStopping(job, rows);
+  const [trainingRows, stoppingRows] = splitForStopping(job, withFewBlanks(job, rows));
   const { preprocessing, ...training } = await prepare(
     job,
     sampleLabelled(dataset, trainingRows, settings.maxRows, random),

@@ -8,13 +8,13 @@ import { rowIntervalS } from '../feature-set.ts';
 
 export type History = ReturnType<typeof startHistory>;
 export type Peaks = Map<string, Residual>;
+type Sign = 'abrupt' | 'unfelt' | 'kinked';
 
 const subjects = new Set<string | null>(['inertial', 'heights', 'continuity', 'reception', 'interference']);
+const signs: Record<string, Sign> = { 'velocity-change': 'abrupt', drift: 'unfelt', kink: 'kinked' };
 const windRows = 64;
 /** The filter needs this long to find the wind. */
 const settledS = 4;
-/** From this on a kink is for the network to judge. */
-export const leastKinkSigmas = 4.7;
 const leastStepMps = 1.5;
 /** Anything faster is a jump of the position, which is no drift. */
 const jumpMps = 25;
@@ -71,15 +71,18 @@ export function windOver({ winds }: History, first: number, count: number): Offs
   return some.reduce((sum, wind) => plus(sum, wind, 1 / some.length), noOffset);
 }
 
+/** In spreads: all that says that the sensors did not feel the step. */
+export const unfeltSigmas = (step: History['step']): number => (step ? lengthOf(step.unfelt, step.kinked) : 0);
+
 /** Of several steps, the one that stands out most is held, until it is taken back. */
-function takeStep(history: History, kind: 'abrupt' | 'unfelt' | 'kinked', residual: Residual, timeS: number): void {
+function takeStep(history: History, kind: Sign, residual: Residual, timeS: number): void {
   const [sigmas, pace] = [residual.value / lengthOf(residual.spread, kind === 'abrupt' ? 0.15 : 0), vectorOf(residual)];
   const [held, onsetS] = [history.step, residual.onsetS ?? timeS];
   if (sigmas < gateSigmas || onsetS < history.releasedAtS + 1) return;
-  const heldSigmas = held ? lengthOf(held.abrupt / 2, held.unfelt, held.kinked) : 0;
+  const heldSigmas = held ? lengthOf(held.abrupt / 2, unfeltSigmas(held)) : 0;
   const [weighed, apartS] = [kind === 'abrupt' ? sigmas / 2 : sigmas, Math.abs(onsetS - (held?.onsetS ?? 0))];
   // Noise makes weak steps, and an attack that happens to oppose one does not take it back.
-  const matched = heldSigmas >= leastKinkSigmas && weighed > 0.7 * heldSigmas;
+  const matched = heldSigmas > 0.7 * alarmSigmas && weighed > 0.7 * heldSigmas;
   if (held && matched && undoes(held.pace, pace) && apartS > stepS / 2) {
     Object.assign(history, { step: null, releasedAtS: timeS });
     return;
@@ -90,16 +93,13 @@ function takeStep(history: History, kind: 'abrupt' | 'unfelt' | 'kinked', residu
   // What explains one step explains the next few seconds too.
   const explained = onsetS < history.explainedAtS + 1 || (held?.explained === true && apartS < stepS);
   const step = same ? held : startStep(onsetS, wind, history.worst.acceleration, explained);
-  if (
-    kind === 'abrupt'
-      ? step.unfelt + step.kinked === 0 && sigmas > step.abrupt
-      : sigmas > Math.max(step.unfelt, step.kinked)
-  )
-    step.pace = pace;
-  if (kind !== 'abrupt' && sigmas >= (kind === 'kinked' ? leastKinkSigmas : alarmSigmas))
-    step.explained = residual.explanation !== null;
   step[kind] = Math.max(step[kind], sigmas);
   history.step = step;
+  // The plainest sign gives its size, and once it is beyond doubt, its explanation.
+  if (kind === 'abrupt' ? unfeltSigmas(step) > 0 || sigmas < step.abrupt : sigmas < Math.max(step.unfelt, step.kinked))
+    return;
+  step.pace = pace;
+  if (unfeltSigmas(step) >= alarmSigmas) step.explained = residual.explanation !== null;
 }
 
 function take(history: History, residual: Residual, { timeS, stepS: gapS, intervalS }: Frame): void {
@@ -111,8 +111,8 @@ function take(history: History, residual: Residual, { timeS, stepS: gapS, interv
   else if (name === 'slip')
     history.slip = plus(history.slip, plus(vectorOf(residual), history.slip, -1), smoothing(intervalS, 2.5));
   // Across a lost fix, a plain manoeuvre looks abrupt.
-  else if (value >= leastStepMps && (ofFixes ? gapS < 1.5 * intervalS : name === 'drift' || name === 'kink'))
-    takeStep(history, ofFixes ? 'abrupt' : name === 'kink' ? 'kinked' : 'unfelt', residual, timeS);
+  else if (name in signs && value >= leastStepMps && (!ofFixes || gapS < 1.5 * intervalS))
+    takeStep(history, signs[name], residual, timeS);
 }
 
 function closeRow(history: History, timeS: number): void {
@@ -123,7 +123,7 @@ function closeRow(history: History, timeS: number): void {
   }
   if (timeS - history.rowAtS > settledS) history.resumedAtS = timeS;
   const excluded = (peaks.get('offset')?.onsetS ?? Number.NEGATIVE_INFINITY) > history.jumpedAtS + 1;
-  if (excluded || (step && step.unfelt + step.kinked > 0)) history.driftedAtS = timeS;
+  if (excluded || unfeltSigmas(step) > 0) history.driftedAtS = timeS;
   history.rowAtS = timeS;
   const known = (peaks.get('wind')?.count ?? 0) >= settledS && !peaks.get('offset')?.explanation;
   if (known) winds.unshift(plus(vectorOf(peaks.get('wind')), vectorOf(peaks.get('offset-rate'))));

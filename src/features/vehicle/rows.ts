@@ -4,16 +4,17 @@ import { clamp, mean } from '../../domain/statistics.ts';
 import { alarmSigmas } from '../../estimation/sequential-test.ts';
 import { altitude } from '../../estimation/vehicle/altitude.ts';
 import { inertialFilter } from '../../estimation/vehicle/inertial/estimator.ts';
+import { leastDriftMps } from '../../estimation/vehicle/inertial/shapes.ts';
 import { interference } from '../../estimation/vehicle/interference.ts';
 import { compress, type FeatureSet } from '../feature-set.ts';
 import {
   driftStands,
   type History,
-  leastKinkSigmas,
   type Peaks,
   remember,
   shareOf,
   startHistory,
+  unfeltSigmas,
   vectorOf,
   windOver,
 } from './history.ts';
@@ -84,7 +85,7 @@ const gate: Column<number | null> = ({ step, jumpedAtS }, peaks, { timeS }) => {
   const offset = peaks.get('offset');
   // An error that has an innocent explanation is left to the physical checks, unless there is power in the band.
   if (!peaks.has('velocity-noise') || (offset?.explanation && !isJammed(peaks))) return null;
-  const stepped = step?.explained === false && (step.unfelt >= alarmSigmas || step.kinked >= leastKinkSigmas);
+  const stepped = step?.explained === false && unfeltSigmas(step) >= alarmSigmas && sizeOf(step.pace) >= leastDriftMps;
   const drifts = (offset?.onsetS ?? Number.NEGATIVE_INFINITY) > jumpedAtS + 1;
   // The rows after a jump tell the network at once that the drift before it is over.
   return Number(stepped || drifts || isJammed(peaks) || timeS - jumpedAtS < 4);

@@ -12,7 +12,7 @@ const unseenRateRadps = 0.5;
 
 const gustS = 5;
 /** The share of the IMU's roughness that stays in its integrals; the rest is vibration that cancels. */
-const aliasedShare = 0.25;
+export const aliasedShare = 0.25;
 /** A compass is wrong by different amounts in different directions. */
 const compassVariancePerRad = 1e-4;
 /** How far each state wanders in one second, as fitted to the errors of real flights without GNSS. */
