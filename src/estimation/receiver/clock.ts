@@ -31,6 +31,9 @@ const movingDivergence = modelOf(300, [5, 5, 5], [1.5, 1.5, 2], 0);
 /** A phone steers its code and not its carrier, so that they part whenever its crystal warms. Only steps show. */
 const steeredDivergence = modelOf(20, [25, 1000, 10_000], [1.5, 4, 5], 0.3, true);
 
+/** Ranges that scatter by more than this show a manoeuvre, through which the rate is followed within so many readings. */
+const leastManoeuvreM = 1;
+const followsInReadings = 15;
 /** For how long a return is told. */
 const returnedForS = 60;
 /** The least that a crystal's frequency strays by, as a range rate. */
@@ -75,6 +78,9 @@ export function followClock(filter: CoastingFilter, change: ClockChange, frame: 
   update(filter, { timeS: frame.timeS, stepS, changeM, noiseMps: noisesMps[source] / stepS, doubtM, vagueM }, model);
   // The rate has wandered further than its mean over the outage.
   if (lossS > 0 && model.accel > 0) filter.trend[at.rateVariance] += ((2 * doubtM) / lossS) ** 2;
+  // The part of a manoeuvre that passes for the clock stays in its rate. A trend that does not follow would see a pull.
+  else if (!frame.site.fixed && model.accel > 0 && doubtM > leastManoeuvreM)
+    filter.trend[at.rateVariance] += (doubtM / stepS / followsInReadings) ** 2;
 }
 
 /** In seconds. A delay that appears as the signals come back, at `regainedAtS`, is a repeater's. */
