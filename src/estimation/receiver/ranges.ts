@@ -61,6 +61,8 @@ export interface RangesState {
   jumpedAtS: number;
   /** When the receiver will have settled; null before its first ranges. */
   settledAtS: number | null;
+  /** Its code is as noisy as a phone's. */
+  steered: boolean;
   stepped: boolean;
   /** How far satellites have parted while the clock holds an offset. What they share is then not the clock alone. */
   partedM: number;
@@ -103,6 +105,7 @@ function start(): RangesState {
     signs: startResetSigns(),
     ...times,
     biasS: null,
+    steered: false,
     stepped: false,
     partedM: 0,
     partedAtS: never,
@@ -117,6 +120,7 @@ function restart(state: RangesState): void {
   relearn(state.oscillator, fixedOscillator);
   relearn(state.divergence, commonDivergence);
   state.shared.codeNoiseM = 0;
+  state.steered = false;
   state.oscillator.held = state.divergence.held = null;
 }
 
@@ -136,7 +140,7 @@ function isResampled(state: RangesState, links: Link[], { stepS, lossS }: ClockC
     byRate(({ stepsM, range }) => stepsM[byCarrier] - changeOver(range.trend, stepS)) ??
     byRate(({ stepsM, range }) => stepsM[byCode] - changeOver(range.trend, stepS));
   // A phone's code is too noisy to show it, but it is steered, and so has no need of resets.
-  return shown ?? (isSteered(state) && state.shared.source !== byCarrier ? false : null);
+  return shown ?? (state.steered && state.shared.source !== byCarrier ? false : null);
 }
 
 /** Takes the receiver's own reset out of the changes, and gives its size. */
@@ -181,26 +185,24 @@ function hasJustLocked(links: Link[]): boolean {
   return quantile(apartM, 0.9) < 1;
 }
 
-function isSteered({ shared }: RangesState): boolean {
-  return shared.codeNoiseM > phone.codeNoiseM;
-}
-
 function followDivergence(state: RangesState, frame: Frame, ofCode: ClockChange, { scatterM }: Common): void {
   const { divergence, shared } = state;
-  const wasSteered = isSteered(state);
+  const wasSteered = state.steered;
   // The least of the recent scatters is the receiver's own. More comes from reflections or interference.
   if (ofCode.lossS === 0)
     shared.codeNoiseM +=
       (scatterM - shared.codeNoiseM) * (shared.codeNoiseM === 0 ? 1 : scatterM < shared.codeNoiseM ? 0.05 : 0.002);
-  const model = divergenceOf(frame, isSteered(state));
-  if (isSteered(state) !== wasSteered) relearn(divergence, model);
+  // A phone's scatter dips while it has only a few strong satellites.
+  state.steered = shared.codeNoiseM > phone.codeNoiseM * (wasSteered ? 0.7 : 1);
+  const model = divergenceOf(frame, state.steered);
+  if (state.steered !== wasSteered) relearn(divergence, model);
   // A phone's slope bends for seconds at a time, and not through a whole outage.
   if (ofCode.lossS > 0) divergence.trend[at.accel] = 0;
   const stepM = innovationOf(divergence, ofCode);
-  const mayStep = isReady(divergence) && !state.stepped && (isSteered(state) || !frame.site.fixed);
+  const mayStep = isReady(divergence) && !state.stepped && (state.steered || !frame.site.fixed);
   state.stepped = mayStep && Math.abs(stepM) > phone.stepM / 2 && Math.abs(stepM) < 2.5 * phone.stepM;
   // A phone that saves power starts its clock anew in each epoch.
-  if (frame.epoch?.clockReset && isSteered(state)) ofCode.doubtM += phone.stepM;
+  if (frame.epoch?.clockReset && state.steered) ofCode.doubtM += phone.stepM;
   else if (state.stepped) ofCode.changeM -= phone.stepM * Math.round(stepM / phone.stepM);
   ofCode.doubtM += (Math.abs(divergence.trend[at.rate]) * ofCode.stepS) / 20;
   followClock(divergence, ofCode, frame, model);
@@ -213,14 +215,14 @@ function compare(state: RangesState, frame: Frame, links: Link[], stepS: number,
   const phase = commonPhase(state, links, stepS);
   if (phase === null) return false;
   const { source } = shared;
-  const usual = oscillatorOf(oscillator, frame, isSteered(state));
+  const usual = oscillatorOf(oscillator, frame, state.steered);
   // Once satellites have parted, a forged motion cannot be told from the true one, and both pass for a pull.
   const muddled = !site.fixed && timeS - state.partedAtS < muddledS && !oscillator.held?.rateMps;
   const model = muddled ? { ...usual, stepsOnly: true } : usual;
   const code = source === byCode ? null : commonOf(links, ({ stepsM }) => stepsM[byCode] - stepsM[source]);
   // On a slow feed, what the trends miss as satellites come and go passes for the clock.
   const outageM =
-    (isSteered(state) ? phone.wander : 1) * holdoverM(oscillator, lossS, shared.spacingS) +
+    (state.steered ? phone.wander : 1) * holdoverM(oscillator, lossS, shared.spacingS) +
     (lossS > 0 ? 1 : 8) * unforeseenM(stepS, shared);
   // A few ranges may agree by chance, however far the vehicle has strayed meanwhile.
   const strayedM = (lossS * Math.min((manoeuvre.mps2 * lossS) / 2, manoeuvre.mps)) / Math.sqrt(phase.count - 3);
@@ -254,9 +256,8 @@ function compare(state: RangesState, frame: Frame, links: Link[], stepS: number,
   if (code !== null && timeS >= state.settledAtS) followDivergence(state, frame, ofCode, code);
   reconcile(oscillator, divergence, timeS);
   addClock('oscillator', oscillator, frame, model, state.regainedAtS);
-  if (code !== null)
-    addClock('code-carrier', divergence, frame, divergenceOf(frame, isSteered(state)), state.regainedAtS);
-  if (divergence.held === null && !isSteered(state)) shared.slopeMps = divergence.usualRate;
+  if (code !== null) addClock('code-carrier', divergence, frame, divergenceOf(frame, state.steered), state.regainedAtS);
+  if (divergence.held === null && !state.steered) shared.slopeMps = divergence.usualRate;
   shared.phaseM += phase.valueM;
   shared.codeM += phase.valueM + (code?.valueM ?? 0);
   shared.doubtM = (site.fixed && lossS === 0 ? 0 : phase.scatterM) + fastestRangeMps * Math.abs(resetS);
