@@ -94,7 +94,7 @@ it('weak pulses on the move are called jamming, until they stop', async () => {
   expect(alerts.filter(({ state }) => state === 'resolved').map(({ timeS }) => timeS > 220)).toEqual([true]);
 });
 
-it('ranges that part from the rest get a vote at a fixed antenna, and none on the move', async () => {
+it("ranges that part from the rest get a vote, but on the move not for a street's detour", async () => {
   const healthy = [...simulateReceiver({ profile: 'ublox', seed: 5, durationS: 160 })];
   const delayed = new Set(
     healthy
@@ -102,12 +102,13 @@ it('ranges that part from the rest get a vote at a fixed antenna, and none on th
       .epoch.signals.map(({ satellite }) => satellite)
       .slice(0, 4),
   );
-  const detour = (timeS) =>
-    timeS >= 100 ? { changeOf: ({ satellite }) => (delayed.has(satellite) ? { codeM: 150 } : null) } : null;
-  const votesAt = async (fixed) =>
-    (await watch(distortAll(healthy, detour), undefined, { fixed })).votes.filter(crossed);
-  expect((await votesAt(true)).length).toBeGreaterThan(30);
-  expect(await votesAt(false)).toEqual([]);
+  const detour = (codeM) => (timeS) =>
+    timeS >= 100 ? { changeOf: ({ satellite }) => (delayed.has(satellite) ? { codeM } : null) } : null;
+  const votesAt = async (fixed, codeM) =>
+    (await watch(distortAll(healthy, detour(codeM)), undefined, { fixed })).votes.filter(crossed);
+  expect((await votesAt(true, 150)).length).toBeGreaterThan(30);
+  expect((await votesAt(false, 150)).length).toBeGreaterThan(10);
+  expect(await votesAt(false, 15)).toEqual([]);
 });
 
 it('a spoofer that is switched off is no jammer', async () => {
