@@ -7,6 +7,7 @@ import { startBaseline } from '../baseline.ts';
 import { addResidual } from '../estimator.ts';
 import { sigmasOf } from '../sequential-test.ts';
 import { changeOf, type Group, trackedFromDbHz } from './groups.ts';
+import { fewestSatellites as fewestForFix } from './links.ts';
 
 /** Antenna gain and path length spread GPS by this much, and by more from horizon to zenith. Other systems mix fewer generations. */
 const naturalSpreadDb = { gps: 4, others: 2, acrossSky: 1.4 };
@@ -17,7 +18,6 @@ const stragglerDb = 8;
 /** Near the tracking limit the weaker signals drop out, which makes the rest look alike. */
 const limitDbHz = 30;
 const fewestSatellites = 5;
-const fewestForFix = 4;
 const values: number[] = [];
 
 interface Cluster {

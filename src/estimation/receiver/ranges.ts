@@ -77,7 +77,7 @@ const settlingS = 45;
  * A phone's code is this noisy. It is steered in steps of 100 ns, at times two at once, and its carrier is not.
  * While it searches its processor warms the crystal, which then wanders this many times more.
  */
-const phone = { codeNoiseM: 1, stepM: 30, wander: 2 };
+const phone = { codeNoiseM: 1, leastCodeNoiseM: 0.7, stepM: 30, wander: 2 };
 /** What a good fix claims for its time. A worse one may jump by several times what it claims. */
 const goodAccuracyS = 3e-8;
 /** A capture that has parted satellites goes on after the receiver has relocked. */
@@ -193,7 +193,7 @@ function followDivergence(state: RangesState, frame: Frame, ofCode: ClockChange,
     shared.codeNoiseM +=
       (scatterM - shared.codeNoiseM) * (shared.codeNoiseM === 0 ? 1 : scatterM < shared.codeNoiseM ? 0.05 : 0.002);
   // A phone's scatter dips while it has only a few strong satellites.
-  state.steered = shared.codeNoiseM > phone.codeNoiseM * (wasSteered ? 0.7 : 1);
+  state.steered = shared.codeNoiseM > (wasSteered ? phone.leastCodeNoiseM : phone.codeNoiseM);
   const model = divergenceOf(frame, state.steered);
   if (state.steered !== wasSteered) relearn(divergence, model);
   // A phone's slope bends for seconds at a time, and not through a whole outage.
